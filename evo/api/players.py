@@ -1,0 +1,94 @@
+"""Find players and score them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from time import perf_counter
+from typing import TypeAlias
+
+from evo import tasks
+from evo.arrays import Floats, Ints
+from evo.errors import InputError, unknown
+from evo.listing import Listing
+from evo.policies.policy import Policy
+from evo.studies.summary import Summary, summarize
+from evo.training.folder import RunFolder
+from evo.training.seeds import Purpose, episode_seeds
+from evo.training.settings import MAX_EPISODES
+from evo.workers import Workers
+
+Player: TypeAlias = Policy | Path | str
+"""A policy, a run folder, a policy file, or the name of a built-in player."""
+TaskOptions: TypeAlias = Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    task: str
+    seeds: Ints
+    scores: Floats
+    metrics: dict[str, Floats]
+    seconds: float
+
+    @property
+    def summary(self) -> Summary:
+        return summarize(self.scores)
+
+
+def load(player: Player, task: str | None = None) -> Policy:
+    """The policy that `player` names. `task` says whose built-in players are meant."""
+    return find_player(player, tasks.load(task) if task else None)
+
+
+def find_player(player: Player, listing: Listing | None) -> Policy:
+    if isinstance(player, Policy):
+        return player
+    path, name = Path(player), str(player)
+    if path.exists():
+        return Policy.load(RunFolder(path).policy if path.is_dir() else path)
+    if path.suffix or len(path.parts) > 1:
+        raise InputError(f"There is no run folder or policy file {name}. Check the path.")
+    listings = [listing] if listing else [tasks.load(task) for task in tasks.BUILT_IN]
+    offering = [entry for entry in listings if name in entry.players]
+    if len(offering) > 1:
+        raise InputError(f"Several tasks have a player {name!r}. Name one with --task.")
+    if not offering:
+        known = dict.fromkeys(known for entry in listings for known in entry.players)
+        raise unknown("file or built-in player", name, known)
+    return offering[0].players[name]
+
+
+def seat(player: Player, task: str | None, options: TaskOptions | None) -> tuple[Policy, Listing]:
+    """A player, and where it is to play: on `task`, or else on the task it was trained on."""
+    policy = find_player(player, tasks.load(task, options) if task else None)
+    own = policy.task.options if task in (None, policy.task.name) else {}
+    listing = tasks.load(task or policy.task.name, {**own, **(options or {})})
+    listing.arena.admit(policy)
+    return policy, listing
+
+
+def fresh_seeds(seed: int, episodes: int) -> Ints:
+    """Seeds that no run trains, validates or tests on."""
+    if not 1 <= episodes <= MAX_EPISODES:
+        raise InputError(f"Invalid episodes: must be from 1 to {MAX_EPISODES:,} (got {episodes}).")
+    return episode_seeds(Purpose.EVALUATION, seed, episodes)
+
+
+def evaluate(
+    player: Player,
+    *,
+    task: str | None = None,
+    options: TaskOptions | None = None,
+    episodes: int = 1000,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Evaluation:
+    """Play fresh episodes. Players with the same `seed` meet the same ones."""
+    seeds, workers = fresh_seeds(seed, episodes), Workers.of(jobs)
+    policy, listing = seat(player, task, options)
+    listing.arena.prepare(policy.parts, listing.context)
+    started = perf_counter()
+    scores = listing.arena.score(policy, seeds, listing.context, workers)
+    metrics = {name: values[0] for name, values in scores.metrics.items()}
+    seconds = perf_counter() - started
+    return Evaluation(listing.arena.id.name, seeds, scores.values[0], metrics, seconds)

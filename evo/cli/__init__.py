@@ -1,0 +1,47 @@
+"""The command line. It parses and prints; commands import the API only once they run."""
+
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import typer
+
+from evo.cli import players, training
+from evo.errors import InputError
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+app = typer.Typer(
+    help="Train small policies for games without gradients, and test them against baselines.",
+    add_completion=False,
+    rich_markup_mode=None,  # Rich would triple the time of --help.
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (*training.COMMANDS, *players.COMMANDS):
+    app.command()(command)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command and return its exit status."""
+    command = typer.main.get_command(app)
+    try:
+        return int(command.main(list(arguments) or ["--help"], "evo", standalone_mode=False) or 0)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except InputError as error:
+        return _fail(str(error), BAD_INPUT)
+    except typer.TyperException as error:
+        return _fail(getattr(error, "format_message", error.__str__)(), BAD_INPUT)
+    except OSError as error:
+        if error.filename is None and error.errno is None:
+            raise
+        return _fail(f"{error.strerror}: {error.filename or 'cannot write'}.", 1)
+
+
+def _fail(message: str, status: int) -> int:
+    print("evo:", " ".join(message.split()), file=sys.stderr)
+    return status
+
+
+def main() -> NoReturn:
+    sys.exit(run(sys.argv[1:]))

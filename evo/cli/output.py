@@ -1,0 +1,100 @@
+"""Results on standard output; progress and notes on standard error."""
+
+import json
+import logging
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from time import monotonic
+from typing import Any
+
+from rich import box, progress
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from evo.studies.reports.document import Report, Table
+from evo.studies.summary import number
+from evo.training.loop import Epoch
+
+SECONDS_BETWEEN_LINES = 3.0
+_UNLIMITED_WIDTH = 200
+
+
+def _console(*, stderr: bool = False) -> Console:
+    console = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = _UNLIMITED_WIDTH
+    return console
+
+
+def print_json(document: Mapping[str, Any]) -> None:
+    print(json.dumps(document, allow_nan=False, default=str))
+
+
+def print_table(table: Table) -> None:
+    grid = RichTable(box=box.SIMPLE_HEAD, pad_edge=False)
+    for index, column in enumerate(table.columns):
+        grid.add_column(Text(column), justify="left" if index < table.labels else "right")
+    for row in table.rows:
+        grid.add_row(*map(Text, row))
+    _console().print(grid)
+
+
+def print_report(report: Report) -> None:
+    """The findings and the first table."""
+    print(*report.findings, sep="\n")
+    for table in [block for block in report.blocks if isinstance(block, Table)][:1]:
+        print_table(table)
+
+
+class Monitor(logging.Handler):
+    """Shows the library's notes, and epochs as a bar on a terminal or as plain lines elsewhere."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.console = _console(stderr=True)
+        self.bar = progress.Progress(
+            progress.BarColumn(bar_width=20),
+            progress.TextColumn("{task.description}", markup=False),
+            console=self.console,
+            transient=True,
+            redirect_stdout=False,
+        )
+        self.row = self.bar.add_task("", total=1)
+        self.first: Epoch | None = None
+        self.shown_at = -math.inf
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.console.print(record.getMessage(), soft_wrap=True)
+
+    def __call__(self, epoch: Epoch) -> None:
+        self.first = self.first or epoch
+        live = self.console.is_terminal
+        if monotonic() - self.shown_at < (0.1 if live else SECONDS_BETWEEN_LINES):
+            return
+        self.shown_at = monotonic()
+        words = [f"{epoch.progress:4.0%}", f"epoch {epoch.epoch}", f"best {number(epoch.best)}"]
+        if epoch.temperature is not None:
+            words.append(f"T {epoch.temperature:.3g}")
+        if gained := epoch.progress - self.first.progress:
+            left = (epoch.seconds - self.first.seconds) / gained * (1 - epoch.progress)
+            words.append(f"{left:.0f} s left")
+        if live:
+            self.bar.update(self.row, completed=epoch.progress, description="  ".join(words))
+            self.bar.start()
+        else:
+            self.console.print("  ".join(words))
+
+
+@contextmanager
+def monitoring() -> Iterator[Monitor]:
+    monitor, logger = Monitor(), logging.getLogger("evo")
+    logger.setLevel(logging.INFO)
+    logger.addHandler(monitor)
+    try:
+        yield monitor
+    finally:
+        logger.removeHandler(monitor)
+        if monitor.bar.live.is_started:
+            monitor.bar.stop()

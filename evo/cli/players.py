@@ -1,0 +1,61 @@
+"""The commands that look at tasks and players."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+import evo
+from evo.cli.flags import Jobs, Json, Set, pairs
+
+
+def evaluate(
+    player: Annotated[str, Argument(help="A run folder, a policy file or a built-in player.")],
+    task: Annotated[str | None, Option(help="By default the player's own.")] = None,
+    options: Set = None,
+    episodes: Annotated[int, Option(help="Games to play.")] = 1000,
+    seed: Annotated[int, Option(help="Picks the games.")] = 0,
+    jobs: Jobs = None,
+    json: Json = False,
+) -> None:
+    """Score a player on fresh games."""
+    from evo.cli.output import monitoring, print_json
+    from evo.studies.summary import number
+
+    with monitoring():
+        played = evo.evaluate(
+            player, task=task, options=pairs(options), episodes=episodes, seed=seed, jobs=jobs
+        )
+    summary = played.summary
+    metrics = {name: float(values.mean()) for name, values in played.metrics.items()}
+    if json:
+        figures = {"mean": summary.mean, "std": summary.std, "seconds": played.seconds}
+        print_json({"task": played.task, **figures, **metrics, "scores": played.scores.tolist()})
+        return
+    print(
+        f"{player} on {played.task}: mean {number(summary.mean)} (95% interval "
+        f"{summary.interval}), deviation {number(summary.std)}, {summary.episodes:,} episodes."
+    )
+    for name, mean in metrics.items():
+        print(f"Mean {name}: {number(mean)}.")
+
+
+def tasks(
+    name: Annotated[str | None, Argument(help="Describe this task in full.")] = None,
+    json: Json = False,
+) -> None:
+    """List the tasks, or describe one."""
+    from evo.cli.output import print_json
+
+    described = evo.describe_tasks(name)
+    if json:
+        print_json({"tasks": described})
+        return
+    for task in described:
+        print(f"{task.pop('name'):<14}{task.pop('summary')}")
+        for heading, entries in task.items() if name else ():
+            if isinstance(entries, dict):
+                entries = [f"{key} ({meaning})" for key, meaning in entries.items()]
+            print(f"  {heading}: {', '.join(entries) or 'none'}")
+
+
+COMMANDS = (evaluate, tasks)

@@ -1,0 +1,1 @@
+"""Compiled rollouts: games and policies in one loop, on threads."""

@@ -1,0 +1,49 @@
+"""Compile a kernel once for each state of the source that it is made from.
+
+Numba's own cache watches only the kernel's file, and would run an edited game's old rules.
+"""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numba
+import numpy as np
+from numba.core import event
+
+from evo.fingerprint import fingerprint
+
+
+Kernel: TypeAlias = Any
+"""A Numba dispatcher."""
+
+logger = logging.getLogger(__name__)
+
+
+def kernel(function: Callable[..., Any]) -> Kernel:
+    """Compile `function` on its first call, without the GIL, and keep the result on disk."""
+    # Intrinsics generate code out of the fingerprint's sight. Numba checks its own version.
+    intrinsics = Path(__file__).with_name("simd.py").read_bytes()
+    digest = fingerprint(function, intrinsics, np.__version__)
+    function.__qualname__ = f"{function.__name__}_{digest}"  # which names the cache files
+    return numba.njit(function, cache=True, nogil=True, error_model="numpy", _nrt=False)
+
+
+def compile_by(first_call: Callable[[], object], subject: str) -> None:
+    """Make a kernel's first call, and say so if that has to compile it."""
+    with event.install_listener("numba:compile", _Announcer(subject)):
+        first_call()
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    def __init__(self, subject: str) -> None:
+        self.subject, self.announced = subject, False
+
+    def on_start(self, _: object) -> None:
+        if not self.announced:
+            logger.info("Compiling %s; this is needed only once.", self.subject)
+        self.announced = True
+
+    def on_end(self, _: object) -> None:
+        pass

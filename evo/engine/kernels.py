@@ -1,0 +1,160 @@
+"""The two rollout loops: many episodes in SIMD lanes, or one episode at a time.
+
+Episode e is candidate e // len(seeds) on seed e % len(seeds). Threads claim episodes from the
+counter `queue[0]` until none is left, and write `results[e]` and `steps[e]`.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from evo.arrays import Ints, Singles
+from evo.engine.cache import Kernel, kernel
+from evo.engine.parts import NETWORK, TREE, Wiring, decide_in_lanes, network_action, tree_action
+from evo.engine.simd import LANES, as_words, claim, copy_words, stack
+from evo.game import Game, State, Tables, compiled
+
+CLAIM = 8  # episodes at a time, so that threads seldom meet at the counter
+
+
+@compiled
+def start_episode(memory: Singles, state: State, seed: int) -> None:
+    memory[:] = 0
+    state.seed = seed
+
+
+@cache
+def lane_kernel(game: Game) -> Kernel:
+    """Each lane holds one episode and its candidate's parameters, and is refilled when it ends.
+
+    States are stored word by word with the lane as the fastest axis. The rules work on a copy in
+    a local record, which LLVM dissolves into registers; it can then vectorize the loop over lanes.
+    """
+    reset, observe, step = game.reset, game.observe, game.step
+    dtype, max_steps = game.state_dtype, game.max_steps
+    words, observations = dtype.itemsize // 4, len(game.observations)
+    all_words, all_observations = words * LANES, observations * LANES
+
+    def play_in_lanes(
+        tables: Tables,
+        wiring: Wiring,
+        candidates: Singles,
+        seeds: Ints,
+        queue: Ints,
+        weights: Singles,
+        units: Singles,
+        results: Singles,
+        steps: Ints,
+    ) -> None:
+        record, states = stack(1, dtype), stack(all_words, np.float32)
+        state, memory = record[0], as_words(record)
+        seen, all_seen = stack(observations, np.float32), stack(all_observations, np.float32)
+        chosen, over, age = stack(LANES, np.int32), stack(LANES, np.int32), stack(LANES, np.int32)
+        playing, loaded = stack(LANES, np.int64), stack(LANES, np.int64)
+        over[:], playing[:], loaded[:] = 1, -1, -1
+        part = wiring.parts[0, 0]
+        waiting = claimed = unfinished = 0
+        while len(steps):
+            for lane in range(LANES):
+                if not over[lane]:
+                    continue
+                if playing[lane] >= 0:
+                    for result in range(results.shape[1]):
+                        results[playing[lane], result] = states[result * LANES + lane]
+                    steps[playing[lane]] = age[lane]
+                    unfinished -= 1
+                if waiting == claimed:
+                    waiting = claim(queue, CLAIM)
+                    claimed = waiting + CLAIM
+                # A lane with nothing left to do replays the last episode, for no result.
+                candidate, column = divmod(min(waiting, len(steps) - 1), len(seeds))
+                playing[lane], age[lane] = (waiting if waiting < len(steps) else -1), 0
+                unfinished += waiting < len(steps)
+                waiting += 1
+                if loaded[lane] != candidate:
+                    loaded[lane] = candidate
+                    for index in range(candidates.shape[1] - LANES):
+                        weights[index * LANES + lane] = candidates[candidate, index]
+                start_episode(memory, state, seeds[column])
+                reset(state, tables)
+                copy_words(words, states, (lane, LANES), memory, (0, 1))
+            if unfinished == 0:
+                return
+            ended = np.int32(0)
+            while not ended:
+                for lane in range(LANES):
+                    copy_words(words, memory, (0, 1), states, (lane, LANES))
+                    observe(state, tables, seen)
+                    copy_words(observations, all_seen, (lane, LANES), seen, (0, 1))
+                if part.kind == NETWORK:
+                    decide_in_lanes(part, wiring, weights, all_seen, units, chosen)
+                else:
+                    for lane in range(LANES):
+                        chosen[lane] = tree_action(part, wiring, weights, all_seen, lane, LANES)
+                for lane in range(LANES):
+                    copy_words(words, memory, (0, 1), states, (lane, LANES))
+                    age[lane] += 1
+                    over[lane] = step(state, tables, chosen[lane]) | (age[lane] >= max_steps)
+                    ended = np.int32(ended | over[lane])
+                    copy_words(words, states, (lane, LANES), memory, (0, 1))
+
+    return kernel(play_in_lanes)
+
+
+@cache
+def episode_kernel(game: Game) -> Kernel:
+    """For games with turns or masks, for scripts, and for networks too large to copy to lanes.
+
+    `seating[column, seat]` is 0 for the candidate and otherwise a row of `opponents`, plus 1.
+    """
+    reset, observe, step = game.reset, game.observe, game.step
+    turn, forbid, script = game.turn, game.forbid, game.script
+    dtype, max_steps, seats = game.state_dtype, game.max_steps, game.seats
+    words, observations, actions = dtype.itemsize // 4, len(game.observations), len(game.actions)
+
+    def play_one_by_one(
+        tables: Tables,
+        wiring: Wiring,
+        candidates: Singles,
+        seeds: Ints,
+        queue: Ints,
+        opponents: Singles,
+        seating: Ints,
+        units: Singles,
+        results: Singles,
+        steps: Ints,
+    ) -> None:
+        record = stack(1, dtype)
+        state, memory = record[0], as_words(record)
+        seen, legal = stack(observations, np.float32), stack(actions, np.bool_)
+        while (episode := claim(queue, 1)) < len(steps):
+            candidate, column = divmod(episode, len(seeds))
+            start_episode(memory, state, seeds[column])
+            reset(state, tables)
+            seen[:] = 0
+            age, over = 0, False
+            while not over and age < max_steps:
+                seat, decision = turn(state, tables)
+                player = seating[column, seat]
+                part = wiring.parts[player, decision]
+                parameters = opponents[player - 1] if player else candidates[candidate]
+                if part.kind in (NETWORK, TREE):
+                    observe(state, tables, seen)
+                    legal[:] = True
+                    forbid(state, tables, legal)
+                    if part.kind == NETWORK:
+                        action = network_action(part, wiring, parameters, seen, units, legal)
+                    else:
+                        action = tree_action(part, wiring, parameters, seen, 0, 1)
+                    if action < 0 or not legal[action]:
+                        action = legal.argmax()
+                else:
+                    action = script(state, tables, part.script)
+                over = step(state, tables, np.int32(action))
+                age += 1
+            own_seat = seating[column].argmin()
+            for result in range(results.shape[1]):
+                results[episode, result] = memory[result * seats + own_seat]
+            steps[episode] = age
+
+    return kernel(play_one_by_one)

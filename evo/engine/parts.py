@@ -1,0 +1,152 @@
+"""The compiled policy parts: networks and trees, for one episode or for a pack of them."""
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evo.arrays import Flags, Singles
+from evo.engine.simd import LANES, Pack, load, maximum, minimum, multiply_add, splat, store
+from evo.game import compiled
+
+NETWORK, TREE, SCRIPT = range(3)
+TANH, RELU, SIGMOID = range(3)
+
+PART = np.dtype(
+    [
+        ("kind", np.int64),
+        ("start", np.int64),  # of its parameters, in the policy's vector
+        ("first_input", np.int64),
+        ("inputs", np.int64),
+        ("first_action", np.int64),
+        ("actions", np.int64),
+        ("first_layer", np.int64),
+        ("depth", np.int64),  # layers of weights, or levels of tests
+        ("activation", np.int64),
+        ("bias", np.int64),
+        ("script", np.int64),
+        ("threshold", np.float32),
+    ],
+    align=True,
+)
+Part: TypeAlias = Any
+
+
+class Wiring(NamedTuple):
+    """Policies as flat arrays. Each part names its stretch of the arrays after the first."""
+
+    parts: NDArray[np.void]  # [player, decision]
+    inputs: NDArray[np.int64]  # indices of the game's observations
+    centers: Singles
+    gains: Singles
+    actions: NDArray[np.int32]  # indices of the game's actions
+    layers: NDArray[np.int64]  # units in each layer
+
+
+@compiled
+def tanh(x: Pack) -> Pack:
+    """A minimax rational fit on [-8, 8]; with rounding it stays within 1e-6 of the true tanh."""
+    x = minimum(maximum(x, -8.0), 8.0)
+    square = x * x
+    above = multiply_add(square, 1.1420468527e-05, 2.9502556808e-03)
+    above = multiply_add(square, above, 1.2924951916e-01)
+    above = multiply_add(square, above, 1.0)
+    under = multiply_add(square, 2.4567590685e-07, 2.3856227092e-04)
+    under = multiply_add(square, under, 2.3812402480e-02)
+    under = multiply_add(square, under, 4.6258181311e-01)
+    under = multiply_add(square, under, 1.0)
+    return x * above / under
+
+
+@compiled
+def _activate(x: Pack, activation: int) -> Pack:
+    if activation == TANH:
+        return tanh(x)
+    if activation == RELU:
+        return maximum(x, 0.0)
+    return multiply_add(tanh(x * 0.5), 0.5, 0.5)
+
+
+@compiled
+def _forward(part: Part, wiring: Wiring, weights: Singles, units: Singles, lanes: int) -> int:
+    """Fill `units` layer after layer from the inputs at its start; return where the outputs are.
+
+    With `lanes` at 64, a pack holds one unit of 64 episodes. At 1 it holds 64 units of one
+    episode, and may run past a layer's end, so both arrays need a pack of slack. The two add in
+    the same order and agree to the bit.
+    """
+    row, source, fan_in = part.start, 0, part.inputs
+    for layer in range(part.depth):
+        width = wiring.layers[part.first_layer + layer]
+        target, biases = source + fan_in, row + fan_in * width
+        for unit in range(0, width, LANES // lanes):
+            total = load(weights, (biases + unit) * lanes) if part.bias else splat(0.0)
+            for index in range(fan_in):
+                at = source + index
+                signal = splat(units[np.uint64(at)]) if lanes == 1 else load(units, at * lanes)
+                weight = load(weights, (row + index * width + unit) * lanes)
+                total = multiply_add(weight, signal, total)
+            if layer < part.depth - 1:
+                total = _activate(total, part.activation)
+            store(units, (target + unit) * lanes, total)
+        row, source, fan_in = biases + part.bias * width, target, width
+    return source
+
+
+@compiled
+def decide_in_lanes(
+    part: Part, wiring: Wiring, weights: Singles, seen: Singles, units: Singles, chosen: Any
+) -> None:
+    """Set every lane's action. Arrays are flat, with the lane as the fastest axis."""
+    for index in range(part.inputs):
+        at = part.first_input + index
+        value = load(seen, wiring.inputs[at] * LANES)
+        store(units, index * LANES, (value - wiring.centers[at]) * wiring.gains[at])
+    outputs = _forward(part, wiring, weights, units, LANES)
+    # A lone output is the second action's, and competes with the threshold.
+    lone = wiring.layers[part.first_layer + part.depth - 1] < part.actions
+    if lone:
+        outputs -= 1
+        store(units, outputs * LANES, splat(part.threshold))
+    best = units[outputs * LANES :]
+    for lane in range(LANES):
+        chosen[lane] = wiring.actions[part.first_action]
+    for index in range(1, part.actions):
+        action, rival = wiring.actions[part.first_action + index], best[index * LANES :]
+        for lane in range(LANES):
+            chosen[lane] = action if rival[lane] > best[lane] else chosen[lane]
+        store(best, 0, maximum(load(rival, 0), load(best, 0)))
+
+
+@compiled
+def network_action(
+    part: Part, wiring: Wiring, weights: Singles, seen: Singles, units: Singles, legal: Flags
+) -> int:
+    """The legal action with the highest output, the first of them on a tie."""
+    for index in range(part.inputs):
+        at = part.first_input + index
+        units[index] = (seen[wiring.inputs[at]] - wiring.centers[at]) * wiring.gains[at]
+    outputs = _forward(part, wiring, weights, units, 1)
+    if wiring.layers[part.first_layer + part.depth - 1] < part.actions:
+        outputs -= 1
+        units[outputs] = part.threshold
+    chosen, best = -1, np.float32(0)
+    for index in range(part.actions):
+        action = wiring.actions[part.first_action + index]
+        if legal[action] and (chosen < 0 or units[outputs + index] > best):
+            chosen, best = action, units[outputs + index]
+    return chosen
+
+
+@compiled
+def tree_action(
+    part: Part, wiring: Wiring, nodes: Singles, seen: Singles, lane: int, lanes: int
+) -> int:
+    """Walk a complete tree, stored as its tests' (input, threshold) pairs and then its leaves."""
+    node = 0
+    for _ in range(part.depth):
+        at = (part.start + 2 * node) * lanes + lane
+        value = seen[wiring.inputs[part.first_input + int(nodes[at])] * lanes + lane]
+        node = 2 * node + 1 + (value > nodes[at + lanes])
+    leaf = nodes[(part.start + (1 << part.depth) - 1 + node) * lanes + lane]
+    return int(wiring.actions[part.first_action + int(leaf)])

@@ -1,0 +1,115 @@
+"""The arena of a compiled game: picks a kernel, lays out its arrays and runs it on threads."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from pydantic import JsonValue
+
+from evo.arena import Arena
+from evo.arrays import Floats, Ints, Singles
+from evo.engine.cache import compile_by
+from evo.engine.kernels import episode_kernel, lane_kernel
+from evo.engine.simd import LANES
+from evo.engine.wiring import wire
+from evo.errors import InputError
+from evo.game import Game
+from evo.policies.parts import Part, Script
+from evo.policies.policy import TaskId
+from evo.task import Context, Scores
+from evo.workers import Workers
+
+# Each lane has its own copy of the weights. Beyond this, the copies spill out of the L2 cache.
+MOST_PARAMETERS_IN_LANES = 3000
+# The copy of a state to and from its lane is unrolled, which costs compile time.
+MOST_STATE_BYTES_IN_LANES = 1024
+
+
+class CompiledArena(Arena):
+    def __init__(self, game: Game, options: Mapping[str, JsonValue] | None = None) -> None:
+        self.game = game
+        self.id = TaskId(name=game.name, version=game.version, options=dict(options or {}))
+        self.observations, self.actions = game.observations, game.actions
+        self.decisions, self.scripts = game.decisions, game.scripts
+
+    def prepare(self, parts: Mapping[str, Part], context: Context) -> None:
+        blank = np.zeros((1, sum(part.size for part in parts.values())))
+        self.play(parts, blank, np.zeros(0, np.int64), context, Workers(1))
+
+    def play(
+        self,
+        parts: Mapping[str, Part],
+        candidates: Floats,
+        seeds: Ints,
+        context: Context,
+        workers: Workers,
+    ) -> Scores:
+        game = self.game
+        wiring = wire(self, [parts, *(opponent.parts for opponent in context.opponents)])
+        episodes = len(candidates) * len(seeds)
+        results = np.empty((episodes, len(game.results)), np.float32)
+        steps, queue = np.empty(episodes, np.int64), np.zeros(1, np.int64)
+        shared = (game.tables, wiring, _padded(candidates), seeds.astype(np.int64), queue)
+        units = len(wiring.inputs) + int(wiring.layers.sum())
+
+        if self._suits_lanes(parts):
+            kernel, most_threads = lane_kernel(game), -(-episodes // LANES)
+
+            def work() -> None:
+                weights = _aligned(candidates.shape[1] * LANES)
+                kernel(*shared, weights, _aligned(units * LANES), results, steps)
+        else:
+            kernel, most_threads = episode_kernel(game), episodes
+            opponents = _padded([opponent.vector for opponent in context.opponents])
+            seating = self._seating(seeds, len(context.opponents))
+
+            def work() -> None:
+                kernel(*shared, opponents, seating, _aligned(units + LANES), results, steps)
+
+        if not kernel.signatures:
+            queue[0] = episodes
+            compile_by(work, self.id.name)
+            queue[0] = 0
+        try:
+            workers.on_threads(work, most_threads)
+        finally:
+            queue[0] = episodes  # After Ctrl-C, the threads take no more.
+        shape = (len(game.results), len(candidates), len(seeds))
+        by_result = results.T.reshape(shape).astype(np.float64, order="C")
+        metrics = dict(zip(game.metrics, by_result[1:], strict=True))
+        return Scores(by_result[0], int(steps.sum()), metrics)
+
+    def _suits_lanes(self, parts: Mapping[str, Part]) -> bool:
+        part, *others = parts.values()
+        return (
+            self.game.fits_lanes
+            and self.game.state_dtype.itemsize <= MOST_STATE_BYTES_IN_LANES
+            and not others
+            and not isinstance(part, Script)
+            and part.size <= MOST_PARAMETERS_IN_LANES
+        )
+
+    def _seating(self, seeds: Ints, opponents: int) -> Ints:
+        """[seed, seat]: the seed picks the candidate's seat, marked 0, and each other's player."""
+        seats = np.arange(self.game.seats)
+        if len(seats) > 1 and not opponents:
+            raise InputError(f"{self.id.name} has {len(seats)} seats and needs an opponent.")
+        rounds, own_seat = np.divmod(seeds[:, None], len(seats))
+        return np.where(seats == own_seat, 0, 1 + (rounds + seats) % max(opponents, 1))
+
+
+def _padded(rows: Floats | Sequence[Floats]) -> Singles:
+    """Rows in float32, with a pack of slack after each for the loads that overrun a layer."""
+    table = np.zeros((len(rows), max(map(len, rows), default=0) + LANES), np.float32)
+    if isinstance(rows, np.ndarray):
+        table[:, : rows.shape[1]] = rows
+    else:
+        for padded_row, row in zip(table, rows, strict=True):
+            padded_row[: len(row)] = row
+    return table
+
+
+def _aligned(size: int) -> Singles:
+    """Memory that starts on a cache line: a vector load across two costs double."""
+    memory = np.zeros(size + 16, np.float32)
+    start = -memory.ctypes.data % 64 // 4
+    return memory[start : start + size]

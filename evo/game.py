@@ -1,0 +1,141 @@
+"""What a compiled game provides, and the helpers that its rules may call.
+
+A game is written for one episode, as functions of a state record. The engine decides how many
+episodes run side by side.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
+
+import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import DTypeLike
+
+from evo.arrays import Flags, Singles
+
+# A record's fields and a game's tables are typed by Numba, when the game is compiled.
+State: TypeAlias = Any
+Tables: TypeAlias = Any
+
+F = TypeVar("F", bound=Callable[..., object])
+
+
+def compiled(function: F) -> F:
+    """Mark a function as part of a game's rules: it is inlined into the engine's loop."""
+    options = {"forceinline": True, "error_model": "numpy", "_nrt": False}
+    return cast(F, register_jitable(**options)(function))
+
+
+class Scale(NamedTuple):
+    """An observation's usual middle and spread. Networks see (value - center) / spread."""
+
+    center: float = 0.0
+    spread: float = 1.0
+
+
+class Decision(NamedTuple):
+    """One kind of choice: the observations that bear on it and the actions it picks from."""
+
+    observations: tuple[str, ...]
+    actions: tuple[str, ...]
+
+
+@compiled
+def _only_turn(state: State, tables: Tables) -> tuple[int, int]:
+    return 0, 0
+
+
+@compiled
+def _all_legal(state: State, tables: Tables, legal: Flags) -> None:
+    pass
+
+
+@compiled
+def _no_script(state: State, tables: Tables, script: int) -> int:
+    return 0
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Game:
+    """The rules of a game. Every function is `@compiled` and allocates nothing."""
+
+    name: str
+    version: int = 1
+    fields: Mapping[str, DTypeLike]
+    """The state, zero when `reset` is called. The engine adds `seed`, `draws` and the metrics."""
+    observations: Mapping[str, Scale]
+    actions: tuple[str, ...]
+    max_steps: int
+    reset: Callable[[State, Tables], None]
+    observe: Callable[[State, Tables, Singles], None]
+    """Writes what the seat to move can see, in the order of `observations`."""
+    step: Callable[[State, Tables, int], bool]
+    """Applies an action, adds its rewards to `state.score`, and says whether the game is over."""
+    metrics: tuple[str, ...] = ()
+    """Results beside `score`. Each is a float32 field, or an array of one a seat."""
+    tables: Tables = ()
+    """Read-only data: a tuple of arrays and numbers. New values need no new compilation."""
+    seats: int = 1
+    decisions: Mapping[str, Decision] = field(default_factory=dict)
+    turn: Callable[[State, Tables], tuple[int, int]] = _only_turn
+    """The seat to move, and the index of its kind of decision."""
+    forbid: Callable[[State, Tables, Flags], None] = _all_legal
+    """Clears the flags of the illegal actions. At least one must stay."""
+    scripts: tuple[str, ...] = ()
+    script: Callable[[State, Tables, int], int] = _no_script
+    """The action of the script with that index."""
+
+    def __post_init__(self) -> None:
+        if not self.decisions:
+            only = Decision(tuple(self.observations), self.actions)
+            object.__setattr__(self, "decisions", {"act": only})
+
+    @property
+    def results(self) -> tuple[str, ...]:
+        return ("score", *self.metrics)
+
+    @cached_property
+    def state_dtype(self) -> np.dtype[np.void]:
+        """Results come first, so that the engine can read them without knowing their names."""
+        per_seat = np.float32 if self.seats == 1 else (np.float32, (self.seats,))
+        engine_fields = {"seed": np.uint32, "draws": np.uint32}
+        fields = dict.fromkeys(self.results, per_seat) | engine_fields | dict(self.fields)
+        return np.dtype(list(fields.items()), align=True)
+
+    @property
+    def fits_lanes(self) -> bool:
+        """Whether every step of every episode asks one seat the same, unrestricted question."""
+        return self.turn is _only_turn and self.forbid is _all_legal
+
+
+@compiled
+def _scramble(bits: np.uint32) -> np.uint32:
+    """A bijection of 32 bits, with the constants of Chris Wellons's lowbias32."""
+    bits = np.uint32((bits ^ (bits >> np.uint32(16))) * np.uint64(0x7FEB352D))
+    bits = np.uint32((bits ^ (bits >> np.uint32(15))) * np.uint64(0x846CA68B))
+    return np.uint32(bits ^ (bits >> np.uint32(16)))
+
+
+@compiled
+def uniform(state: State) -> np.float32:
+    """The episode's next random number in [0, 1): a function of its seed and a counter."""
+    state.draws += 1
+    # The key enters twice, so that no episode's stream is another's, shifted.
+    key = _scramble(state.seed)
+    bits = _scramble(_scramble(np.uint32(key + state.draws)) ^ key)
+    return np.float32(np.int32(bits >> np.uint32(8))) * np.float32(2.0**-24)
+
+
+@compiled
+def below(state: State, limit: int) -> np.int32:
+    """A random whole number from 0 to `limit` - 1, for limits far below 2**24."""
+    return np.int32(uniform(state) * np.float32(limit))
+
+
+@compiled
+def write(out: Singles, start: int, values: tuple[np.float32, ...]) -> None:
+    """Copy a group of observations to `out[start:]`."""
+    for offset in range(len(values)):
+        out[start + offset] = values[offset]

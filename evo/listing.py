@@ -1,0 +1,21 @@
+"""What a task's name stands for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from evo.arena import Arena
+from evo.policies.policy import Policy
+from evo.task import Context
+
+
+@dataclass(frozen=True, kw_only=True)
+class Listing:
+    arena: Arena
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    """The training settings that suit it."""
+    presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """Named sets of settings, each used in place of the defaults."""
+    players: Mapping[str, Policy] = field(default_factory=dict)
+    """Built-in players. A run's champion is tested beside them."""
+    context: Context = field(default_factory=Context)

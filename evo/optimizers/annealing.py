@@ -1,0 +1,105 @@
+"""Simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983) for noisy scores."""
+
+import math
+from collections.abc import Callable
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import Field, PositiveInt, model_validator
+
+from evo.arrays import Floats
+from evo.errors import InputError, look_up
+from evo.optimizers.base import Optimizer, Tuning
+from evo.optimizers.moves import AdaptiveMoves, Moves, UniformMoves
+from evo.schedules import NOMINAL_STEPS, SCHEDULES
+from evo.spaces import Space
+
+HEAT = 0.3
+"""The automatic T0, as a share of the deviation of the first neighbours' scores."""
+
+
+class AnnealingTuning(Tuning):
+    schedule: str | Callable[[int], float] = "exponential"
+    """A name, or a function from the epoch to the temperature."""
+    t0: float | None = Field(None, ge=0, le=1e100)
+    fall: float = Field(30.0, gt=1)
+    """The factor by which a schedule cools over the budget, unless its parameters are given."""
+    rate: float | None = Field(None, ge=0)
+    alpha: float | None = Field(None, gt=0, le=1)
+    plateau: PositiveInt | None = None
+    moves: Literal["adaptive", "uniform"] = "adaptive"
+
+    @property
+    def given(self) -> dict[str, float]:
+        values = {"rate": self.rate, "alpha": self.alpha, "plateau": self.plateau}
+        return {name: value for name, value in values.items() if value is not None}
+
+    @model_validator(mode="after")
+    def _parameters_belong_to_schedule(self) -> Self:
+        if isinstance(self.schedule, str):
+            own = look_up("schedule", self.schedule, SCHEDULES).fit(self.fall)
+            for name in self.given.keys() - own:
+                raise ValueError(f"the {self.schedule} schedule has no {name}; leave it out")
+        return self
+
+
+def acceptance(fitness: Floats, energy: float, temperature: float) -> Floats:
+    """The Metropolis probability of each move from `energy`: min(1, exp(gain / T))."""
+    worse = fitness < energy
+    if temperature == 0:
+        return np.where(worse, 0.0, 1.0)
+    # Only losses are exponentiated, so nothing overflows, and two failures count as level.
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.where(worse, np.exp(np.minimum(fitness - energy, 0) / temperature), 1.0)
+
+
+class Annealer(Optimizer[AnnealingTuning]):
+    """Each epoch, the incumbent is scored afresh beside its neighbours, and one challenges it."""
+
+    tuning_type = AnnealingTuning
+    saved = (*Optimizer.saved, "moves", "t0", "epoch")
+
+    def __init__(
+        self, space: Space, start: Floats, tuning: AnnealingTuning, rng: np.random.Generator
+    ) -> None:
+        super().__init__(space, start, tuning, rng)
+        self.t0, self.epoch = tuning.t0, 0
+        self.moves: Moves = (
+            AdaptiveMoves(tuning.population, rng, start, tuning.step)
+            if tuning.moves == "adaptive"
+            else UniformMoves(tuning.population, rng)
+        )
+
+    def ask(self, progress: float) -> Floats:
+        self.progress = progress
+        self.proposed = self.moves.propose(self.best, self._temperature())
+        return np.vstack([self.best, self.proposed])
+
+    def tell(self, fitness: Floats) -> dict[str, float]:
+        energy, rivals = fitness[0], fitness[1:]
+        finite = fitness[np.isfinite(fitness)]
+        if self.t0 is None and len(finite) and np.ptp(finite) > 0:
+            self.t0 = HEAT * float(finite.std())
+        temperature = self._temperature()
+        challenger = self.moves.challenger(rivals)
+        accepted = self.rng.random() < acceptance(rivals, energy, temperature)[challenger]
+        if accepted:
+            self.best, energy = self.proposed[challenger], rivals[challenger]
+        passing = float(acceptance(rivals, energy, temperature).mean())
+        self.moves.learn(rivals, passing, None if accepted else self.best)
+        self.epoch += 1
+        return {"energy": energy, "temperature": temperature}
+
+    def _temperature(self) -> float:
+        tuning = self.tuning
+        if callable(tuning.schedule):
+            temperature = float(tuning.schedule(self.epoch))
+            if not 0 <= temperature < math.inf:
+                raise InputError(
+                    f"The schedule gave {temperature} at step {self.epoch}; "
+                    "a temperature must be finite and not negative."
+                )
+            return temperature
+        step = self.epoch if tuning.given else self.progress * NOMINAL_STEPS
+        cooling = SCHEDULES[tuning.schedule].schedule(tuning.fall, **tuning.given)
+        return (self.t0 or 0.0) * cooling(step)

@@ -1,0 +1,107 @@
+"""How an annealer proposes its neighbours, and which of them challenges the incumbent."""
+
+import math
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from evo.arrays import Floats
+from evo.optimizers.base import Stateful, best_first
+
+# Above this many dimensions a full covariance learns too slowly to repay its cubic cost.
+MOST_DIMENSIONS_FOR_COVARIANCE = 400
+TARGET_ACCEPTANCE = 0.3
+STEP_GAIN = 0.2
+WIDEST_STEP = 4  # times the first
+SHAPE_HASTE = 4  # times the rate of CMA-ES, which is set for precision rather than speed
+
+
+class Moves(Stateful, ABC):
+    def __init__(self, count: int, rng: np.random.Generator) -> None:
+        self.count, self.rng = count, rng
+
+    @abstractmethod
+    def propose(self, incumbent: Floats, temperature: float) -> Floats: ...
+
+    def challenger(self, fitness: Floats) -> int:
+        return int(best_first(fitness, self.rng)[0])
+
+    def learn(self, fitness: Floats, passing: float, retreat: Floats | None) -> None:
+        """`passing` is the share of neighbours that the incumbent would accept, and `retreat`
+        is the incumbent if the challenger lost to it."""
+
+
+class UniformMoves(Moves):
+    """The paper's: every weight moves by up to T² / (T + 10), and the best neighbour challenges."""
+
+    def propose(self, incumbent: Floats, temperature: float) -> Floats:
+        reach = temperature**2 / (temperature + 10)
+        return incumbent + self.rng.uniform(-reach, reach, (self.count, len(incumbent)))
+
+
+class AdaptiveMoves(Moves):
+    """A Gaussian cloud whose center challenges the incumbent.
+
+    The next center is a blend of the better half of the cloud, which averages out the luck of
+    single games. The cloud's shape follows that half (the rank-one and rank-mu updates of Hansen,
+    "The CMA Evolution Strategy: A Tutorial", 2016). Its width holds the share of neighbours that
+    would pass the Metropolis test at a target. Where noise or a plateau lets any width pass, a
+    ceiling takes over that falls with the root of the temperature, as a thermal cloud's does.
+    """
+
+    saved = ("center", "step", "covariance", "path", "hottest")
+
+    def __init__(self, count: int, rng: np.random.Generator, start: Floats, step: float) -> None:
+        super().__init__(count, rng)
+        size = len(start)
+        self.center, self.step, self.widest = start, step, WIDEST_STEP * step
+        self.hottest = 0.0
+        self.full = size <= MOST_DIMENSIONS_FOR_COVARIANCE
+        self.covariance = np.eye(size) if self.full else np.ones(size)
+        self.path = np.zeros(size)
+        parents = max(count // 2, 1)
+        weights = math.log(parents + 0.5) - np.log(np.arange(1, parents + 1))
+        self.weights = weights / weights.sum()
+        self.mu_eff = 1 / float(np.square(self.weights).sum())
+        entries = (size + 2) ** 2 if self.full else 10 * (size + 2)
+        self.c_path = 4 / (size + 4)
+        self.c_one = min(2 / (entries + self.mu_eff), 0.1)
+        rank_mu = 2 * (self.mu_eff - 2 + 1 / self.mu_eff) / (entries + self.mu_eff)
+        self.c_mu = min(SHAPE_HASTE * rank_mu, 0.2)
+
+    def propose(self, incumbent: Floats, temperature: float) -> Floats:
+        self.hottest = max(self.hottest, temperature)
+        cooled = temperature / self.hottest if self.hottest else 1.0
+        self.step = min(self.step, self.widest * math.sqrt(cooled))
+        normal = self.rng.standard_normal((self.count, len(incumbent)))
+        if self.full:
+            self.offsets = normal @ np.linalg.cholesky(self.covariance).T
+        else:
+            self.offsets = normal * np.sqrt(self.covariance)
+        return np.vstack([self.center, self.center + self.step * self.offsets])
+
+    def challenger(self, fitness: Floats) -> int:
+        return 0
+
+    def learn(self, fitness: Floats, passing: float, retreat: Floats | None) -> None:
+        parents = self.offsets[best_first(fitness[1:], self.rng)[: len(self.weights)]]
+        shift = self.weights @ parents
+        self.center = self.center + self.step * shift
+        if retreat is not None:
+            self.center = (self.center + retreat) / 2
+        self._reshape(parents, shift)
+        self.step *= math.exp(STEP_GAIN * (passing - TARGET_ACCEPTANCE))
+
+    def _reshape(self, parents: Floats, shift: Floats) -> None:
+        pull = math.sqrt(self.c_path * (2 - self.c_path) * self.mu_eff)
+        self.path = (1 - self.c_path) * self.path + pull * shift
+        samples = np.vstack([self.path, parents])
+        weighted = samples.T * np.append(self.c_one, self.c_mu * self.weights)
+        kept = (1 - self.c_one - self.c_mu) * self.covariance
+        # The step alone sets the width. The ridge keeps the matrix positive definite.
+        if self.full:
+            covariance = kept + weighted @ samples + 1e-12 * np.eye(len(shift))
+            self.covariance = covariance / covariance.diagonal().mean()
+        else:
+            variances = kept + (weighted * samples.T).sum(axis=1) + 1e-12
+            self.covariance = variances / variances.mean()

@@ -1,0 +1,1 @@
+"""Policies: named parts over one parameter vector."""

@@ -1,0 +1,129 @@
+"""Surgery: move a trained network into a larger one that computes the same function."""
+
+import numpy as np
+
+from evo.arrays import Floats
+from evo.errors import InputError
+from evo.policies.parts import Layer, Network
+
+# tanh(s x) / s is x to within (s x)**2 / 3, so a faint enough signal passes through a new layer.
+_FAINT = 1e-2
+
+
+def random_parameters(network: Network, rng: np.random.Generator) -> Floats:
+    """Weights and biases of variance 1 / fan-in."""
+    layers = []
+    for weights, _ in network.layers(np.zeros(network.size)):
+        fan_in, width = weights.shape
+        draws = rng.normal(0, fan_in**-0.5, (fan_in + 1, width))
+        layers.append(Layer(draws[:-1], draws[-1] * network.bias))
+    return network.flatten(layers)
+
+
+def grow(small: Network, parameters: Floats, large: Network, rng: np.random.Generator) -> Floats:
+    """The parameters with which `large` chooses as `small` does.
+
+    The outputs keep their values up to a common positive factor: exactly, except behind new tanh
+    or sigmoid layers, which bend them by under 1e-4 for inputs of ordinary size.
+
+    New units get random incoming weights and silent outgoing ones, so that they have something to
+    offer from the first step on.
+    """
+    if small == large:
+        return parameters
+    _check_room(small, large)
+    layers = small.layers(parameters)
+    layers[0] = _rewire_inputs(layers[0], small, large)
+    layers[-1] = _rewire_outputs(layers[-1], small, large)
+    layers = _balance(layers, large)
+    for _ in range(len(large.hidden) - len(small.hidden)):
+        layers[-1:] = _pass_through(layers[-1], large, of_inputs=len(layers) == 1)
+    grown = large.layers(random_parameters(large, rng))
+    for (weights, biases), (room, room_biases) in zip(layers, grown, strict=True):
+        fan_in, width = weights.shape
+        if width > room.shape[1]:
+            raise InputError(
+                f"A {small} network does not fit in {large}: a layer of {room.shape[1]} units "
+                f"needs at least {width}. Widen --hidden."
+            )
+        if biases.any() and not large.bias:
+            raise InputError(f"A {small} network needs biases to become {large}. Pass --bias.")
+        room[:, :width] = 0
+        room[:fan_in, :width], room_biases[:width] = weights, biases
+    return large.flatten(grown)
+
+
+def _balance(layers: list[Layer], large: Network) -> list[Layer]:
+    """The same choices from weights of even size, so that one step size suits them all.
+
+    ReLU units can pass scale on to the next layer, and the outputs' common scale is free.
+    """
+    balanced, carried = [], np.ones(len(layers[0].weights))
+    for weights, biases in layers[:-1]:
+        weights = weights * carried[:, None]
+        norms = np.linalg.norm(np.vstack([weights, biases]), axis=0)
+        carried = np.where((large.activation == "relu") & (norms > 0), norms, 1.0)
+        balanced.append(Layer(weights / carried, biases / carried))
+    weights, biases = layers[-1].weights * carried[:, None], layers[-1].biases
+    norm = np.linalg.norm(np.vstack([weights, biases])) if not large.threshold else 0
+    return [*balanced, Layer(weights / (norm or 1), biases / (norm or 1))]
+
+
+def _check_room(small: Network, large: Network) -> None:
+    lost = [name for name in small.observations if name not in large.observations]
+    lost += [name for name in small.actions if name not in large.actions]
+    if lost:
+        problem = f"it would lose {', '.join(lost)}"
+    elif len(large.hidden) < len(small.hidden):
+        problem = "it would lose a layer"
+    elif small.hidden and small.activation != large.activation:
+        problem = "the activation differs"
+    else:
+        return
+    raise InputError(f"A {small} network cannot grow into {large}: {problem}.")
+
+
+def _rewire_inputs(layer: Layer, small: Network, large: Network) -> Layer:
+    """Move each input's weights to its new row, and undo any change in its scaling."""
+    weights, biases = np.zeros((len(large.inputs), len(layer.biases))), layer.biases
+    for old, row in zip(small.inputs, layer.weights, strict=True):
+        index = large.observations.index(old.name)
+        new = large.inputs[index]
+        weights[index] = row * (new.spread / old.spread)
+        biases = biases + row * ((new.center - old.center) / old.spread)
+    return Layer(weights, biases)
+
+
+def _rewire_outputs(layer: Layer, small: Network, large: Network) -> Layer:
+    """Give every action an output. A new action ties with the first, which wins the tie."""
+    if (small.actions, small.threshold) == (large.actions, large.threshold):
+        return layer
+    rows = np.vstack(layer)
+    if small.threshold is not None:
+        rows = np.hstack([np.zeros_like(rows), rows])
+        rows[-1, 0] = small.threshold
+    known = [small.actions.index(name) if name in small.actions else 0 for name in large.actions]
+    if list(dict.fromkeys(known)) != sorted(set(known)):
+        raise InputError(f"The actions {small.actions} are in another order in {large.actions}.")
+    rows = rows[:, known]
+    if large.threshold is not None:
+        rows = rows[:, 1:] - rows[:, :1]
+        rows[-1] += large.threshold
+    return Layer(rows[:-1], rows[-1])
+
+
+def _pass_through(last: Layer, large: Network, *, of_inputs: bool) -> list[Layer]:
+    """The output layer as two layers, with the activation between them having no effect."""
+    fan_in, outputs = last.weights.shape
+    if large.activation == "relu" and not of_inputs:
+        return [Layer(np.eye(fan_in), np.zeros(fan_in)), last]
+    if large.activation == "relu":  # x = relu(x) - relu(-x)
+        split = np.hstack([np.eye(outputs), -np.eye(outputs)])
+        return [Layer(last.weights @ split, last.biases @ split), Layer(split.T, np.zeros(outputs))]
+    faint = _FAINT / (np.abs(np.vstack(last)).sum(axis=0).max() or 1)
+    slope, middle = (1.0, 0.0) if large.activation == "tanh" else (0.25, 0.5)
+    gain = 1 / (faint * slope)
+    return [
+        Layer(last.weights * faint, last.biases * faint),
+        Layer(np.eye(outputs) * gain, np.full(outputs, -middle * gain)),
+    ]

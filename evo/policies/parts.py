@@ -1,0 +1,116 @@
+"""The kinds of policy part. A part is a structure; its parameters live in the policy's vector."""
+
+from itertools import pairwise
+from typing import Annotated, Literal, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from pydantic import Field, PositiveInt, model_validator
+
+from evo.arrays import Floats
+from evo.records import Record
+
+Activation: TypeAlias = Literal["tanh", "relu", "sigmoid"]
+
+MAX_TREE_DEPTH = 12
+
+
+class Input(Record):
+    """An observation as a network takes it in: (value - center) / spread."""
+
+    name: str
+    center: float = 0.0
+    spread: float = Field(1.0, gt=0)
+
+
+class Layer(NamedTuple):
+    weights: Floats  # [fan_in, width]
+    biases: Floats  # [width]; zeros in a bias-free network
+
+
+class Network(Record):
+    """An MLP with linear outputs. It picks the legal action with the highest output."""
+
+    kind: Literal["mlp"] = "mlp"
+    inputs: tuple[Input, ...] = Field(min_length=1)
+    hidden: tuple[PositiveInt, ...] = ()
+    activation: Activation = "tanh"
+    bias: bool = True
+    actions: tuple[str, ...] = Field(min_length=1)
+    threshold: float | None = None
+    """If set, one output serves two actions: the second is chosen when it exceeds this."""
+
+    @model_validator(mode="after")
+    def _threshold_splits_two_actions(self) -> Self:
+        if self.threshold is not None and len(self.actions) != 2:
+            raise ValueError("a threshold needs exactly two actions")
+        return self
+
+    @property
+    def observations(self) -> tuple[str, ...]:
+        return tuple(entry.name for entry in self.inputs)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        outputs = len(self.actions) if self.threshold is None else 1
+        return len(self.inputs), *self.hidden, outputs
+
+    @property
+    def size(self) -> int:
+        return sum((fan_in + self.bias) * width for fan_in, width in pairwise(self.shape))
+
+    def layers(self, parameters: Floats) -> list[Layer]:
+        """Split a vector that holds, for each layer, the weights row by row and then the biases."""
+        layers = []
+        for fan_in, width in pairwise(self.shape):
+            block, parameters = np.split(parameters, [(fan_in + self.bias) * width])
+            rows = block.reshape(-1, width)
+            layers.append(Layer(rows[:fan_in], rows[fan_in] if self.bias else np.zeros(width)))
+        return layers
+
+    def flatten(self, layers: list[Layer]) -> Floats:
+        return np.concatenate([a.ravel() for layer in layers for a in layer[: 1 + self.bias]])
+
+    def __str__(self) -> str:
+        sizes = "-".join(map(str, self.shape))
+        return f"{sizes} {self.activation}{'' if self.bias else ', bias-free'}"
+
+
+class Tree(Record):
+    """A complete axis-aligned decision tree over unscaled observations.
+
+    The parameters are an (observation index, threshold) pair for each test, level by level, and
+    then an action index for each leaf. A value above the threshold goes right.
+    """
+
+    kind: Literal["tree"] = "tree"
+    observations: tuple[str, ...] = Field(min_length=1)
+    depth: int = Field(ge=0, le=MAX_TREE_DEPTH)
+    actions: tuple[str, ...] = Field(min_length=1)
+
+    @property
+    def tests(self) -> int:
+        return (1 << self.depth) - 1
+
+    @property
+    def size(self) -> int:
+        return 3 * self.tests + 1
+
+    def __str__(self) -> str:
+        return f"tree of depth {self.depth}"
+
+
+class Script(Record):
+    """One of a game's built-in scripts."""
+
+    kind: Literal["script"] = "script"
+    name: str
+
+    @property
+    def size(self) -> int:
+        return 0
+
+    def __str__(self) -> str:
+        return f"script {self.name}"
+
+
+Part: TypeAlias = Annotated[Network | Tree | Script, Field(discriminator="kind")]

@@ -1,0 +1,224 @@
+"""The training loop: budgets, seeds, stages, chains and the choice of a champion."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evo.arrays import Floats, Ints
+from evo.errors import InputError
+from evo.listing import Listing
+from evo.optimizers import METHODS
+from evo.optimizers.base import Optimizer, PlainData
+from evo.policies.policy import Policy
+from evo.training.objectives import fitness
+from evo.training.seeds import Purpose, episode_seeds
+from evo.training.settings import Budget, Settings, Stage
+from evo.workers import Workers
+
+TRAINING_PER_VALIDATION = 20
+"""Steps of training for each step of validation, or 1 while the target seems within reach."""
+CULLING_SHARE = 0.6
+"""The share of a stage after which one chain is left."""
+MAX_EPOCH_VALUES = 200_000_000
+
+
+@dataclass
+class Tally:
+    epochs: int = 0
+    steps: int = 0
+    time: float = 0.0
+    failed: int = 0
+    """Candidates that scored NaN or infinity."""
+    stage: int = 0
+    seeds_used: int = 0
+    validated_at: int = 0
+    validation_cost: int = 0
+
+
+class Epoch(NamedTuple):
+    """What an epoch did: a row of `history.csv`, and what callbacks receive."""
+
+    epoch: int
+    stage: int
+    steps: int
+    seconds: float
+    progress: float
+    chains: int
+    energy: float
+    """The fitness of the leading chain's current point on this epoch's seeds."""
+    temperature: float | None
+    best: float
+    """The champion's fitness on the validation seeds."""
+
+
+class Champion(NamedTuple):
+    fitness: float
+    policy: Policy
+
+
+class Training:
+    """A run in memory. Between two calls of `advance`, `state` holds all of it."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        listing: Listing,
+        workers: Workers,
+        callables: Mapping[str, Callable[..., Any]] | None = None,
+    ) -> None:
+        """`callables` are the user's functions, for the settings that hold only a fingerprint."""
+        self.settings, self.context, self.workers = settings, listing.context, workers
+        self.callables = dict(callables or {})
+        self.tasks = [listing.arena.task(stage.architecture) for stage in settings.stages]
+        for stage, task in zip(settings.stages, self.tasks, strict=True):
+            _check_memory(stage, task.space.size)
+        self.tally = Tally()
+        self._begin_stage(settings.init)
+
+    @property
+    def stage(self) -> Stage:
+        return self.settings.stages[self.tally.stage]
+
+    @property
+    def progress(self) -> float:
+        limits = self.settings.budget.limits.items()
+        return min(1.0, max(getattr(self.tally, unit) / limit for unit, limit in limits))
+
+    @property
+    def on_target(self) -> bool:
+        return self.settings.target is not None and self.champion.fitness >= self.settings.target
+
+    @property
+    def finished(self) -> bool:
+        return self._in_last_stage and (self.progress == 1 or self.on_target)
+
+    def prepare(self) -> None:
+        for task in self.tasks:
+            task.prepare(self.context)
+
+    def extend(self, more: Budget) -> None:
+        """Set the budget to what is spent plus `more`, and give up a target that is reached."""
+        limits = {unit: getattr(self.tally, unit) + extra for unit, extra in more.limits.items()}
+        target = None if self.on_target else self.settings.target
+        self.settings = self.settings.replace(budget=limits, target=target)
+
+    def advance(self) -> Epoch:
+        """Play one epoch, and whatever validation, culling and growth then falls due."""
+        started, tally, stage = perf_counter(), self.tally, self.stage
+        batches = [chain.ask(self._stage_progress) for chain in self.chains]
+        seeds = self._seeds(Purpose.TRAINING, stage.episodes, tally.seeds_used)
+        values = self._fitness(np.vstack(batches), seeds)
+        shares = np.split(values, np.cumsum([len(batch) for batch in batches[:-1]], dtype=int))
+        figures = [chain.tell(share) for chain, share in zip(self.chains, shares, strict=True)]
+        leader = max(figures, key=lambda figure: figure["energy"])
+        tally.epochs += 1
+        tally.seeds_used += len(seeds)
+        tally.failed += int(np.isinf(values).sum())
+        tally.time += perf_counter() - started
+
+        started, stage_index = perf_counter(), tally.stage
+        spent = self._stage_progress == 1
+        if spent or self._survivors < len(self.chains) or self._validation_due(leader["energy"]):
+            self._validate()
+        while not self._in_last_stage and (self._stage_progress == 1 or self.on_target):
+            tally.stage += 1
+            self._begin_stage(self.champion.policy)
+            self._validate()
+        if self.progress == 1 and not spent:  # Validation itself used up the budget.
+            self._validate()
+        tally.time += perf_counter() - started
+        return Epoch(
+            tally.epochs,
+            stage_index + 1,
+            tally.steps,
+            tally.time,
+            self.progress,
+            len(self.chains),
+            float(leader["energy"]),
+            leader.get("temperature"),
+            self.champion.fitness,
+        )
+
+    def state(self) -> PlainData:
+        return {
+            "tally": asdict(self.tally),
+            "chains": [chain.state() for chain in self.chains],
+            "champion": [self.champion.fitness, self.champion.policy.model_dump(mode="json")],
+        }
+
+    def restore(self, state: PlainData) -> None:
+        self.tally = Tally(**state["tally"])
+        self._begin_stage(None)
+        del self.chains[len(state["chains"]) :]
+        for chain, chain_state in zip(self.chains, state["chains"], strict=True):
+            chain.restore(chain_state)
+        self.champion = Champion(state["champion"][0], Policy.checked(state["champion"][1]))
+
+    @property
+    def _in_last_stage(self) -> bool:
+        return self.tally.stage == len(self.tasks) - 1
+
+    @property
+    def _stage_progress(self) -> float:
+        since = self.settings.stages[self.tally.stage - 1].until if self.tally.stage else 0.0
+        return min(max((self.progress - since) / (self.stage.until - since), 0.0), 1.0)
+
+    @property
+    def _survivors(self) -> int:
+        halvings = math.ceil(math.log2(self.stage.chains))
+        done = int(halvings * self._stage_progress / CULLING_SHARE)
+        return math.ceil(self.stage.chains / 2**done)
+
+    def _begin_stage(self, origin: Policy | None) -> None:
+        self.task = self.tasks[self.tally.stage]
+        method = METHODS[self.settings.method]
+        tuning = method.tuning_type.checked(self.stage.tuning | self.callables)
+        self.chains: list[Optimizer[Any]] = []
+        for chain in range(self.stage.chains):
+            rng = np.random.default_rng([self.settings.seed, self.tally.stage, chain])
+            start = self.task.adopt(origin, rng) if origin else self.task.space.sample(rng)
+            self.chains.append(method(self.task.space, start, tuning, rng))
+        self.champion = Champion(-math.inf, self.task.policy(self.chains[0].best))
+        # A trained start is a champion to beat, so that a run never ends worse than it began.
+        self._untested = [self.chains[0].best] if origin and not self.tally.epochs else []
+
+    def _validation_due(self, energy: float) -> bool:
+        near = self.settings.target is not None and energy >= self.settings.target
+        wait = self.tally.validation_cost * (1 if near else TRAINING_PER_VALIDATION)
+        return self.tally.steps - self.tally.validated_at >= wait
+
+    def _validate(self) -> None:
+        """Score each chain's best on fixed seeds, crown the champion and drop the worst chains."""
+        before, survivors = self.tally.steps, self._survivors
+        entrants = np.array([chain.best for chain in self.chains] + self._untested)
+        self._untested = []
+        seeds = self._seeds(Purpose.VALIDATION, self.stage.validation_episodes)
+        values = self._fitness(entrants, seeds)
+        if values.max() >= self.champion.fitness:
+            winner = self.task.policy(entrants[values.argmax()])
+            self.champion = Champion(float(values.max()), winner)
+        ranking = np.argsort(-values[: len(self.chains)], kind="stable")
+        self.chains = [self.chains[index] for index in ranking[:survivors]]
+        self.tally.validated_at = self.tally.steps
+        self.tally.validation_cost = self.tally.steps - before
+
+    def _seeds(self, purpose: Purpose, count: int, skip: int = 0) -> Ints:
+        return episode_seeds(purpose, self.settings.seed, count, skip)
+
+    def _fitness(self, candidates: Floats, seeds: Ints) -> Floats:
+        scores = self.task.evaluate(candidates, seeds, self.context, self.workers)
+        self.tally.steps += scores.steps
+        return fitness(scores.values, self.settings.objective)
+
+
+def _check_memory(stage: Stage, size: int) -> None:
+    population = stage.tuning["population"]
+    if isinstance(population, int) and stage.chains * population * size > MAX_EPOCH_VALUES:
+        raise InputError(
+            f"An epoch would hold over {MAX_EPOCH_VALUES:,} parameters. "
+            "Lower the population or the chains, or narrow --hidden."
+        )

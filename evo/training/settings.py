@@ -1,0 +1,167 @@
+"""A run's settings, and how they are put together from defaults, a preset and the user's."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, Self
+
+from pydantic import Field, JsonValue, PositiveFloat, PositiveInt, field_validator, model_validator
+
+from evo.arena import Architecture
+from evo.errors import InputError, look_up, unknown
+from evo.fingerprint import fingerprint
+from evo.optimizers import METHODS
+from evo.policies.parts import Network
+from evo.policies.policy import Policy, TaskId
+from evo.records import Record
+from evo.training.objectives import OBJECTIVES
+from evo.training.seeds import MAX_SEED
+
+MAX_EPISODES = 10_000_000
+"""In one evaluation or one epoch."""
+CALLABLE = "python:"
+"""Stands before the fingerprint of a user's function, which a run folder cannot hold."""
+
+_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
+_STEP_FROM_TRAINED = 0.1
+_EPISODES_FOR_SPREAD = 4
+
+
+class Budget(Record):
+    """Training ends at the first limit that it reaches."""
+
+    epochs: PositiveInt | None = None
+    steps: PositiveInt | None = None
+    time: PositiveFloat | None = None
+
+    @field_validator("time", mode="before")
+    @classmethod
+    def _in_seconds(cls, time: object) -> object:
+        if not isinstance(time, str):
+            return time
+        if not (match := re.fullmatch(r"(-?\d*\.?\d+) *([smh]?)", time.strip().lower())):
+            raise ValueError("write it as 90s, 10m or 2h")
+        return float(match[1]) * _SECONDS[match[2]]
+
+    @property
+    def limits(self) -> dict[str, float]:
+        return self.model_dump(exclude_none=True)
+
+
+class Stage(Record):
+    """A stretch of training with one architecture."""
+
+    until: float = Field(1.0, gt=0, le=1)
+    """The share of the budget at which it ends."""
+    architecture: Architecture
+    tuning: dict[str, JsonValue]
+    episodes: int = Field(8, ge=1, le=MAX_EPISODES)
+    """A candidate's games in each epoch."""
+    chains: int = Field(1, ge=1, le=1024)
+    """Independent searches. The worse half is dropped, again and again, until one is left."""
+    validation_episodes: int = Field(256, ge=1, le=MAX_EPISODES)
+
+
+class Settings(Record):
+    """All that decides a run's result. `config.json` holds it."""
+
+    task: TaskId
+    method: str
+    seed: int = Field(0, ge=0, le=MAX_SEED)
+    objective: str = "mean"
+    target: float | None = None
+    test_episodes: int = Field(1000, ge=1, le=MAX_EPISODES)
+    budget: Budget
+    stages: tuple[Stage, ...] = Field(min_length=1)
+    init: Policy | None = None
+    command: str = ""
+    """The command line that asks for these settings."""
+
+    @model_validator(mode="after")
+    def _is_runnable(self) -> Self:
+        look_up("method", self.method, METHODS)
+        look_up("objective", self.objective, OBJECTIVES)
+        if not self.budget.limits:
+            raise ValueError("there is no budget; give epochs, steps or time")
+        return self
+
+
+_RUN_KEYS = ("seed", "objective", "target", "test_episodes")
+_STAGE_KEYS = ("until", "episodes", "chains", "validation_episodes")
+
+
+def configure(
+    task: TaskId,
+    method: str,
+    defaults: Mapping[str, Any],
+    given: Mapping[str, Any],
+    init: Policy | None = None,
+) -> Settings:
+    """Lay the `given` settings over a task's `defaults`. Both are flat, as the flags are.
+
+    `defaults["warm_up"]` holds what differs in a first stage, and `defaults[method]` what differs
+    for that method.
+    """
+    values = _for_method(defaults, method)
+    warm_up = _for_method(values.pop("warm_up", {}), method)
+    if given.keys() & Budget.model_fields:
+        values = _without(values, *Budget.model_fields)
+    if given.get("schedule", values.get("schedule")) != values.get("schedule"):
+        values = _without(values, "rate", "alpha", "plateau")
+    if given.get("objective", "mean") != "mean":
+        values["episodes"] = max(values.get("episodes", 0), _EPISODES_FOR_SPREAD)
+    if init:
+        values |= {"step": _STEP_FROM_TRAINED, "chains": 1} | _architecture_of(init, values)
+    values |= given
+
+    stages = [_stage(method, values)]
+    if warm_up and not init:
+        # It has to fit inside the final network.
+        widths = zip(warm_up["hidden"], stages[0].architecture.hidden, strict=False)
+        stages.insert(0, _stage(method, values | warm_up | {"hidden": tuple(map(min, widths))}))
+    budget = Budget.checked(_only(values, *Budget.model_fields))
+    run = {"task": task, "method": method, "budget": budget, "stages": stages, "init": init}
+    return Settings.checked(run | _only(values, *_RUN_KEYS))
+
+
+def _stage(method: str, values: Mapping[str, Any]) -> Stage:
+    tuning_type = look_up("method", method, METHODS).tuning_type
+    known = (*_RUN_KEYS, *_STAGE_KEYS, *Budget.model_fields, *Architecture.model_fields)
+    for name in _without(values, *known, *tuning_type.model_fields):
+        raise unknown(f"{method} setting", name, (*tuning_type.model_fields, *known))
+    tuning = tuning_type.checked(_only(values, *tuning_type.model_fields))
+    architecture = Architecture.checked(_only(values, *Architecture.model_fields))
+    stage = Stage.checked(
+        {"architecture": architecture, "tuning": {name: storable(value) for name, value in tuning}}
+        | _only(values, *_STAGE_KEYS)
+    )
+    if stage.chains * tuning.population * stage.episodes > MAX_EPISODES:
+        raise InputError(
+            f"An epoch would play over {MAX_EPISODES:,} games. "
+            "Lower the population, the episodes or the chains."
+        )
+    return stage
+
+
+def storable(value: Any) -> Any:
+    return CALLABLE + fingerprint(value) if callable(value) else value
+
+
+def _architecture_of(policy: Policy, defaults: Mapping[str, Any]) -> dict[str, Any]:
+    network = next(iter(policy.parts.values()))
+    if not isinstance(network, Network):
+        return {}
+    # Only a bias can make up for a different threshold.
+    bias = network.bias or (network.threshold or 0) != (defaults.get("threshold") or 0)
+    return {"hidden": network.hidden, "activation": network.activation, "bias": bias}
+
+
+def _for_method(values: Mapping[str, Any], method: str) -> dict[str, Any]:
+    return _without(values, *METHODS) | dict(values.get(method, {}))
+
+
+def _only(values: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name in names}
+
+
+def _without(values: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name not in names}

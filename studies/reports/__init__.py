@@ -1,0 +1,1 @@
+"""One report system for every command."""

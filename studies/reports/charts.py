@@ -1,0 +1,61 @@
+"""The kinds of chart that reports share. Seaborn is imported only when one is drawn."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from evo.arrays import Floats
+from evo.studies.reports.document import Chart
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_POINTS = 1000
+
+
+def boxplots(samples: Mapping[str, Floats], title: str, axis: str = "Score") -> Chart:
+    def draw(axes: "Axes") -> None:
+        import seaborn as sns
+
+        palette = sns.color_palette("colorblind", len(samples))
+        values = list(samples.values())
+        sns.boxplot(values, orient="h", palette=palette, width=0.55, fliersize=2, ax=axes)
+        axes.set_yticks(range(len(samples)), list(samples))
+        axes.set_xlabel(axis)
+
+    note = "Boxes span the quartiles; whiskers reach 1.5 times that range."
+    return Chart(title, draw, note, height=1 + 0.5 * len(samples))
+
+
+def curves(
+    x: Floats,
+    lines: Mapping[str, Floats],
+    title: str,
+    axis_names: tuple[str, str],
+    *,
+    marks: Sequence[float] = (),
+    note: str = "",
+) -> Chart:
+    """Lines over `x`, with a dotted vertical at each mark. Long ones are averaged in bins."""
+
+    def draw(axes: "Axes") -> None:
+        import seaborn as sns
+
+        for name, y in lines.items():
+            shown = np.isfinite(y)
+            label = name if len(lines) > 1 else None
+            marker = "o" if shown.sum() < 20 else None
+            x_means, y_means = _thinned(x[shown]), _thinned(y[shown])
+            sns.lineplot(x=x_means, y=y_means, label=label, marker=marker, estimator=None, ax=axes)
+        for mark in marks:
+            axes.axvline(mark, color="#5b6675", linestyle=":")
+        axes.set(xlabel=axis_names[0], ylabel=axis_names[1])
+
+    return Chart(title, draw, note)
+
+
+def _thinned(values: Floats) -> Floats:
+    if len(values) <= MOST_POINTS:
+        return values
+    return np.array([group.mean() for group in np.array_split(values, MOST_POINTS)])

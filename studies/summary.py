@@ -1,0 +1,36 @@
+"""A sample of scores in a few figures."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+from evo.arrays import Floats
+
+
+class Summary(NamedTuple):
+    episodes: int
+    mean: float
+    std: float
+    """Divides by n, as the published Dino figures do."""
+    margin: float
+    """Half the width of the mean's 95% t interval; infinite for one score."""
+
+    @property
+    def interval(self) -> str:
+        if math.isinf(self.margin):
+            return "n/a"
+        return f"{number(self.mean - self.margin)} to {number(self.mean + self.margin)}"
+
+
+def summarize(scores: Floats | Sequence[float]) -> Summary:
+    count, std = len(scores), float(np.std(scores))
+    margin = stdtrit(count - 1, 0.975) * std / math.sqrt(count - 1) if count > 1 else math.inf
+    return Summary(count, float(np.mean(scores)), std, float(margin))
+
+
+def number(value: float) -> str:
+    """Four significant digits at least, and no exponent for ordinary sizes."""
+    return f"{value:,.1f}" if 1000 <= abs(value) < 1e12 else f"{value + 0.0:.4g}"

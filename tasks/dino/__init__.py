@@ -1,0 +1,82 @@
+"""Jump and duck past cacti and birds at a speed that never stops rising."""
+
+from dataclasses import replace
+from typing import Literal
+
+from pydantic import Field
+
+from evo.engine.rollout import CompiledArena
+from evo.game import Decision, Game
+from evo.listing import Listing
+from evo.records import Record
+from evo.tasks.dino import observations, rules
+from evo.tasks.dino.players import PAPER_THRESHOLD, PLAYERS
+
+GAME = Game(
+    name="dino",
+    fields=rules.FIELDS,
+    observations=observations.OBSERVATIONS,
+    actions=rules.ACTIONS,
+    # A score of 50,000. With the whole course known in advance, the best of 300 was 30,606.
+    max_steps=200_000,
+    reset=rules.reset,
+    observe=observations.observe,
+    step=rules.step,
+)
+
+_GAMES = {
+    name: replace(GAME, decisions={"act": Decision(seen, GAME.actions)})
+    for name, seen in {"full": observations.FULL, "paper": observations.PAPER}.items()
+}
+
+_UP_OR_DOWN = {"activation": "relu", "actions": ("down", "up")}
+
+DEFAULTS = _UP_OR_DOWN | {
+    "steps": 11_000_000_000,
+    "hidden": (6,),
+    "threshold": 0.0,
+    "population": 254,
+    "episodes": 1,
+    "step": 0.05,
+    "validation_episodes": 512,
+    # Most searches settle on long jumps, which score under 1,800. Finding the short hop takes
+    # many tries, and those are cheap on three inputs.
+    "warm_up": {
+        "until": 0.15,
+        "inputs": observations.PAPER,
+        "hidden": (2,),
+        "chains": 64,
+        "population": 30,
+        "episodes": 2,
+        "step": 0.5,
+        "validation_episodes": 16,
+    },
+}
+
+PAPER = _UP_OR_DOWN | {
+    "steps": 10_000_000_000,
+    "target": 3200,
+    "inputs": observations.PAPER,
+    "hidden": (2,),
+    "bias": False,
+    "threshold": PAPER_THRESHOLD,
+    "scaled": False,
+    "start": "uniform",
+    "objective": "mean-std",
+    "population": 100,
+    "episodes": 15,
+    "chains": 24,
+    "validation_episodes": 128,
+    "anneal": {"schedule": "hyperbolic", "t0": 200, "rate": 0.003, "moves": "uniform"},
+}
+
+
+class Options(Record):
+    observations: Literal["full", "paper"] = Field(
+        "full", description="full, or the paper's three inputs"
+    )
+
+
+def listing(options: Options) -> Listing:
+    arena = CompiledArena(_GAMES[options.observations], options.model_dump())
+    return Listing(arena=arena, defaults=DEFAULTS, presets={"paper": PAPER}, players=PLAYERS)
