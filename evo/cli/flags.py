@@ -55,9 +55,10 @@ def taking(*groups: Callable[..., None]) -> Callable[[F], F]:
     """Give a command the flags of these groups, which it receives in its `**flags`."""
 
     def extend(command: F) -> F:
+        functions: tuple[Callable[..., None], ...] = (command, *groups)
         parameters = [
             parameter.replace(kind=parameter.KEYWORD_ONLY)
-            for function in (command, *groups)
+            for function in functions
             for parameter in inspect.signature(function).parameters.values()
             if parameter.kind != parameter.VAR_KEYWORD
         ]
@@ -76,6 +77,8 @@ def keywords(flags: dict[str, Any]) -> dict[str, Any]:
     if "hidden" in given:
         given["hidden"] = _widths(given["hidden"])
     tuned = pairs(given.pop("tune", None))
+    for name in tuned.keys() & {*flags, "task", "method", "callbacks"}:
+        raise InputError(f"--tune does not set {name}; see --help for its own flag.")
     return given | tuned
 
 

@@ -23,7 +23,9 @@ def anneal(
         str | None, Option(help="exponential, geometric, hyperbolic or boltzmann.")
     ] = None,
     t0: Annotated[float | None, Option(help="First temperature; by default it is scaled.")] = None,
-    rate: Annotated[float | None, Option(help="Cooling an epoch (exponential, hyperbolic).")] = None,
+    rate: Annotated[
+        float | None, Option(help="Cooling an epoch (exponential, hyperbolic).")
+    ] = None,
     alpha: Annotated[float | None, Option(help="Factor between plateaus (geometric).")] = None,
     plateau: Annotated[int | None, Option(help="Epochs a plateau (geometric).")] = None,
     json: Json = False,

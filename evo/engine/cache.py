@@ -14,7 +14,6 @@ from numba.core import event
 
 from evo.fingerprint import fingerprint
 
-
 Kernel: TypeAlias = Any
 """A Numba dispatcher."""
 

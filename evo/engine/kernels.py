@@ -110,7 +110,7 @@ def episode_kernel(game: Game) -> Kernel:
     reset, observe, step = game.reset, game.observe, game.step
     turn, forbid, script = game.turn, game.forbid, game.script
     dtype, max_steps, seats = game.state_dtype, game.max_steps, game.seats
-    words, observations, actions = dtype.itemsize // 4, len(game.observations), len(game.actions)
+    observations, actions = len(game.observations), len(game.actions)
 
     def play_one_by_one(
         tables: Tables,
@@ -127,7 +127,8 @@ def episode_kernel(game: Game) -> Kernel:
         record = stack(1, dtype)
         state, memory = record[0], as_words(record)
         seen, legal = stack(observations, np.float32), stack(actions, np.bool_)
-        while (episode := claim(queue, 1)) < len(steps):
+        episode = claim(queue, 1)
+        while episode < len(steps):
             candidate, column = divmod(episode, len(seeds))
             start_episode(memory, state, seeds[column])
             reset(state, tables)
@@ -150,11 +151,12 @@ def episode_kernel(game: Game) -> Kernel:
                         action = legal.argmax()
                 else:
                     action = script(state, tables, part.script)
-                over = step(state, tables, np.int32(action))
+                over = step(state, tables, action)
                 age += 1
             own_seat = seating[column].argmin()
             for result in range(results.shape[1]):
                 results[episode, result] = memory[result * seats + own_seat]
             steps[episode] = age
+            episode = claim(queue, 1)
 
     return kernel(play_one_by_one)

@@ -88,7 +88,7 @@ def _pick(comparison: str) -> Intrinsic:
 
 
 def _support(symbol: Callable[..., Any], operation: Intrinsic) -> None:
-    @overload(symbol, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
+    @overload(symbol, jit_options={"forceinline": True})
     def on_packs(left, right):  # type: ignore[no-untyped-def]
         return (lambda left, right: operation(left, right)) if _PACK in (left, right) else None
 
@@ -148,8 +148,8 @@ def _copy_words(_: Any, count: Any, to: Any, to_at: Any, source: Any, source_at:
             return builder.gep(memory, [offset], inbounds=True)
 
         for index in range(count.literal_value):
-            value = builder.load(word(source, *values[3:], index))
-            builder.store(value, word(to, *values[1:3], index))
+            value = builder.load(word(source, values[3], values[4], index))
+            builder.store(value, word(to, values[1], values[2], index))
 
     place = types.UniTuple(types.intp, 2)
     return types.none(count, to, place, source, place), generate

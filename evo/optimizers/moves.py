@@ -10,7 +10,7 @@ from evo.optimizers.base import Stateful, best_first
 
 # Above this many dimensions a full covariance learns too slowly to repay its cubic cost.
 MOST_DIMENSIONS_FOR_COVARIANCE = 400
-TARGET_ACCEPTANCE = 0.3
+TARGET_ACCEPTANCE = 0.2
 STEP_GAIN = 0.2
 WIDEST_STEP = 4  # times the first
 SHAPE_HASTE = 4  # times the rate of CMA-ES, which is set for precision rather than speed

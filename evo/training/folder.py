@@ -72,7 +72,9 @@ class RunFolder:
             finally:
                 shutil.rmtree(scratch)
         except OSError as error:
-            raise InputError(f"Cannot create {path}: {error.strerror}. Try another --out.") from None
+            raise InputError(
+                f"Cannot create {path}: {error.strerror}. Try another --out."
+            ) from None
         return cls(path)
 
     def settings(self) -> Settings:

@@ -171,7 +171,7 @@ class Training:
     def _survivors(self) -> int:
         halvings = math.ceil(math.log2(self.stage.chains))
         done = int(halvings * self._stage_progress / CULLING_SHARE)
-        return math.ceil(self.stage.chains / 2**done)
+        return math.ceil(self.stage.chains / (1 << done))
 
     def _begin_stage(self, origin: Policy | None) -> None:
         self.task = self.tasks[self.tally.stage]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import matplotlib
 import seaborn as sns
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from evo.studies.reports.document import Chart
 
@@ -13,7 +14,7 @@ PALETTE = sns.color_palette("colorblind")
 WIDTH = 7.2
 _STYLE = {
     **sns.axes_style("whitegrid", {"grid.color": "#e8eaed", "axes.edgecolor": "#c9ced6"}),
-    "axes.prop_cycle": matplotlib.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
@@ -29,5 +30,5 @@ def render(chart: Chart, formats: Sequence[str]) -> dict[str, bytes]:
         chart.draw(figure.subplots())
         buffers = {name: io.BytesIO() for name in formats}
         for name, buffer in buffers.items():
-            figure.savefig(buffer, format=name, dpi=200)
+            figure.savefig(buffer, format=name, dpi=200, metadata={"Creator": None})
     return {name: buffer.getvalue() for name, buffer in buffers.items()}

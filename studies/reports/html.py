@@ -8,8 +8,8 @@ from platform import python_version
 from jinja2 import Environment, StrictUndefined
 
 from evo.records import write_atomically
-from evo.studies.reports.drawing import render
 from evo.studies.reports.document import Chart, Report
+from evo.studies.reports.drawing import render
 
 
 def write_html(report: Report, path: Path) -> None:

@@ -32,17 +32,19 @@ _GAMES = {
 _UP_OR_DOWN = {"activation": "relu", "actions": ("down", "up")}
 
 DEFAULTS = _UP_OR_DOWN | {
-    "steps": 11_000_000_000,
+    "steps": 8_000_000_000,
     "hidden": (6,),
     "threshold": 0.0,
-    "population": 254,
+    "chains": 4,
+    "population": 190,
     "episodes": 1,
-    "step": 0.05,
-    "validation_episodes": 512,
+    "step": 0.1,
+    "validation_episodes": 256,
+    "anneal": {"fall": 10},
     # Most searches settle on long jumps, which score under 1,800. Finding the short hop takes
     # many tries, and those are cheap on three inputs.
     "warm_up": {
-        "until": 0.15,
+        "until": 0.1,
         "inputs": observations.PAPER,
         "hidden": (2,),
         "chains": 64,

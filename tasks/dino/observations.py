@@ -1,5 +1,7 @@
 """What a Dino player sees: the original game's values, the paper's three, and the full set."""
 
+from typing import TypeAlias
+
 import numpy as np
 from numpy import float32 as f32
 
@@ -7,7 +9,6 @@ from evo.arrays import Singles
 from evo.game import Scale, State, Tables, compiled, write
 from evo.tasks.dino.rules import DINO_X, DIVING_GRAVITY, GROUND, LANDING_Y, SLOTS, box
 
-_FLAG = Scale(0.5, 0.5)
 _ORIGINAL = {
     "distance": Scale(0, 500),
     "height": Scale(0, 50),
@@ -15,39 +16,36 @@ _ORIGINAL = {
     "next_height": Scale(0, 50),
 }
 _PAPER = {"paper_distance": Scale(0, 250), "paper_height": Scale(0, 100), "speed": Scale(0, 25)}
-_DINO = {
-    "altitude": Scale(40, 40),
-    "velocity": Scale(0, 10),
-    "airborne": _FLAG,
-    "diving": _FLAG,
-    "low": _FLAG,
-    "landing": Scale(10, 10),
-    "dive_landing": Scale(5, 5),
-}
-_OBSTACLE = {
+_DINO = {"altitude": Scale(40, 40), "velocity": Scale(0, 10), "diving": Scale(0.5, 0.5)}
+_FIRST = {
     "contact": Scale(10, 5),
     "clear": Scale(12, 5),
-    "width": Scale(55, 25),
-    "height": Scale(45, 15),
-    "overhead": _FLAG,
+    "first_width": Scale(55, 25),
+    "first_height": Scale(45, 15),
 }
-_AHEAD = {
-    f"{rank}_{name}": scale for rank in ("first", "second") for name, scale in _OBSTACLE.items()
-}
-OBSERVATIONS = _ORIGINAL | _PAPER | _DINO | _AHEAD
+# The next two groups are zero outside the situations that they describe, so that their weights
+# can be tried out without disturbing the rest of the play.
+_SECOND = {"crowding": Scale(0, 2), "second_width": Scale(0, 100), "second_height": Scale(0, 40)}
+_DIVE = {"dive_frames": Scale(0, 5), "dive_early": Scale(0, 2), "dive_late": Scale(0, 2)}
+OBSERVATIONS = _ORIGINAL | _PAPER | _DINO | _FIRST | _SECOND | _DIVE
 
 ORIGINAL = (*_ORIGINAL, "speed")
 PAPER = tuple(_PAPER)
-FULL = (*_PAPER, *_DINO, *_AHEAD)
+FULL = (*_PAPER, *_DINO, *_FIRST, *_SECOND, *_DIVE)
 
 _PAPER_AT = len(_ORIGINAL)
 _DINO_AT = _PAPER_AT + len(_PAPER)
-_AHEAD_AT = _DINO_AT + len(_DINO)
-_PER_OBSTACLE = len(_OBSTACLE)
+_FIRST_AT = _DINO_AT + len(_DINO)
+_SECOND_AT = _FIRST_AT + len(_FIRST)
+_DIVE_AT = _SECOND_AT + len(_SECOND)
 
 _OVERHEAD_HEIGHT = f32(83)  # A ducking dino passes under a bird this high.
-_HORIZON = f32(24)  # frames
-_NOTHING = (f32(1e6), f32(0), GROUND)
+_STANDING_FEET = f32(397)
+_HORIZON, _NEAR, _TAKE_OFF, _MARGIN = f32(24), f32(12), f32(4), f32(2)  # frames
+_ZERO = f32(0)
+
+Obstacle: TypeAlias = tuple[f32, f32, f32]  # x, width, height
+_NOTHING = (f32(1e6), _ZERO, _ZERO)
 
 
 @compiled
@@ -56,48 +54,65 @@ def observe(state: State, tables: Tables, out: Singles) -> None:
     write(out, 0, (distance, height, next_distance, next_height))
     if distance <= 0:
         distance, height = next_distance, next_height
-    must_jump = f32(100) if height < _OVERHEAD_HEIGHT else f32(0)
+    must_jump = f32(100) if height < _OVERHEAD_HEIGHT else _ZERO
     write(out, _PAPER_AT, (distance - state.speed, must_jump, state.speed))
 
     dino_width, dino_height = box(state)
-    altitude = f32(397) - state.y - dino_height
-    velocity = state.velocity * f32(0.1) if state.airborne else f32(0)
-    diving = f32(state.gravity == DIVING_GRAVITY)
-    posture = (f32(state.airborne), diving, f32(state.low))
-    landings = (_frames_to_land(state, state.gravity), _frames_to_land(state, DIVING_GRAVITY))
-    write(out, _DINO_AT, (altitude, velocity) + posture + landings)
+    altitude = _STANDING_FEET - state.y - dino_height
+    velocity = state.velocity / f32(10) if state.airborne else _ZERO
+    diving = state.gravity == DIVING_GRAVITY
+    write(out, _DINO_AT, (altitude, velocity, f32(diving)))
 
+    (x, width, height), (second_x, second_width, second_height) = _ahead(state)
+    nose, frames_a_pixel = DINO_X + dino_width, f32(1) / state.speed
+    contact = min(np.floor((x - nose) / state.speed), _HORIZON)
+    clear = min(np.ceil((x + width - DINO_X) / state.speed), _HORIZON)
+    write(out, _FIRST_AT, (contact, clear, width, height))
+
+    gap = (second_x - x - width) * frames_a_pixel if second_height else _NEAR
+    near = f32(gap < _NEAR)
+    write(out, _SECOND_AT, (near * (_NEAR - gap), near * second_width, near * second_height))
+
+    dive = early = late = _ZERO
+    if state.airborne and not diving:
+        dive = _frames_to_dive(state)
+        early = _shortfall(clear + _MARGIN - dive) if height else _ZERO
+        second_contact = (second_x - nose) * frames_a_pixel
+        late = _shortfall(dive + _TAKE_OFF - second_contact) if second_height else _ZERO
+    write(out, _DIVE_AT, (dive, early, late))
+
+
+@compiled
+def _frames_to_dive(state: State) -> f32:
+    """The time to the ground if the dino dived now, from the parabola of its fall."""
+    rise = state.velocity + DIVING_GRAVITY / f32(2)
+    drop = max(LANDING_Y - state.y, _ZERO) * f32(10)
+    return f32((rise + np.sqrt(rise * rise + f32(2) * DIVING_GRAVITY * drop)) / DIVING_GRAVITY)
+
+
+@compiled
+def _shortfall(frames: f32) -> f32:
+    return min(max(frames, _ZERO), _TAKE_OFF)
+
+
+@compiled
+def _ahead(state: State) -> tuple[Obstacle, Obstacle]:
+    """The two nearest obstacles that can still be hit. A bird to duck under has height 0."""
     first = second = _NOTHING
     for slot in range(SLOTS):
         if state.x[slot] + state.width[slot] - state.speed > DINO_X:
-            first, second = (state.x[slot], state.width[slot], state.top[slot]), first
-    write(out, _AHEAD_AT, _describe(first, DINO_X + dino_width, state.speed))
-    write(out, _AHEAD_AT + _PER_OBSTACLE, _describe(second, DINO_X + dino_width, state.speed))
+            height = GROUND - state.top[slot]
+            to_jump = height if height < _OVERHEAD_HEIGHT else _ZERO
+            first, second = (state.x[slot], state.width[slot], to_jump), first
+    return first, second
 
 
 @compiled
 def _original(state: State) -> tuple[f32, f32, f32, f32]:
     """The oldest obstacle on the screen, and the next one only if there are exactly two."""
-    oldest, following = (f32(1500), f32(0)), (f32(2000), f32(0))
+    oldest, following = (f32(1500), _ZERO), (f32(2000), _ZERO)
     for slot in range(SLOTS):
         if state.x[slot] >= -state.width[slot]:
-            following = oldest if slot == 1 else (f32(2000), f32(0))
+            following = oldest if slot == 1 else (f32(2000), _ZERO)
             oldest = (state.x[slot], GROUND - state.top[slot])
     return oldest + following
-
-
-@compiled
-def _frames_to_land(state: State, gravity: f32) -> f32:
-    rise = state.velocity + gravity * f32(0.5)
-    drop = max(LANDING_Y - state.y, f32(0)) * f32(10)
-    frames = (rise + np.sqrt(rise * rise + f32(2) * gravity * drop)) / gravity
-    return f32(frames) if state.airborne else f32(0)
-
-
-@compiled
-def _describe(obstacle: tuple[f32, f32, f32], nose: f32, speed: f32) -> tuple[f32, ...]:
-    x, width, top = obstacle
-    contact = min(np.floor((x - nose) / speed), _HORIZON)
-    clear = min(np.ceil((x + width - DINO_X) / speed), _HORIZON)
-    overhead = GROUND - top >= _OVERHEAD_HEIGHT
-    return contact, clear, width, f32(0) if overhead else GROUND - top, f32(overhead)

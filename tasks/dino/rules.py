@@ -6,6 +6,7 @@ float32 holds exactly, and one type for all of them keeps the vector code narrow
 
 import numpy as np
 from numpy import float32 as f32
+from numpy.typing import DTypeLike
 
 from evo.game import State, Tables, below, compiled
 
@@ -36,7 +37,7 @@ OBSTACLES = (
     (1, 62, 52, 260),
 )
 
-FIELDS = {
+FIELDS: dict[str, DTypeLike] = {
     "speed": f32,
     "mark": f32,
     "y": f32,

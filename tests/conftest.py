@@ -1,0 +1,59 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+from evo import cli
+
+settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def no_charts(monkeypatch):
+    """Drawing takes longer than a small training, so tests about other things skip it."""
+    from evo.studies.reports import html
+
+    monkeypatch.setattr(html, "render", lambda chart, formats: dict.fromkeys(formats, b""))
+
+
+@pytest.fixture
+def command(capsys):
+    return Command(capsys)
+
+
+class Command:
+    """Runs `evo` in this process."""
+
+    def __init__(self, capsys):
+        self.capsys = capsys
+
+    def __call__(self, *words, status=0):
+        words = words[0].split() + [str(word) for word in words[1:]]
+        self.capsys.readouterr()
+        actual = cli.run(words)
+        printed = self.capsys.readouterr()
+        assert actual == status, printed.err
+        return printed
+
+    def json(self, *words):
+        return json.loads(self(*words, "--json").out, parse_constant=pytest.fail)
+
+    def refusal(self, *words):
+        printed = self(*words, status=2)
+        assert printed.out == ""
+        (line,) = [line for line in printed.err.splitlines() if not line.startswith("Compiling")]
+        return line
+
+    @staticmethod
+    def start(line):
+        """In a process of its own."""
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return subprocess.Popen([sys.executable, "-m", "evo", *line.split()], **pipes)

@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+import reference
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evo.errors import InputError
+from evo.policies.growth import grow, random_parameters
+from evo.policies.parts import Input, Network
+
+RNG = np.random.default_rng(0)
+SEEN = {name: RNG.normal(size=300) for name in "abcd"}
+
+
+def assert_same_function(small, large):
+    rng = np.random.default_rng(1)
+    parameters = random_parameters(small, rng)
+    before = reference.outputs(small, parameters, SEEN)
+    after = reference.outputs(large, grow(small, parameters, large, rng), SEEN)
+    kept = after[:, [large.actions.index(action) for action in small.actions]]
+    before, kept = (values - values[:, :1] for values in (before, kept))
+    factor = np.abs(kept).sum() / (np.abs(before).sum() or 1)
+    assert kept == pytest.approx(before * factor, abs=1e-3 * np.abs(kept).max() + 1e-12)
+    assert {large.actions[index] for index in after.argmax(1)} <= set(small.actions)
+
+
+@given(
+    hidden=st.lists(st.integers(1, 4), max_size=2),
+    new_layers=st.integers(0, 2),
+    activation=st.sampled_from(list(reference.ACTIVATIONS)),
+    bias=st.booleans(),
+    thresholds=st.sampled_from([(None, None), (0.2, None), (0.2, 0.0), (None, 0.5), (0.2, 0.2)]),
+)
+def test_wider_deeper_and_more_inputs(hidden, new_layers, activation, bias, thresholds):
+    small = reference.network(
+        "cb", "xy", hidden=hidden, activation=activation, bias=bias, threshold=thresholds[0]
+    )
+    large = Network(
+        inputs=[Input(name=name, center=0.3, spread=2) for name in "abcd"],
+        hidden=[width + 2 for width in hidden] + [6] * new_layers,
+        activation=activation,
+        actions=("x", "y") if thresholds[1] is not None else ("x", "y", "z"),
+        threshold=thresholds[1],
+    )
+    assert_same_function(small, large)
+
+
+@pytest.mark.parametrize("activation", ["relu", "tanh"])
+def test_bias_free_networks_stay_bias_free(activation):
+    shape = {"activation": activation, "bias": False}
+    small = reference.network("ab", "xy", hidden=(2,), **shape)
+    assert_same_function(small, reference.network("abc", "xy", hidden=(3, 4), **shape))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"hidden": (2,)}, "needs at least 3"),
+        ({"hidden": ()}, "lose a layer"),
+        ({"activation": "relu"}, "activation differs"),
+        ({"bias": False}, "needs biases"),
+        ({"inputs": [Input(name="a")]}, "lose b"),
+    ],
+)
+def test_what_cannot_keep_its_function_is_refused(change, cause):
+    small = reference.network("ab", "xy", hidden=(3,))
+    with pytest.raises(InputError, match=cause):
+        grow(small, random_parameters(small, RNG), small.replace(**change), RNG)

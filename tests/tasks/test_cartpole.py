@@ -1,0 +1,28 @@
+import gymnasium
+import numba
+import numpy as np
+import pytest
+
+from evo.tasks import cartpole
+
+FIELDS = list(cartpole.GAME.observations)
+
+
+@numba.njit
+def step(states, action):
+    return cartpole.step(states[0], (), action)
+
+
+def test_steps_equal_gymnasiums():
+    environment, rng = gymnasium.make("CartPole-v1"), np.random.default_rng(0)
+    assert environment.spec.max_episode_steps == cartpole.GAME.max_steps
+    for seed in range(50):
+        expected, ended = environment.reset(seed=seed)[0], False
+        states = np.zeros(1, cartpole.GAME.state_dtype)
+        while not ended:
+            states[FIELDS][0] = tuple(expected)
+            action, before = int(rng.integers(2)), states["score"][0]
+            expected, reward, ended, _, _ = environment.step(action)
+            assert step(states, action) == ended
+            assert states[FIELDS][0].item() == pytest.approx(expected, abs=1e-6)
+            assert states["score"][0] - before == reward
