@@ -26,7 +26,9 @@ def cartpole(hidden: str) -> None:
     ours = measure.evo(f"{line} --time 3s --json")
     peers = {
         f"{rollout} rollout, {devices} device(s)": rate(
-            measure.python(PEER, "--hidden", hidden, "--rollout", rollout, "--devices", devices)
+            measure.python(
+                PEER, "--hidden", hidden, "--rollout", rollout, JAX_NUM_CPU_DEVICES=str(devices)
+            )
         )
         for rollout, devices in itertools.product(("stock", "lean"), {1, CORES})
     }

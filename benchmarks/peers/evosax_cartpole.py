@@ -42,13 +42,11 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--hidden", default="16")
     parser.add_argument("--rollout", choices=["stock", "lean"], default="lean")
-    parser.add_argument("--devices", type=int, default=1)
     parser.add_argument("--population", type=int, default=256)
     parser.add_argument("--episodes", type=int, default=16)
     parser.add_argument("--seconds", type=float, default=2)
     arguments = parser.parse_args()
-    devices, size = arguments.devices, arguments.population
-    jax.config.update("jax_num_cpu_devices", devices)
+    devices, size = jax.device_count(), arguments.population
 
     layers = (*map(int, arguments.hidden.split(",")), 2)
     network = MLP(layers, output_fn=lambda outputs, key: jnp.argmax(outputs))

@@ -114,7 +114,7 @@ class Training:
         values = self._fitness(np.vstack(batches), seeds)
         shares = np.split(values, np.cumsum([len(batch) for batch in batches[:-1]], dtype=int))
         figures = [chain.tell(share) for chain, share in zip(self.chains, shares, strict=True)]
-        leader = max(figures, key=lambda figure: figure["energy"])
+        leader, highest = figures[0], max(figure["energy"] for figure in figures)
         tally.epochs += 1
         tally.seeds_used += len(seeds)
         tally.failed += int(np.isinf(values).sum())
@@ -122,7 +122,7 @@ class Training:
 
         started, stage_index = perf_counter(), tally.stage
         spent = self._stage_progress == 1
-        if spent or self._survivors < len(self.chains) or self._validation_due(leader["energy"]):
+        if spent or self._survivors < len(self.chains) or self._validation_due(highest):
             self._validate()
         while not self._in_last_stage and (self._stage_progress == 1 or self.on_target):
             tally.stage += 1
