@@ -1,20 +1,22 @@
 """Arenas, where policies play, and the task of training networks in one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal
 
 import numpy as np
 from pydantic import Field, PositiveInt
 
 from evo.arrays import Floats, Ints
-from evo.errors import InputError, look_up, unknown
+from evo.errors import InputError, look_up
 from evo.game import Decision, Scale
 from evo.policies import growth
-from evo.policies.parts import Activation, Input, Network, Part, Script
+from evo.policies.interface import Interface
+from evo.policies.parts import Activation, Input, Network, Part, Point, Script, rename
 from evo.policies.policy import Policy, TaskId
 from evo.records import Record
 from evo.spaces import Reals
+from evo.spreading import play_spread
 from evo.task import Context, Scores, Task
 from evo.workers import Workers
 
@@ -42,12 +44,25 @@ class Arena(ABC):
     """Plays episodes of one game."""
 
     id: TaskId
-    observations: Mapping[str, Scale]
-    actions: tuple[str, ...]
+    interface: Interface
     decisions: Mapping[str, Decision]
     scripts: tuple[str, ...] = ()
 
+    @property
+    def scales(self) -> Mapping[str, Scale]:
+        return dict.fromkeys(self.interface.observations, Scale())
+
     @abstractmethod
+    def play_here(
+        self,
+        parts: Mapping[str, Part],
+        candidates: Floats,
+        seeds: Ints,
+        context: Context,
+        jobs: int,
+    ) -> Scores:
+        """`play` within this process, on up to `jobs` threads."""
+
     def play(
         self,
         parts: Mapping[str, Part],
@@ -57,30 +72,32 @@ class Arena(ABC):
         workers: Workers,
     ) -> Scores:
         """Play `parts` with each row of `candidates` as their parameters, on each seed."""
+        if workers.cluster:
+            return play_spread(self, parts, candidates, seeds, context, workers)[0]
+        return self.play_here(parts, candidates, seeds, context, workers.jobs)
 
     def prepare(self, parts: Mapping[str, Part], context: Context) -> None:  # noqa: B027
         """Compile whatever playing `parts` needs."""
 
-    def task(self, architecture: Architecture) -> Task:
-        networks = {
-            name: self._network(decision, architecture) for name, decision in self.decisions.items()
-        }
-        return NetworkTask(self, networks, architecture.start)
-
-    def _network(self, decision: Decision, architecture: Architecture) -> Network:
-        inputs = []
-        for name in architecture.inputs or decision.observations:
-            scale = look_up("observation", name, self.observations)
-            inputs.append(Input(name=name, **(scale._asdict() if architecture.scaled else {})))
-        actions = architecture.actions or decision.actions
-        for action in set(actions) - set(self.actions):
-            raise unknown("action", action, self.actions)
-        shape = architecture.model_dump(include={"hidden", "activation", "bias", "threshold"})
-        return Network.checked({"inputs": inputs, "actions": actions, **shape})
-
     def score(self, policy: Policy, seeds: Ints, context: Context, workers: Workers) -> Scores:
         self.admit(policy)
         return self.play(policy.parts, policy.vector[None], seeds, context, workers)
+
+    def policy(self, parts: Mapping[str, Part], parameters: Iterable[float]) -> Policy:
+        return Policy(
+            task=self.id, interface=self.interface, parts=dict(parts), parameters=tuple(parameters)
+        )
+
+    def renamed(self, policy: Policy) -> Policy:
+        """A policy from another task with as many observations and actions, matched by position."""
+        theirs, ours = policy.interface, self.interface
+        sizes = [(len(side.observations), len(side.actions)) for side in (theirs, ours)]
+        if sizes[0] != sizes[1] or not any(self._misfits(policy)):
+            return policy
+        seen = dict(zip(theirs.observations, ours.observations, strict=True))
+        actions = dict(zip(theirs.actions, ours.actions, strict=True))
+        parts = {name: rename(part, seen, actions) for name, part in policy.parts.items()}
+        return policy if theirs.controls != ours.controls else self.policy(parts, policy.parameters)
 
     def admit(self, policy: Policy) -> None:
         """Refuse a policy that cannot play here."""
@@ -90,20 +107,40 @@ class Arena(ABC):
                 f"The policy is for version {policy.task.version} of {name}, "
                 f"and this is version {self.id.version}. Train a new one."
             )
-        lacking = [decision for decision in policy.parts if decision not in self.decisions]
-        for part in policy.parts.values():
-            if isinstance(part, Script):
-                lacking += [part.name] * (part.name not in self.scripts)
-            else:
-                lacking += [entry for entry in part.observations if entry not in self.observations]
-                lacking += [action for action in part.actions if action not in self.actions]
-        undecided = [decision for decision in self.decisions if decision not in policy.parts]
-        if lacking or undecided:
-            fault = f"{name} has no {lacking[0]!r}" if lacking else f"it lacks {undecided[0]!r}"
+        for fault in self._misfits(policy):
             raise InputError(
                 f"A policy for {policy.task.name} does not fit {name}: {fault}. "
                 f"Use a policy trained on {name}."
             )
+
+    def _misfits(self, policy: Policy) -> Iterator[str]:
+        if policy.parts.keys() != self.decisions.keys():
+            yield f"it decides {list(policy.parts)}, not {list(self.decisions)}"
+        for part in policy.parts.values():
+            if isinstance(part, Point) or (
+                isinstance(part, Script) and part.name not in self.scripts
+            ):
+                yield f"the game has no {part}"
+            if missing := self.interface.lacks(part):
+                yield f"the game has no {missing}"
+
+    def task(self, architecture: Architecture) -> Task:
+        networks = {
+            name: self._network(decision, architecture) for name, decision in self.decisions.items()
+        }
+        return NetworkTask(self, networks, architecture.start)
+
+    def _network(self, decision: Decision, architecture: Architecture) -> Network:
+        inputs, scales = [], self.scales
+        for name in architecture.inputs or decision.observations:
+            scale = look_up("observation", name, scales)
+            inputs.append(Input(name=name, **(scale._asdict() if architecture.scaled else {})))
+        actions = architecture.actions or decision.actions
+        shape = architecture.model_dump(include={"hidden", "activation", "bias", "threshold"})
+        network = Network.checked({"inputs": inputs, "actions": actions, **shape})
+        if missing := self.interface.lacks(network):
+            raise InputError(f"{self.id.name} has no {missing}. See: evo tasks {self.id.name}")
+        return network
 
 
 class NetworkTask(Task):
@@ -133,8 +170,7 @@ class NetworkTask(Task):
         self.arena.prepare(self.networks, context)
 
     def policy(self, candidate: Floats) -> Policy:
-        as_played = tuple(candidate.astype(np.float32).tolist())
-        return Policy(task=self.arena.id, parts=dict(self.networks), parameters=as_played)
+        return self.arena.policy(self.networks, candidate.astype(np.float32).tolist())
 
     def adopt(self, policy: Policy, rng: np.random.Generator) -> Floats:
         self.arena.admit(policy)

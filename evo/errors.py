@@ -1,6 +1,7 @@
 """The one error that means "the input is wrong", and helpers that word it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import TypeVar
 
@@ -26,3 +27,14 @@ def look_up(kind: str, name: str, known: Mapping[str, T]) -> T:
     if name not in known:
         raise unknown(kind, name, known)
     return known[name]
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    """Around the import of an optional library."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f'This needs {error.name}. In evo\'s folder, run: pip install ".[{extra}]"'
+        ) from None

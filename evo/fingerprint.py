@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from enum import Enum
 from functools import partial
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 
 import numpy as np
 
@@ -20,6 +20,13 @@ def fingerprint(*values: object) -> str:
     return digest.hexdigest()[:24]
 
 
+def reached(function: object) -> list[FunctionType]:
+    """The functions outside libraries that `function` may call, itself included."""
+    seen: set[object] = set()
+    list(_ingredients(function, (), seen))
+    return [value for value in seen if isinstance(value, FunctionType)]
+
+
 def _ingredients(value: object, names: tuple[str, ...], seen: set[object]) -> Iterator[bytes]:
     """`names` are those that the calling code mentions: the attributes that matter in a module."""
     if isinstance(value, np.ndarray):
@@ -27,6 +34,10 @@ def _ingredients(value: object, names: tuple[str, ...], seen: set[object]) -> It
         return
     value = getattr(value, "py_func", value)  # the function within a Numba dispatcher
     held: tuple[object, ...] = ()
+    if isinstance(value, list | dict):
+        if id(value) in seen:  # It may hold itself.
+            return
+        seen.add(id(value))
     if isinstance(value, tuple | list):
         label, held = repr(getattr(value, "_fields", len(value))), tuple(value)
     elif isinstance(value, dict):
@@ -59,15 +70,24 @@ def _ingredients(value: object, names: tuple[str, ...], seen: set[object]) -> It
 
 def _contents(value: FunctionType | type) -> tuple[tuple[str, ...], tuple[object, ...]]:
     if isinstance(value, type):
-        members = vars(value).values()
-        methods = [member for member in members if isinstance(member, FunctionType | Enum)]
-        return (), (getattr(value, "_fields", ()), *methods)
+        kinds = (FunctionType, Enum, int, float, str, tuple)
+        members = [item for item in vars(value).items() if isinstance(item[1], kinds)]
+        described = ("__module__", "__doc__", "__firstlineno__")
+        return (), (*value.__bases__, *(item for item in members if item[0] not in described))
     names = _names(value.__code__)
     used = [value.__globals__[name] for name in names if name in value.__globals__]
-    enclosed = [cell.cell_contents for cell in value.__closure__ or ()]
+    enclosed = [cell.cell_contents for cell in value.__closure__ or () if _is_filled(cell)]
     return names, (value.__code__, value.__defaults__, value.__kwdefaults__, *used, *enclosed)
 
 
 def _names(code: CodeType) -> tuple[str, ...]:
     inner = (_names(constant) for constant in code.co_consts if isinstance(constant, CodeType))
     return sum(inner, code.co_names)
+
+
+def _is_filled(cell: CellType) -> bool:
+    try:
+        cell.cell_contents  # noqa: B018
+    except ValueError:
+        return False
+    return True

@@ -4,16 +4,19 @@ A game is written for one episode, as functions of a state record. The engine de
 episodes run side by side.
 """
 
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
+from types import FunctionType
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import DTypeLike
 
 from evo.arrays import Flags, Singles
+from evo.errors import InputError
 
 # A record's fields and a game's tables are typed by Numba, when the game is compiled.
 State: TypeAlias = Any
@@ -21,11 +24,20 @@ Tables: TypeAlias = Any
 
 F = TypeVar("F", bound=Callable[..., object])
 
+COMPILED = "evo_compiled"
+"""An attribute that survives pickling, which Numba's registration does not."""
+_REGISTERED: set[object] = set()
+
 
 def compiled(function: F) -> F:
-    """Mark a function as part of a game's rules: it is inlined into the engine's loop."""
-    options = {"forceinline": True, "error_model": "numpy", "_nrt": False}
-    return cast(F, register_jitable(**options)(function))
+    """Mark a function that a game's rules call: it is inlined into the engine's loop."""
+    if function not in _REGISTERED:
+        _REGISTERED.add(function)
+        vars(function)[COMPILED] = True
+        if function.__module__ not in sys.modules:
+            function.__module__ = "__main__"  # Numba imports it when it reads its cache.
+        register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function)
+    return function
 
 
 class Scale(NamedTuple):
@@ -59,7 +71,7 @@ def _no_script(state: State, tables: Tables, script: int) -> int:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Game:
-    """The rules of a game. Every function is `@compiled` and allocates nothing."""
+    """The rules of a game. Its functions are compiled, and allocate nothing."""
 
     name: str
     version: int = 1
@@ -88,6 +100,11 @@ class Game:
     """The action of the script with that index."""
 
     def __post_init__(self) -> None:
+        for rule in (self.reset, self.observe, self.step, self.turn, self.forbid, self.script):
+            if isinstance(rule, FunctionType):
+                compiled(rule)
+        if not (self.observations and self.actions and self.max_steps > 0 and self.seats > 0):
+            raise InputError("A game needs observations, actions, seats and a positive max_steps.")
         if not self.decisions:
             only = Decision(tuple(self.observations), self.actions)
             object.__setattr__(self, "decisions", {"act": only})

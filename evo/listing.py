@@ -9,7 +9,7 @@ from evo.policies.policy import Policy
 from evo.task import Context
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Listing:
     arena: Arena
     defaults: Mapping[str, Any] = field(default_factory=dict)
@@ -19,3 +19,9 @@ class Listing:
     players: Mapping[str, Policy] = field(default_factory=dict)
     """Built-in players. A run's champion is tested beside them."""
     context: Context = field(default_factory=Context)
+    method: str = "cmaes"
+    """The optimizer that is measured best here."""
+    noisy: bool = True
+    """Whether the seed matters. If not, every evaluation is as good as a validation."""
+    start: Policy | None = None
+    """Where the task's author wants the search to begin."""

@@ -32,7 +32,9 @@ class Record(BaseModel):
             raise InputError(f"Invalid {subject}: {reason}{shown[:80]}.") from None
 
     def replace(self, **changes: Any) -> Self:
-        return self.checked(dict(self) | changes)
+        return self.checked(
+            {name: getattr(self, name) for name in type(self).model_fields} | changes
+        )
 
     def save(self, path: str | Path) -> None:
         document = {"format": FORMAT} | self.model_dump(mode="json")

@@ -1,6 +1,6 @@
-"""Search spaces."""
+"""Search spaces. A candidate is a vector of floats in both kinds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -11,10 +11,35 @@ from evo.arrays import Floats
 
 @dataclass(frozen=True)
 class Reals:
-    """Real vectors. `sample` draws a random start."""
+    """Real vectors, scaled so that a move of 1 is a large one. `sample` draws a random start."""
 
     size: int
     sample: Callable[[np.random.Generator], Floats]
 
 
-Space: TypeAlias = Reals
+class Discrete:
+    """Vectors whose entry i is a whole number below `counts[i]`.
+
+    A space with constraints or more structure overrides the methods.
+    """
+
+    def __init__(self, counts: Sequence[int]) -> None:
+        self.counts, self.size = np.array(counts), len(counts)
+
+    def sample(self, rng: np.random.Generator) -> Floats:
+        return self.repair(rng.integers(self.counts).astype(np.float64), rng)
+
+    def neighbour(self, candidate: Floats, rng: np.random.Generator) -> Floats:
+        """Another value for one entry or, less often, for a few."""
+        moved = candidate.copy()
+        for place in rng.integers(self.size, size=rng.geometric(0.6)):
+            count = self.counts[place]
+            moved[place] = (moved[place] + rng.integers(1, max(count, 2))) % count
+        return self.repair(moved, rng)
+
+    def repair(self, candidate: Floats, rng: np.random.Generator) -> Floats:
+        """A valid candidate near this one, which mixes entries of valid ones."""
+        return candidate
+
+
+Space: TypeAlias = Reals | Discrete

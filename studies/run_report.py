@@ -36,15 +36,15 @@ def run_report(folder: RunFolder) -> Report:
 
 
 def _findings(result: Result, policy: Policy) -> Iterator[str]:
-    test = summarize(champion_scores(result))
-    yield (
-        f"Held-out score: {number(test.mean)} (95% interval {test.interval}, "
-        f"{test.episodes:,} episodes)."
-    )
+    yield f"Held-out score: {summarize(champion_scores(result))}."
     yield (
         f"Policy: {policy}, {len(policy.parameters):,} parameters. Training took "
         f"{result.epochs:,} epochs, {result.steps:,} steps and {result.seconds:.1f} s."
     )
+    if result.failed:
+        yield f"{result.failed:,} candidates scored NaN or infinity, and were ranked last."
+    if lost := result.scores.count(None):
+        yield f"{lost:,} test episodes scored NaN or infinity, and are left out of the mean."
     for name, mean in result.metrics.items():
         yield f"Mean {name}: {number(mean)}."
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
 from evo.arrays import Floats
 
@@ -18,6 +17,14 @@ class Summary(NamedTuple):
     margin: float
     """Half the width of the mean's 95% t interval; infinite for one score."""
 
+    def as_json(self) -> dict[str, float]:
+        return {"mean": self.mean, "std": self.std, "episodes": self.episodes}
+
+    def __str__(self) -> str:
+        if self.episodes == 1:
+            return number(self.mean)
+        return f"{number(self.mean)} (95% interval {self.interval}, {self.episodes:,} episodes)"
+
     @property
     def interval(self) -> str:
         if math.isinf(self.margin):
@@ -26,6 +33,8 @@ class Summary(NamedTuple):
 
 
 def summarize(scores: Floats | Sequence[float]) -> Summary:
+    from scipy.special import stdtrit  # A quarter of a second, which training need not wait for.
+
     count, std = len(scores), float(np.std(scores))
     margin = stdtrit(count - 1, 0.975) * std / math.sqrt(count - 1) if count > 1 else math.inf
     return Summary(count, float(np.mean(scores)), std, float(margin))

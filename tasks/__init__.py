@@ -1,20 +1,55 @@
-"""The built-in tasks. Each module has `Options` and `listing(options)`."""
+"""From a task's name to its listing. A built-in task is a module with `Options` and `listing`."""
 
 from collections.abc import Mapping
 from importlib import import_module
 from types import ModuleType
+from typing import Any, TypeAlias
 
-from evo.errors import look_up
+from evo.errors import InputError, look_up
 from evo.listing import Listing
+from evo.policies.policy import TaskId
+from evo.tasks import own
+
+TaskSpec: TypeAlias = str | own.OwnTask
+"""A built-in name, `gym:ID`, `FILE.py:NAME`, `MODULE:NAME`, or the task itself."""
 
 BUILT_IN = {"dino": "dino", "cartpole": "cartpole"}
+GYMNASIUM_VIEWS = ("dino", "cartpole")
 
 
 def module_of(name: str) -> ModuleType:
+    if name.endswith(".py"):
+        raise InputError(f"Name the task within the file: {name}:NAME")
     return import_module(f"evo.tasks.{look_up('task', name, BUILT_IN)}")
 
 
-def load(name: str, options: Mapping[str, object] | None = None) -> Listing:
-    module = module_of(name)
-    listing: Listing = module.listing(module.Options.checked(options or {}, f"{name} option"))
+def load(task: TaskSpec, options: Mapping[str, Any] | None = None) -> Listing:
+    options = options or {}
+    if not isinstance(task, str):
+        return own.listing(task, None, options)
+    if task.startswith("gym:"):
+        from evo.tasks.own import gym
+
+        return gym.listing(task, options)
+    if ":" in task:
+        return own.listing(own.find(task), task, options)
+    module = module_of(task)
+    listing: Listing = module.listing(module.Options.checked(options, f"{task} option"))
     return listing
+
+
+def reload(
+    stored: TaskId, task: TaskSpec | None, options: Mapping[str, Any] | None = None
+) -> Listing:
+    """The task that a saved file names, or `task` instead. No file chooses code to run."""
+    if task is None:
+        if ":" in stored.name.removeprefix("gym:"):  # Gymnasium too imports what precedes a colon.
+            again = "task=..." if stored.name.startswith("python:") else f"--task {stored.name}"
+            raise InputError(
+                f"This was trained on {stored.name}, and saved files never run code by themselves. "
+                f"If you trust it, add {again}"
+            )
+        task = stored.name
+    is_own = stored.source is not None and task not in BUILT_IN and not str(task).startswith("gym:")
+    inherited = stored.options if is_own or task == stored.name else {}
+    return load(task, {**inherited, **(options or {})})

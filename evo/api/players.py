@@ -1,10 +1,13 @@
 """Find players and score them."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from time import perf_counter
 from typing import TypeAlias
+
+import numpy as np
 
 from evo import tasks
 from evo.arrays import Floats, Ints
@@ -12,10 +15,13 @@ from evo.errors import InputError, unknown
 from evo.listing import Listing
 from evo.policies.policy import Policy
 from evo.studies.summary import Summary, summarize
+from evo.tasks import TaskSpec
 from evo.training.folder import RunFolder
 from evo.training.seeds import Purpose, episode_seeds
 from evo.training.settings import MAX_EPISODES
 from evo.workers import Workers
+
+logger = logging.getLogger(__name__)
 
 Player: TypeAlias = Policy | Path | str
 """A policy, a run folder, a policy file, or the name of a built-in player."""
@@ -35,7 +41,7 @@ class Evaluation:
         return summarize(self.scores)
 
 
-def load(player: Player, task: str | None = None) -> Policy:
+def load(player: Player, task: TaskSpec | None = None) -> Policy:
     """The policy that `player` names. `task` says whose built-in players are meant."""
     return find_player(player, tasks.load(task) if task else None)
 
@@ -58,11 +64,17 @@ def find_player(player: Player, listing: Listing | None) -> Policy:
     return offering[0].players[name]
 
 
-def seat(player: Player, task: str | None, options: TaskOptions | None) -> tuple[Policy, Listing]:
+def seat(
+    player: Player, task: TaskSpec | None, options: TaskOptions | None
+) -> tuple[Policy, Listing]:
     """A player, and where it is to play: on `task`, or else on the task it was trained on."""
-    policy = find_player(player, tasks.load(task, options) if task else None)
-    own = policy.task.options if task in (None, policy.task.name) else {}
-    listing = tasks.load(task or policy.task.name, {**own, **(options or {})})
+    named = isinstance(task, str) and task in tasks.BUILT_IN
+    policy = find_player(player, tasks.load(task, options) if named and task else None)
+    listing = tasks.reload(policy.task, task, options)
+    if task:
+        policy = listing.arena.renamed(policy)
+    if policy.task.name == listing.arena.id.name and policy.task.source != listing.arena.id.source:
+        logger.info("The task's code has changed since this policy was trained.")
     listing.arena.admit(policy)
     return policy, listing
 
@@ -77,18 +89,21 @@ def fresh_seeds(seed: int, episodes: int) -> Ints:
 def evaluate(
     player: Player,
     *,
-    task: str | None = None,
+    task: TaskSpec | None = None,
     options: TaskOptions | None = None,
     episodes: int = 1000,
     seed: int = 0,
     jobs: int | None = None,
+    cluster: str | None = None,
 ) -> Evaluation:
     """Play fresh episodes. Players with the same `seed` meet the same ones."""
-    seeds, workers = fresh_seeds(seed, episodes), Workers.of(jobs)
+    seeds, workers = fresh_seeds(seed, episodes), Workers.of(jobs, cluster)
     policy, listing = seat(player, task, options)
     listing.arena.prepare(policy.parts, listing.context)
     started = perf_counter()
     scores = listing.arena.score(policy, seeds, listing.context, workers)
+    for seed in seeds[~np.isfinite(scores.values[0])]:
+        raise InputError(f"The episode with seed {seed} scored NaN or infinity. Try: evo check")
     metrics = {name: values[0] for name, values in scores.metrics.items()}
     seconds = perf_counter() - started
     return Evaluation(listing.arena.id.name, seeds, scores.values[0], metrics, seconds)

@@ -1,6 +1,7 @@
 """Start, resume and report training runs."""
 
 import logging
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,17 +9,19 @@ from typing import Any, TypedDict, Unpack
 
 from evo import tasks
 from evo.api.players import Player, TaskOptions, find_player
-from evo.errors import InputError, look_up
+from evo.errors import InputError
 from evo.listing import Listing
-from evo.policies.policy import Policy
+from evo.policies.policy import Policy, TaskId
 from evo.studies.reports.document import Report
+from evo.studies.reports.html import write_html
 from evo.studies.run_report import champion_scores, run_report
 from evo.studies.summary import Summary, summarize
-from evo.training.command import command_line
-from evo.training.folder import Result, RunFolder, free_path
+from evo.tasks import TaskSpec
+from evo.training.command import training_command
+from evo.training.folder import Result, RunFolder, free_path, locked
 from evo.training.loop import Training
 from evo.training.runner import Callback, held_out_result, train_to_end
-from evo.training.settings import CALLABLE, Budget, Settings, configure, storable
+from evo.training.settings import CALLABLE, Budget, Settings, callables_in, configure, storable
 from evo.workers import Workers
 
 logger = logging.getLogger(__name__)
@@ -38,6 +41,7 @@ class Keywords(Limits, total=False):
     init: Player
     out: str | Path
     jobs: int
+    cluster: str
     callbacks: Sequence[Callback]
     seed: int
     target: float
@@ -81,69 +85,101 @@ class Run:
         return summarize(champion_scores(self.result))
 
 
-def anneal(task: str, **settings: Unpack[Annealing]) -> Run:
+def anneal(task: TaskSpec, **settings: Unpack[Annealing]) -> Run:
     """Train a policy for `task` by simulated annealing."""
-    return train(task, "anneal", **settings)
+    return evolve(task, "anneal", **settings)
 
 
-def train(
-    task: str,
-    method: str,
+def evolve(
+    task: TaskSpec,
+    method: str | None = None,
     *,
     options: TaskOptions | None = None,
     preset: str | None = None,
     init: Player | None = None,
     out: str | Path | None = None,
     jobs: int | None = None,
+    cluster: str | None = None,
     callbacks: Sequence[Callback] = (),
     **given: Any,
 ) -> Run:
-    given = {name: value for name, value in given.items() if value is not None}
+    """Train a policy for `task`, by default with the method that is measured best for it.
+
+    `given` takes the other `Keywords`, and the method's own settings.
+    """
     listing = tasks.load(task, options)
-    defaults = look_up("preset", preset, listing.presets) if preset else listing.defaults
-    start = None if init is None else find_player(init, listing)
-    named = {"task": task, "preset": preset, "init": "POLICY" if init is start and init else init}
-    settings = configure(listing.arena.id, method, defaults, given, start).replace(
-        command=command_line(method, named | given, options or {})
-    )
-    callables = {name: value for name, value in given.items() if callable(value)}
-    training = Training(settings, listing, Workers.of(jobs), callables)
-    path = Path(out) if out else free_path(Path("runs"), f"{listing.arena.id.name}-{method}")
-    folder = RunFolder.create(path, settings, training.champion.policy)
-    with folder.locked():
+    start = None if init is None else listing.arena.renamed(find_player(init, listing))
+    settings = configure(listing, method, given, preset, start)
+    named = {"preset": preset, "init": "POLICY" if isinstance(init, Policy) else init}
+    command = training_command(settings, named | given, options or {})
+    workers = Workers.of(jobs, cluster)
+    training = Training(settings.replace(command=command), listing, workers, callables_in(given))
+    folder = RunFolder(out_folder(out, listing, settings.method))
+    folder.create(training)
+    with locked(folder.path):
         return _finish(training, listing, folder, callbacks)
+
+
+def out_folder(out: str | Path | None, listing: Listing, job: str) -> Path:
+    name = re.sub(r"[^\w.-]+", "", listing.arena.id.name.rpartition(":")[2])
+    return Path(out) if out else free_path(Path("runs"), f"{name}-{job}")
+
+
+def run_in(path: Path, settings: Settings, listing: Listing, workers: Workers) -> Run:
+    """Train a run that is part of a larger job, from wherever it got to before."""
+    folder, training = RunFolder(path), Training(settings, listing, workers)
+    if not path.exists():
+        folder.create(training)
+    folder.restore(training)
+    return _finish(training, listing, folder, ())
 
 
 def resume(
     run: str | Path,
     *,
+    task: TaskSpec | None = None,
     schedule: Callable[[int], float] | None = None,
     jobs: int | None = None,
+    cluster: str | None = None,
     callbacks: Sequence[Callback] = (),
     **more: Unpack[Limits],
 ) -> Run:
-    """Go on with a stopped run. With `epochs`, `steps` or `time`, train for that much more."""
+    """Go on with a stopped run. With `epochs`, `steps` or `time`, train for that much more.
+
+    A run folder holds no code, so your own `task` or `schedule` has to be given again.
+    """
     folder, extension = RunFolder(run), Budget.checked(more)
     settings = folder.settings()
-    listing = tasks.load(settings.task.name, settings.task.options)
-    if listing.arena.id.version != settings.task.version:
-        raise InputError(f"The rules of {settings.task.name} have changed. Start a new run.")
-    callables = {"schedule": schedule} if schedule else {}
+    listing = tasks.reload(settings.task, task)
+    settings = settings.replace(task=same_task(settings.task, listing))
+    callables = callables_in({"schedule": schedule})
     _check_callables(settings, callables)
-    training = Training(settings, listing, Workers.of(jobs), callables)
-    with folder.locked():
+    training = Training(settings, listing, Workers.of(jobs, cluster), callables)
+    with locked(folder.path):
         folder.restore(training)
         if extension.limits:
             folder.result.unlink(missing_ok=True)
             training.extend(extension)
-            training.settings.save(folder.config)
+        training.settings.save(folder.config)
         return _finish(training, listing, folder, callbacks)
+
+
+def same_task(stored: TaskId, listing: Listing) -> TaskId:
+    """Refuse another task, but let users go on after they have mended their own."""
+    present = listing.arena.id
+    if present.name.rpartition(":")[2] != stored.name.rpartition(":")[2]:
+        raise InputError(f"This was begun on {stored.name}, not on {present.name}.")
+    if present.version != stored.version:
+        raise InputError(f"The rules of {stored.name} have changed. Start anew.")
+    if present.source != stored.source:
+        logger.info("The task's code has changed. Earlier scores are from the old code.")
+    return present
 
 
 def report(run: str | Path) -> Path:
     """Draw a run's report again, finished or not, and return its path."""
     folder = RunFolder(run)
-    _write(run_report(folder), folder)
+    write_html(run_report(folder), folder.report)
     return folder.report
 
 
@@ -172,18 +208,13 @@ def _finish(
         result = held_out_result(training, listing)
         result.save(folder.result)
         content = run_report(folder)
-        _write(content, folder)
-    except KeyboardInterrupt:
+        write_html(content, folder.report)
+    except BaseException:
+        task = training.settings.task
+        again = f" --task {task.name}" if task.source and "python:" not in task.name else ""
         logger.info(
-            "Stopped. The best policy so far is %s. Go on with: evo resume %s",
-            folder.policy,
-            folder.path,
+            "Stopped. The best policy so far is %s. Go on with: evo resume %s%s",
+            *(folder.policy, folder.path, again),
         )
         raise
     return Run(folder, training.champion.policy, result, content)
-
-
-def _write(content: Report, folder: RunFolder) -> None:
-    from evo.studies.reports.html import write_html  # seaborn takes seconds to import
-
-    write_html(content, folder.report)

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import typer
 
-from evo.cli import players, training
+from evo.cli import experiments, players, training
 from evo.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -17,7 +17,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # Rich would triple the time of --help.
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (*training.COMMANDS, *players.COMMANDS):
+for command in (*training.COMMANDS, *players.COMMANDS, *experiments.COMMANDS):
     app.command()(command)
 
 
@@ -33,7 +33,7 @@ def run(arguments: Sequence[str]) -> int:
     except typer.TyperException as error:
         return _fail(getattr(error, "format_message", error.__str__)(), BAD_INPUT)
     except OSError as error:
-        if error.filename is None and error.errno is None:
+        if error.errno is None or hasattr(error, "__notes__"):  # as from a user's task
             raise
         return _fail(f"{error.strerror}: {error.filename or 'cannot write'}.", 1)
 

@@ -15,6 +15,16 @@ F = TypeVar("F", bound=Callable[..., None])
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Jobs = Annotated[int | None, Option(help="Cores to use; all by default. No effect on the result.")]
 Set = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A task's option.")]
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run on.")]
+TaskName = Annotated[
+    str,
+    Option(
+        help="A name from `evo tasks`, gym:ID, FILE.py:NAME or MODULE:NAME.", show_default=False
+    ),
+]
+Method = Annotated[
+    str | None, Option(help="anneal, genetic, cmaes, es or random; by default the task's best.")
+]
 RunPath = Annotated[Path, Argument(help="A run folder.")]
 
 
@@ -23,6 +33,7 @@ def budget(
     steps: Annotated[int | None, Option(help="Budget in game steps.")] = None,
     time: Annotated[str | None, Option(help="Budget by the clock: 60s, 10m, 2h.")] = None,
     jobs: Jobs = None,
+    cluster: Cluster = None,
 ) -> None: ...
 
 

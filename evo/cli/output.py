@@ -5,6 +5,7 @@ import logging
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from time import monotonic
 from typing import Any
 
@@ -18,6 +19,7 @@ from evo.studies.summary import number
 from evo.training.loop import Epoch
 
 SECONDS_BETWEEN_LINES = 3.0
+MOST_ROWS = 15
 _UNLIMITED_WIDTH = 200
 
 
@@ -45,7 +47,9 @@ def print_report(report: Report) -> None:
     """The findings and the first table."""
     print(*report.findings, sep="\n")
     for table in [block for block in report.blocks if isinstance(block, Table)][:1]:
-        print_table(table)
+        print_table(replace(table, rows=table.rows[:MOST_ROWS]))
+        if len(table.rows) > MOST_ROWS:
+            print(f"{len(table.rows) - MOST_ROWS:,} more rows are in the report.")
 
 
 class Monitor(logging.Handler):

@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 import evo
-from evo.cli.flags import Jobs, Json, Set, pairs
+from evo.cli.flags import Cluster, Jobs, Json, Set, pairs
 
 
 def evaluate(
@@ -15,6 +15,7 @@ def evaluate(
     episodes: Annotated[int, Option(help="Games to play.")] = 1000,
     seed: Annotated[int, Option(help="Picks the games.")] = 0,
     jobs: Jobs = None,
+    cluster: Cluster = None,
     json: Json = False,
 ) -> None:
     """Score a player on fresh games."""
@@ -23,7 +24,13 @@ def evaluate(
 
     with monitoring():
         played = evo.evaluate(
-            player, task=task, options=pairs(options), episodes=episodes, seed=seed, jobs=jobs
+            player,
+            task=task,
+            options=pairs(options),
+            episodes=episodes,
+            seed=seed,
+            jobs=jobs,
+            cluster=cluster,
         )
     summary = played.summary
     metrics = {name: float(values.mean()) for name, values in played.metrics.items()}
@@ -31,10 +38,7 @@ def evaluate(
         figures = {"mean": summary.mean, "std": summary.std, "seconds": played.seconds}
         print_json({"task": played.task, **figures, **metrics, "scores": played.scores.tolist()})
         return
-    print(
-        f"{player} on {played.task}: mean {number(summary.mean)} (95% interval "
-        f"{summary.interval}), deviation {number(summary.std)}, {summary.episodes:,} episodes."
-    )
+    print(f"{player} on {played.task}: mean {summary}, deviation {number(summary.std)}.")
     for name, mean in metrics.items():
         print(f"Mean {name}: {number(mean)}.")
 
@@ -58,4 +62,23 @@ def tasks(
             print(f"  {heading}: {', '.join(entries) or 'none'}")
 
 
-COMMANDS = (evaluate, tasks)
+def check(
+    task: Annotated[str, Argument(help="FILE.py:NAME, MODULE:NAME, gym:ID or a built-in task.")],
+    options: Set = None,
+    json: Json = False,
+) -> None:
+    """Test a task's shapes, determinism and independence of batches."""
+    from evo.cli.output import monitoring, print_json
+
+    with monitoring():
+        checks = evo.check(task, pairs(options))
+    passed = not any(entry.fault for entry in checks)
+    if json:
+        print_json({"passed": passed, "checks": [entry._asdict() for entry in checks]})
+    else:
+        for name, fault in checks:
+            print(f"FAILED  {name}: {fault}" if fault else f"ok      {name}")
+    raise Exit(0 if passed else 1)
+
+
+COMMANDS = (evaluate, tasks, check)

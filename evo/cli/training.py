@@ -8,12 +8,12 @@ from typer import Option
 
 import evo
 from evo.cli import flags
-from evo.cli.flags import Json, RunPath, keywords, taking
+from evo.cli.experiments import run_search
+from evo.cli.flags import Json, Method, RunPath, TaskName, keywords, taking
+from evo.errors import InputError
 
 if TYPE_CHECKING:
     from evo.api import Run
-
-TaskName = Annotated[str, Option(help="A name from `evo tasks`.", show_default=False)]
 
 
 @taking(flags.budget, flags.run, flags.network)
@@ -36,10 +36,26 @@ def anneal(
     _train(evo.anneal, task, given | cooling, json)
 
 
+@taking(flags.budget, flags.run, flags.network)
+def evolve(task: TaskName, method: Method = None, json: Json = False, **given: Any) -> None:
+    """Train a policy with any optimizer."""
+    _train(evo.evolve, task, given | {"method": method}, json)
+
+
 @taking(flags.budget)
-def resume(run: RunPath, json: Json = False, **given: Any) -> None:
-    """Go on with a stopped run, or extend one by a further budget."""
-    _train(evo.resume, run, given, json)
+def resume(
+    run: RunPath,
+    task: Annotated[str | None, Option(help="Your own task, which a run does not hold.")] = None,
+    json: Json = False,
+    **given: Any,
+) -> None:
+    """Go on with a stopped run or search, or extend a run by a further budget."""
+    if (run / "search.json").exists():
+        if any(given[limit] is not None for limit in ("epochs", "steps", "time")):
+            raise InputError("A search keeps its trials' budget. Resume it without one.")
+        run_search(evo.resume_search, run, given | {"task": task}, json)
+    else:
+        _train(evo.resume, run, given | {"task": task}, json)
 
 
 def report(run: RunPath, json: Json = False) -> None:
@@ -58,21 +74,23 @@ def _train(start: Callable[..., "Run"], subject: object, given: dict[str, Any], 
 
     with monitoring() as monitor:
         run = start(subject, callbacks=[monitor], **keywords(given))
-    result, test = run.result, run.test
     if json:
         print_json(
             {
                 "run": run.path,
                 "policy": run.folder.policy,
                 "report": run.folder.report,
-                "test": {"mean": test.mean, "std": test.std, "episodes": test.episodes},
-                **result.model_dump(include={"steps", "seconds", "epochs", "failed", "metrics"}),
+                "test": run.test.as_json(),
+                **run.result.model_dump(
+                    include={"steps", "seconds", "epochs", "failed", "metrics"}
+                ),
             }
         )
     else:
         print_report(run.report)
         print(f"Report: {run.folder.report}")
-        print(f"Next:   evo evaluate {shlex.quote(str(run.path))}")
+        own = ["--task", run.policy.task.name] if run.policy.task.source else []
+        print(f"Next:   {shlex.join(['evo', 'evaluate', str(run.path), *own])}")
 
 
-COMMANDS = (anneal, resume, report)
+COMMANDS = (anneal, evolve, resume, report)

@@ -12,7 +12,8 @@ import numba
 import numpy as np
 from numba.core import event
 
-from evo.fingerprint import fingerprint
+from evo.fingerprint import fingerprint, reached
+from evo.game import COMPILED, compiled
 
 Kernel: TypeAlias = Any
 """A Numba dispatcher."""
@@ -22,6 +23,9 @@ logger = logging.getLogger(__name__)
 
 def kernel(function: Callable[..., Any]) -> Kernel:
     """Compile `function` on its first call, without the GIL, and keep the result on disk."""
+    for callee in reached(function):
+        if hasattr(callee, COMPILED):
+            compiled(callee)  # in case it came from another process
     # Intrinsics generate code out of the fingerprint's sight. Numba checks its own version.
     intrinsics = Path(__file__).with_name("simd.py").read_bytes()
     digest = fingerprint(function, intrinsics, np.__version__)

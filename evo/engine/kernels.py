@@ -4,13 +4,13 @@ Episode e is candidate e // len(seeds) on seed e % len(seeds). Threads claim epi
 counter `queue[0]` until none is left, and write `results[e]` and `steps[e]`.
 """
 
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
 from evo.arrays import Ints, Singles
 from evo.engine.cache import Kernel, kernel
-from evo.engine.parts import NETWORK, TREE, Wiring, decide_in_lanes, network_action, tree_action
+from evo.engine.parts import SCRIPT, Wiring, choose, decide_in_lanes
 from evo.engine.simd import LANES, as_words, claim, copy_words, stack
 from evo.game import Game, State, Tables, compiled
 
@@ -23,7 +23,7 @@ def start_episode(memory: Singles, state: State, seed: int) -> None:
     state.seed = seed
 
 
-@cache
+@lru_cache(maxsize=32)
 def lane_kernel(game: Game) -> Kernel:
     """Each lane holds one episode and its candidate's parameters, and is refilled when it ends.
 
@@ -86,11 +86,7 @@ def lane_kernel(game: Game) -> Kernel:
                     copy_words(words, memory, (0, 1), states, (lane, LANES))
                     observe(state, tables, seen)
                     copy_words(observations, all_seen, (lane, LANES), seen, (0, 1))
-                if part.kind == NETWORK:
-                    decide_in_lanes(part, wiring, weights, all_seen, units, chosen)
-                else:
-                    for lane in range(LANES):
-                        chosen[lane] = tree_action(part, wiring, weights, all_seen, lane, LANES)
+                decide_in_lanes(part, wiring, weights, all_seen, units, chosen)
                 for lane in range(LANES):
                     copy_words(words, memory, (0, 1), states, (lane, LANES))
                     age[lane] += 1
@@ -101,7 +97,7 @@ def lane_kernel(game: Game) -> Kernel:
     return kernel(play_in_lanes)
 
 
-@cache
+@lru_cache(maxsize=32)
 def episode_kernel(game: Game) -> Kernel:
     """For games with turns or masks, for scripts, and for networks too large to copy to lanes.
 
@@ -139,18 +135,13 @@ def episode_kernel(game: Game) -> Kernel:
                 player = seating[column, seat]
                 part = wiring.parts[player, decision]
                 parameters = opponents[player - 1] if player else candidates[candidate]
-                if part.kind in (NETWORK, TREE):
+                if part.kind == SCRIPT:
+                    action = script(state, tables, part.script)
+                else:
                     observe(state, tables, seen)
                     legal[:] = True
                     forbid(state, tables, legal)
-                    if part.kind == NETWORK:
-                        action = network_action(part, wiring, parameters, seen, units, legal)
-                    else:
-                        action = tree_action(part, wiring, parameters, seen, 0, 1)
-                    if action < 0 or not legal[action]:
-                        action = legal.argmax()
-                else:
-                    action = script(state, tables, part.script)
+                    action = choose(part, wiring, parameters, seen, units, legal)[0]
                 over = step(state, tables, action)
                 age += 1
             own_seat = seating[column].argmin()

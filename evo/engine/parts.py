@@ -25,6 +25,7 @@ PART = np.dtype(
         ("activation", np.int64),
         ("bias", np.int64),
         ("script", np.int64),
+        ("output_leaves", np.int64),
         ("threshold", np.float32),
     ],
     align=True,
@@ -98,6 +99,11 @@ def decide_in_lanes(
     part: Part, wiring: Wiring, weights: Singles, seen: Singles, units: Singles, chosen: Any
 ) -> None:
     """Set every lane's action. Arrays are flat, with the lane as the fastest axis."""
+    if part.kind == TREE:
+        for lane in range(LANES):
+            leaf = find_leaf(part, wiring, weights, seen, lane, LANES)
+            chosen[lane] = wiring.actions[part.first_action + int(weights[leaf * LANES + lane])]
+        return
     for index in range(part.inputs):
         at = part.first_input + index
         value = load(seen, wiring.inputs[at] * LANES)
@@ -119,34 +125,46 @@ def decide_in_lanes(
 
 
 @compiled
-def network_action(
-    part: Part, wiring: Wiring, weights: Singles, seen: Singles, units: Singles, legal: Flags
-) -> int:
-    """The legal action with the highest output, the first of them on a tie."""
-    for index in range(part.inputs):
-        at = part.first_input + index
-        units[index] = (seen[wiring.inputs[at]] - wiring.centers[at]) * wiring.gains[at]
-    outputs = _forward(part, wiring, weights, units, 1)
-    if wiring.layers[part.first_layer + part.depth - 1] < part.actions:
-        outputs -= 1
-        units[outputs] = part.threshold
-    chosen, best = -1, np.float32(0)
-    for index in range(part.actions):
-        action = wiring.actions[part.first_action + index]
-        if legal[action] and (chosen < 0 or units[outputs + index] > best):
-            chosen, best = action, units[outputs + index]
-    return chosen
-
-
-@compiled
-def tree_action(
+def find_leaf(
     part: Part, wiring: Wiring, nodes: Singles, seen: Singles, lane: int, lanes: int
 ) -> int:
-    """Walk a complete tree, stored as its tests' (input, threshold) pairs and then its leaves."""
+    """Walk a complete tree, stored as its tests' (input, threshold) pairs and then its leaves.
+
+    Returns the leaf's place among the parameters.
+    """
     node = 0
     for _ in range(part.depth):
         at = (part.start + 2 * node) * lanes + lane
         value = seen[wiring.inputs[part.first_input + int(nodes[at])] * lanes + lane]
         node = 2 * node + 1 + (value > nodes[at + lanes])
-    leaf = nodes[(part.start + (1 << part.depth) - 1 + node) * lanes + lane]
-    return int(wiring.actions[part.first_action + int(leaf)])
+    tests = (1 << part.depth) - 1
+    return int(
+        part.start + 2 * tests + (node - tests) * (part.actions if part.output_leaves else 1)
+    )
+
+
+@compiled
+def choose(
+    part: Part, wiring: Wiring, parameters: Singles, seen: Singles, units: Singles, legal: Flags
+) -> tuple[int, int]:
+    """The legal action with the highest output, and where in `units` the outputs begin."""
+    outputs = 0
+    if part.kind == TREE:
+        leaf = find_leaf(part, wiring, parameters, seen, 0, 1)
+        for index in range(part.actions):
+            is_named = index == parameters[leaf]
+            units[index] = parameters[leaf + index] if part.output_leaves else is_named
+    else:
+        for index in range(part.inputs):
+            at = part.first_input + index
+            units[index] = (seen[wiring.inputs[at]] - wiring.centers[at]) * wiring.gains[at]
+        outputs = _forward(part, wiring, parameters, units, 1)
+        if wiring.layers[part.first_layer + part.depth - 1] < part.actions:
+            outputs -= 1
+            units[outputs] = part.threshold
+    chosen, best = -1, np.float32(0)
+    for index in range(part.actions):
+        action = wiring.actions[part.first_action + index]
+        if legal[action] and (chosen < 0 or units[outputs + index] > best):
+            chosen, best = action, units[outputs + index]
+    return (chosen if chosen >= 0 else int(legal.argmax())), outputs

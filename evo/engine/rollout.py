@@ -1,19 +1,19 @@
 """The arena of a compiled game: picks a kernel, lays out its arrays and runs it on threads."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
-from pydantic import JsonValue
 
 from evo.arena import Arena
 from evo.arrays import Floats, Ints, Singles
 from evo.engine.cache import compile_by
 from evo.engine.kernels import episode_kernel, lane_kernel
 from evo.engine.simd import LANES
-from evo.engine.wiring import wire
+from evo.engine.wiring import padded, units_needed, wire
 from evo.errors import InputError
-from evo.game import Game
-from evo.policies.parts import Part, Script
+from evo.game import Game, Scale
+from evo.policies.interface import Interface
+from evo.policies.parts import Part, Script, Tree
 from evo.policies.policy import TaskId
 from evo.task import Context, Scores
 from evo.workers import Workers
@@ -25,31 +25,35 @@ MOST_STATE_BYTES_IN_LANES = 1024
 
 
 class CompiledArena(Arena):
-    def __init__(self, game: Game, options: Mapping[str, JsonValue] | None = None) -> None:
+    def __init__(self, game: Game, identity: TaskId | None = None) -> None:
         self.game = game
-        self.id = TaskId(name=game.name, version=game.version, options=dict(options or {}))
-        self.observations, self.actions = game.observations, game.actions
+        self.id = identity or TaskId(name=game.name, version=game.version)
+        self.interface = Interface(observations=tuple(game.observations), actions=game.actions)
         self.decisions, self.scripts = game.decisions, game.scripts
+
+    @property
+    def scales(self) -> Mapping[str, Scale]:
+        return self.game.observations
 
     def prepare(self, parts: Mapping[str, Part], context: Context) -> None:
         blank = np.zeros((1, sum(part.size for part in parts.values())))
-        self.play(parts, blank, np.zeros(0, np.int64), context, Workers(1))
+        self.play_here(parts, blank, np.zeros(0, np.int64), context, 1)
 
-    def play(
+    def play_here(
         self,
         parts: Mapping[str, Part],
         candidates: Floats,
         seeds: Ints,
         context: Context,
-        workers: Workers,
+        jobs: int,
     ) -> Scores:
-        game = self.game
-        wiring = wire(self, [parts, *(opponent.parts for opponent in context.opponents)])
+        game, players = self.game, [parts, *(opponent.parts for opponent in context.opponents)]
+        wiring = wire(self.interface, players, list(game.decisions), game.scripts)
         episodes = len(candidates) * len(seeds)
         results = np.empty((episodes, len(game.results)), np.float32)
         steps, queue = np.empty(episodes, np.int64), np.zeros(1, np.int64)
-        shared = (game.tables, wiring, _padded(candidates), seeds.astype(np.int64), queue)
-        units = len(wiring.inputs) + int(wiring.layers.sum())
+        shared = (game.tables, wiring, padded(candidates), seeds.astype(np.int64), queue)
+        units = units_needed(wiring)
 
         if self._suits_lanes(parts):
             kernel, most_threads = lane_kernel(game), -(-episodes // LANES)
@@ -59,7 +63,7 @@ class CompiledArena(Arena):
                 kernel(*shared, weights, _aligned(units * LANES), results, steps)
         else:
             kernel, most_threads = episode_kernel(game), episodes
-            opponents = _padded([opponent.vector for opponent in context.opponents])
+            opponents = padded([opponent.vector for opponent in context.opponents])
             seating = self._seating(seeds, len(context.opponents))
 
             def work() -> None:
@@ -70,7 +74,7 @@ class CompiledArena(Arena):
             compile_by(work, self.id.name)
             queue[0] = 0
         try:
-            workers.on_threads(work, most_threads)
+            Workers(jobs).on_threads(work, most_threads)
         finally:
             queue[0] = episodes  # After Ctrl-C, the threads take no more.
         shape = (len(game.results), len(candidates), len(seeds))
@@ -85,6 +89,7 @@ class CompiledArena(Arena):
             and self.game.state_dtype.itemsize <= MOST_STATE_BYTES_IN_LANES
             and not others
             and not isinstance(part, Script)
+            and not (isinstance(part, Tree) and part.output_leaves)
             and part.size <= MOST_PARAMETERS_IN_LANES
         )
 
@@ -95,17 +100,6 @@ class CompiledArena(Arena):
             raise InputError(f"{self.id.name} has {len(seats)} seats and needs an opponent.")
         rounds, own_seat = np.divmod(seeds[:, None], len(seats))
         return np.where(seats == own_seat, 0, 1 + (rounds + seats) % max(opponents, 1))
-
-
-def _padded(rows: Floats | Sequence[Floats]) -> Singles:
-    """Rows in float32, with a pack of slack after each for the loads that overrun a layer."""
-    table = np.zeros((len(rows), max(map(len, rows), default=0) + LANES), np.float32)
-    if isinstance(rows, np.ndarray):
-        table[:, : rows.shape[1]] = rows
-    else:
-        for padded_row, row in zip(table, rows, strict=True):
-            padded_row[: len(row)] = row
-    return table
 
 
 def _aligned(size: int) -> Singles:

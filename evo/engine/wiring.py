@@ -4,28 +4,36 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from evo.arena import Arena
+from evo.arrays import Floats, Singles
 from evo.engine import parts as codes
 from evo.engine.parts import PART, Wiring
-from evo.policies.parts import Input, Network, Part, Script
+from evo.engine.simd import LANES
+from evo.policies.interface import Interface
+from evo.policies.parts import Input, Network, Part, Script, Tree
 
 _KINDS = {"mlp": codes.NETWORK, "tree": codes.TREE, "script": codes.SCRIPT}
 _ACTIVATIONS = {"tanh": codes.TANH, "relu": codes.RELU, "sigmoid": codes.SIGMOID}
 
 
-def wire(arena: Arena, players: Sequence[Mapping[str, Part]]) -> Wiring:
-    table = np.zeros((len(players), len(arena.decisions)), PART)
+def wire(
+    interface: Interface,
+    players: Sequence[Mapping[str, Part]],
+    decisions: Sequence[str],
+    scripts: Sequence[str] = (),
+) -> Wiring:
+    table = np.zeros((len(players), len(decisions)), PART)
     inputs: list[Input] = []
     actions: list[str] = []
     layers: list[int] = []
     for row, parts in zip(table, players, strict=True):
         start = 0
         for decision, part in parts.items():
-            entry = row[list(arena.decisions).index(decision)]
+            entry = row[decisions.index(decision)]
             entry["kind"], entry["start"] = _KINDS[part.kind], start
             start += part.size
             if isinstance(part, Script):
-                entry["script"] = arena.scripts.index(part.name)
+                entry["script"] = scripts.index(part.name)
+            if not isinstance(part, Network | Tree):
                 continue
             entry["first_input"], entry["inputs"] = len(inputs), len(part.observations)
             entry["first_action"], entry["actions"] = len(actions), len(part.actions)
@@ -37,14 +45,29 @@ def wire(arena: Arena, players: Sequence[Mapping[str, Part]]) -> Wiring:
                 inputs += part.inputs
                 layers += part.shape[1:]
             else:
-                entry["depth"] = part.depth
+                entry["depth"], entry["output_leaves"] = part.depth, part.output_leaves
                 inputs += [Input(name=name) for name in part.observations]
-    places = {name: index for index, name in enumerate(arena.observations)}
+    places = {name: index for index, name in enumerate(interface.observations)}
     return Wiring(
         table,
         np.array([places[entry.name] for entry in inputs], np.int64),
         np.array([entry.center for entry in inputs], np.float32),
         np.array([1 / entry.spread for entry in inputs], np.float32),
-        np.array([arena.actions.index(name) for name in actions], np.int32),
+        np.array([interface.actions.index(name) for name in actions], np.int32),
         np.array(layers, np.int64),
     )
+
+
+def units_needed(wiring: Wiring) -> int:
+    return len(wiring.inputs) + len(wiring.actions) + int(wiring.layers.sum())
+
+
+def padded(rows: Floats | Sequence[Floats]) -> Singles:
+    """Rows in float32, with a pack of slack after each for the loads that overrun a layer."""
+    table = np.zeros((len(rows), max(map(len, rows), default=0) + LANES), np.float32)
+    if isinstance(rows, np.ndarray):
+        table[:, : rows.shape[1]] = rows
+    else:
+        for padded_row, row in zip(table, rows, strict=True):
+            padded_row[: len(row)] = row
+    return table

@@ -1,8 +1,38 @@
 """The optimizers, by the names of `--method`."""
 
+from collections.abc import Mapping
+from importlib import import_module
 from typing import Any
 
-from evo.optimizers.annealing import Annealer
-from evo.optimizers.base import Optimizer
+import numpy as np
 
-METHODS: dict[str, type[Optimizer[Any]]] = {"anneal": Annealer}
+from evo.arrays import Floats
+from evo.errors import InputError, look_up
+from evo.optimizers.base import Optimizer
+from evo.spaces import Discrete, Space
+
+# By name, because their libraries take up to a second to import.
+METHODS = {
+    "anneal": "annealing.Annealer",
+    "genetic": "genetic.Genetic",
+    "cmaes": "cma.Cma",
+    "es": "es.EvolutionStrategy",
+    "random": "random_search.RandomSearch",
+}
+
+
+def optimizer_type(method: str) -> type[Optimizer[Any]]:
+    module, name = look_up("method", method, METHODS).split(".")
+    kind: type[Optimizer[Any]] = getattr(import_module(f"{__name__}.{module}"), name)
+    return kind
+
+
+def create(
+    method: str, space: Space, start: Floats, tuning: Mapping[str, Any], rng: np.random.Generator
+) -> Optimizer[Any]:
+    kind = optimizer_type(method)
+    if isinstance(space, Discrete) and not kind.handles_discrete:
+        raise InputError(
+            f"{method} needs real numbers. On this task use anneal, genetic or random."
+        )
+    return kind(space, start, kind.tuning_type.checked(tuning, f"{method} setting"), rng)

@@ -10,9 +10,9 @@ from pydantic import Field, PositiveInt, model_validator
 from evo.arrays import Floats
 from evo.errors import InputError, look_up
 from evo.optimizers.base import Optimizer, Tuning
-from evo.optimizers.moves import AdaptiveMoves, Moves, UniformMoves
+from evo.optimizers.moves import AdaptiveMoves, DiscreteMoves, Moves, UniformMoves
 from evo.schedules import NOMINAL_STEPS, SCHEDULES
-from evo.spaces import Space
+from evo.spaces import Discrete, Space
 
 HEAT = 0.3
 """The automatic T0, as a share of the deviation of the first neighbours' scores."""
@@ -57,6 +57,7 @@ class Annealer(Optimizer[AnnealingTuning]):
     """Each epoch, the incumbent is scored afresh beside its neighbours, and one challenges it."""
 
     tuning_type = AnnealingTuning
+    handles_discrete = True
     saved = (*Optimizer.saved, "moves", "t0", "epoch")
 
     def __init__(
@@ -64,11 +65,13 @@ class Annealer(Optimizer[AnnealingTuning]):
     ) -> None:
         super().__init__(space, start, tuning, rng)
         self.t0, self.epoch = tuning.t0, 0
-        self.moves: Moves = (
-            AdaptiveMoves(tuning.population, rng, start, tuning.step)
-            if tuning.moves == "adaptive"
-            else UniformMoves(tuning.population, rng)
-        )
+        self.moves: Moves
+        if isinstance(space, Discrete):
+            self.moves = DiscreteMoves(tuning.population, rng, space)
+        elif tuning.moves == "uniform":
+            self.moves = UniformMoves(tuning.population, rng)
+        else:
+            self.moves = AdaptiveMoves(tuning.population, rng, start, tuning.step)
 
     def ask(self, progress: float) -> Floats:
         self.progress = progress

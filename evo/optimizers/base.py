@@ -58,6 +58,7 @@ class Optimizer(Stateful, ABC, Generic[T]):
     """Maximizes a fitness through alternating calls of `ask` and `tell`."""
 
     tuning_type: ClassVar[type[Tuning]]
+    handles_discrete: ClassVar[bool] = False
     saved: ClassVar[tuple[str, ...]] = ("rng", "best")
 
     def __init__(self, space: Space, start: Floats, tuning: T, rng: np.random.Generator) -> None:

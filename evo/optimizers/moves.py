@@ -7,6 +7,7 @@ import numpy as np
 
 from evo.arrays import Floats
 from evo.optimizers.base import Stateful, best_first
+from evo.spaces import Discrete
 
 # Above this many dimensions a full covariance learns too slowly to repay its cubic cost.
 MOST_DIMENSIONS_FOR_COVARIANCE = 400
@@ -37,6 +38,17 @@ class UniformMoves(Moves):
     def propose(self, incumbent: Floats, temperature: float) -> Floats:
         reach = temperature**2 / (temperature + 10)
         return incumbent + self.rng.uniform(-reach, reach, (self.count, len(incumbent)))
+
+
+class DiscreteMoves(Moves):
+    """The space's own neighbours. The best of them challenges."""
+
+    def __init__(self, count: int, rng: np.random.Generator, space: Discrete) -> None:
+        super().__init__(count, rng)
+        self.space = space
+
+    def propose(self, incumbent: Floats, temperature: float) -> Floats:
+        return np.array([self.space.neighbour(incumbent, self.rng) for _ in range(self.count)])
 
 
 class AdaptiveMoves(Moves):

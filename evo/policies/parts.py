@@ -1,5 +1,6 @@
 """The kinds of policy part. A part is a structure; its parameters live in the policy's vector."""
 
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Annotated, Literal, NamedTuple, Self, TypeAlias
 
@@ -79,13 +80,15 @@ class Tree(Record):
     """A complete axis-aligned decision tree over unscaled observations.
 
     The parameters are an (observation index, threshold) pair for each test, level by level, and
-    then an action index for each leaf. A value above the threshold goes right.
+    then an action index for each leaf. A value above the threshold goes right. Where an action is
+    an array, each leaf holds all the outputs instead, as a network would give them.
     """
 
     kind: Literal["tree"] = "tree"
     observations: tuple[str, ...] = Field(min_length=1)
     depth: int = Field(ge=0, le=MAX_TREE_DEPTH)
     actions: tuple[str, ...] = Field(min_length=1)
+    output_leaves: bool = False
 
     @property
     def tests(self) -> int:
@@ -93,7 +96,12 @@ class Tree(Record):
 
     @property
     def size(self) -> int:
-        return 3 * self.tests + 1
+        return 2 * self.tests + (self.tests + 1) * (len(self.actions) if self.output_leaves else 1)
+
+    def can_follow(self, parameters: Floats) -> bool:
+        tests, leaves = np.split(parameters, [2 * self.tests])
+        known_actions = self.output_leaves or np.isin(leaves, range(len(self.actions))).all()
+        return bool(known_actions and np.isin(tests[::2], range(len(self.observations))).all())
 
     def __str__(self) -> str:
         return f"tree of depth {self.depth}"
@@ -113,4 +121,24 @@ class Script(Record):
         return f"script {self.name}"
 
 
-Part: TypeAlias = Annotated[Network | Tree | Script, Field(discriminator="kind")]
+class Point(Record):
+    """No player, but the argument of a function: the parameters themselves are the answer."""
+
+    kind: Literal["point"] = "point"
+    size: PositiveInt
+
+    def __str__(self) -> str:
+        return "point"
+
+
+Part: TypeAlias = Annotated[Network | Tree | Script | Point, Field(discriminator="kind")]
+
+
+def rename(part: Part, observations: Mapping[str, str], actions: Mapping[str, str]) -> Part:
+    if isinstance(part, Network):
+        inputs = [entry.replace(name=observations[entry.name]) for entry in part.inputs]
+        return part.replace(inputs=inputs, actions=[actions[name] for name in part.actions])
+    if isinstance(part, Tree):
+        seen = [observations[name] for name in part.observations]
+        return part.replace(observations=seen, actions=[actions[name] for name in part.actions])
+    return part

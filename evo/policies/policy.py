@@ -1,28 +1,40 @@
 """A policy, as it is held in memory and stored in `policy.json`."""
 
-from collections.abc import Iterator
-from typing import Annotated, Self
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from threading import Lock
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field, JsonValue, model_validator
 
 from evo.arrays import Floats
-from evo.policies.parts import Part, Tree
+from evo.errors import InputError, look_up
+from evo.policies.interface import Interface
+from evo.policies.parts import Network, Part, Tree
 from evo.records import Record
 
+if TYPE_CHECKING:
+    from evo.engine.actor import Actor
+
 LARGEST_PARAMETER = 1e30  # leaves room in float32
+
+_ACTING = Lock()  # A policy's actor has one set of buffers.
 
 
 class TaskId(Record):
     name: str
     version: int = 1
     options: dict[str, JsonValue] = Field(default_factory=dict)
+    source: str | None = None
+    """The fingerprint of a user's own task."""
 
 
 class Policy(Record):
     """One part for each kind of decision, over one vector that holds their parameters in order."""
 
     task: TaskId
+    interface: Interface = Interface()
     parts: dict[str, Part] = Field(min_length=1)
     parameters: tuple[Annotated[float, Field(ge=-LARGEST_PARAMETER, le=LARGEST_PARAMETER)], ...]
 
@@ -31,14 +43,43 @@ class Policy(Record):
         needed = sum(part.size for part in self.parts.values())
         if needed != len(self.parameters):
             raise ValueError(f"its parts need {needed} parameters, not {len(self.parameters)}")
+        # Compiled code follows indices unchecked.
         for _, part, values in self.pieces():
-            # Compiled code follows these indices unchecked.
-            if isinstance(part, Tree) and not (
-                np.isin(values[: 2 * part.tests : 2], range(len(part.observations))).all()
-                and np.isin(values[2 * part.tests :], range(len(part.actions))).all()
-            ):
+            if missing := self.interface.lacks(part):
+                raise ValueError(f"its interface has no {missing}")
+            if isinstance(part, Tree) and not part.can_follow(values):
                 raise ValueError("its tree names an observation or action that it does not list")
         return self
+
+    def act(
+        self, observation: Any, *, legal: Sequence[bool] | None = None, decision: str | None = None
+    ) -> Any:
+        """The action for one observation, in the form that the game takes it.
+
+        An observation is what the game gives, or a mapping from names to numbers.
+        """
+        decision = decision or next(iter(self.parts))
+        part = look_up("decision", decision, self.parts)
+        actor = self._actor
+        with _ACTING:
+            self.interface.encode(observation, actor.seen[0])
+            for index in np.flatnonzero(np.isnan(actor.seen[0])):
+                if (name := self.interface.observations[index]) in getattr(
+                    part, "observations", ()
+                ):
+                    raise InputError(f"The observation {name!r} is missing or NaN.")
+            actor.legal[:] = True if legal is None else legal
+            return actor.actions(list(self.parts).index(decision))[0]
+
+    @cached_property
+    def _actor(self) -> "Actor":
+        from evo.engine.actor import Actor  # The engine is built on this module.
+
+        if not all(isinstance(part, Network | Tree) for part in self.parts.values()):
+            raise InputError(f"Only networks and trees can act outside their game, not a {self}.")
+        actor = Actor(self.interface, self.parts, self.vector[None], slots=1)
+        actor.players[0] = 0
+        return actor
 
     @property
     def vector(self) -> Floats:

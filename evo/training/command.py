@@ -4,11 +4,22 @@ import json
 import shlex
 from collections.abc import Mapping
 
+from evo.training.settings import Settings
+
 _OWN_FLAGS = {
     *("task", "method", "preset", "init", "seed", "epochs", "steps", "time", "target", "objective"),
     *("hidden", "activation", "population", "episodes", "chains", "step"),
-    *("schedule", "t0", "rate", "alpha", "plateau"),
+    *("sampler", "trials", "space", "batch"),
 }
+_ANNEAL_FLAGS = {"schedule", "t0", "rate", "alpha", "plateau"}
+
+
+def training_command(
+    settings: Settings, given: Mapping[str, object], options: Mapping[str, object]
+) -> str:
+    verb = "anneal" if settings.method == "anneal" else "evolve"
+    named = {"task": settings.task.name, "method": None if verb == "anneal" else settings.method}
+    return command_line(verb, {**named, **given}, options)
 
 
 def command_line(verb: str, settings: Mapping[str, object], options: Mapping[str, object]) -> str:
@@ -20,16 +31,16 @@ def command_line(verb: str, settings: Mapping[str, object], options: Mapping[str
             words.append("--bias" if value else "--no-bias")
         elif name == "hidden" and isinstance(value, list | tuple):
             words += ["--hidden", ",".join(map(str, value)) or "0"]
-        elif name in _OWN_FLAGS:
-            words += [f"--{name}", _text(value)]
+        elif name in _OWN_FLAGS or (verb == "anneal" and name in _ANNEAL_FLAGS):
+            words += [f"--{name}", flag_text(value)]
         else:
-            words += ["--tune", f"{name}={_text(value)}"]
+            words += ["--tune", f"{name}={flag_text(value)}"]
     for name, value in options.items():
-        words += ["--set", f"{name}={_text(value)}"]
+        words += ["--set", f"{name}={flag_text(value)}"]
     return shlex.join(words)
 
 
-def _text(value: object) -> str:
+def flag_text(value: object) -> str:
     if callable(value):
         return f"<Python function {getattr(value, '__name__', '')}>"
     return json.dumps(value) if isinstance(value, list | tuple | bool) else str(value)

@@ -2,22 +2,21 @@
 
 import csv
 import itertools
-import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Self
 from zipfile import BadZipFile
 
 from filelock import FileLock, Timeout
 
 from evo.errors import InputError
-from evo.policies.policy import Policy
 from evo.records import Record, write_atomically
 from evo.training import checkpoint
 from evo.training.loop import Epoch, Training
 from evo.training.settings import Settings
+
+_LOCK = ".lock"
 
 
 class Result(Record):
@@ -39,6 +38,42 @@ def free_path(parent: Path, stem: str) -> Path:
     return next(parent / name for name in names if not (parent / name).exists())
 
 
+def create_folder(path: Path, files: Mapping[str, Record]) -> None:
+    """The folder appears whole or not at all, and never in place of anything."""
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(
+            f"{path} exists already. Choose another --out, or go on with: evo resume {path}"
+        )
+    try:
+        if path.is_dir():  # It may be a mount point or the current folder, so it stays.
+            (path / _LOCK).touch(exist_ok=False)
+            _save_all(files, path)
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".new-", dir=path.parent) as scratch:
+            draft = Path(scratch) / path.name
+            draft.mkdir()
+            _save_all(files, draft)
+            draft.rename(path)
+    except OSError as error:
+        raise InputError(f"Cannot create {path}: {error.strerror}. Try another --out.") from None
+
+
+def _save_all(files: Mapping[str, Record], folder: Path) -> None:
+    for name, record in files.items():
+        record.save(folder / name)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    try:
+        lock = FileLock(folder / _LOCK).acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"Another process is working in {folder}. Wait for it.") from None
+    with lock:
+        yield
+
+
 class RunFolder:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
@@ -49,47 +84,14 @@ class RunFolder:
         self.result = self.path / "result.json"
         self.report = self.path / "report.html"
 
-    @classmethod
-    def create(cls, path: Path, settings: Settings, policy: Policy) -> Self:
-        """The folder appears whole or not at all, and never in place of anything."""
-        if path.exists() and (not path.is_dir() or any(path.iterdir())):
-            raise InputError(
-                f"{path} exists already. Choose another --out, or go on with: evo resume {path}"
-            )
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            scratch = Path(tempfile.mkdtemp(prefix=".new-run-", dir=path.parent))
-            try:
-                draft = cls(scratch / "run")
-                draft.path.mkdir()
-                policy.save(draft.policy)
-                settings.save(draft.config)
-                if path.is_dir():  # It may be a mount point or the current folder: keep it.
-                    (path / draft.config.name).hardlink_to(draft.config)
-                    draft.policy.replace(path / draft.policy.name)
-                else:
-                    draft.path.rename(path)
-            finally:
-                shutil.rmtree(scratch)
-        except OSError as error:
-            raise InputError(
-                f"Cannot create {path}: {error.strerror}. Try another --out."
-            ) from None
-        return cls(path)
+    def create(self, training: Training) -> None:
+        files = {self.config.name: training.settings, self.policy.name: training.champion.policy}
+        create_folder(self.path, files)
 
     def settings(self) -> Settings:
         if not self.config.is_file():
             raise InputError(f"{self.path} is not a run folder: it has no {self.config.name}.")
         return Settings.load(self.config)
-
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        try:
-            lock = FileLock(self.path / ".lock").acquire(blocking=False)
-        except Timeout:
-            raise InputError(f"Another process is training in {self.path}. Wait for it.") from None
-        with lock:
-            yield
 
     def save(self, training: Training, new_epochs: Sequence[Epoch]) -> None:
         with self.history.open("a", newline="") as file:

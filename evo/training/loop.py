@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from evo import optimizers
 from evo.arrays import Floats, Ints
 from evo.errors import InputError
 from evo.listing import Listing
-from evo.optimizers import METHODS
 from evo.optimizers.base import Optimizer, PlainData
 from evo.policies.policy import Policy
 from evo.training.objectives import fitness
@@ -57,6 +57,8 @@ class Epoch(NamedTuple):
 
 class Champion(NamedTuple):
     fitness: float
+    error: float
+    """The standard error of its mean score."""
     policy: Policy
 
 
@@ -72,6 +74,7 @@ class Training:
     ) -> None:
         """`callables` are the user's functions, for the settings that hold only a fingerprint."""
         self.settings, self.context, self.workers = settings, listing.context, workers
+        self.noisy = listing.noisy
         self.callables = dict(callables or {})
         self.tasks = [listing.arena.task(stage.architecture) for stage in settings.stages]
         for stage, task in zip(settings.stages, self.tasks, strict=True):
@@ -90,7 +93,8 @@ class Training:
 
     @property
     def on_target(self) -> bool:
-        return self.settings.target is not None and self.champion.fitness >= self.settings.target
+        assured = self.champion.fitness - self.settings.certainty * self.champion.error
+        return self.settings.target is not None and assured >= self.settings.target
 
     @property
     def finished(self) -> bool:
@@ -111,7 +115,7 @@ class Training:
         started, tally, stage = perf_counter(), self.tally, self.stage
         batches = [chain.ask(self._stage_progress) for chain in self.chains]
         seeds = self._seeds(Purpose.TRAINING, stage.episodes, tally.seeds_used)
-        values = self._fitness(np.vstack(batches), seeds)
+        values = self._fitness(np.vstack(batches), seeds, crowning=not self.noisy)
         shares = np.split(values, np.cumsum([len(batch) for batch in batches[:-1]], dtype=int))
         figures = [chain.tell(share) for chain, share in zip(self.chains, shares, strict=True)]
         leader, highest = figures[0], max(figure["energy"] for figure in figures)
@@ -147,7 +151,8 @@ class Training:
         return {
             "tally": asdict(self.tally),
             "chains": [chain.state() for chain in self.chains],
-            "champion": [self.champion.fitness, self.champion.policy.model_dump(mode="json")],
+            "champion": [*self.champion[:2], self.champion.policy.model_dump(mode="json")],
+            "untested": self._untested,
         }
 
     def restore(self, state: PlainData) -> None:
@@ -156,7 +161,16 @@ class Training:
         del self.chains[len(state["chains"]) :]
         for chain, chain_state in zip(self.chains, state["chains"], strict=True):
             chain.restore(chain_state)
-        self.champion = Champion(state["champion"][0], Policy.checked(state["champion"][1]))
+        score, error, stored = state["champion"]
+        self.champion, self._untested = (
+            Champion(score, error, Policy.checked(stored)),
+            state["untested"],
+        )
+        if self.champion.policy.task.source != self.settings.task.source:
+            # The user has edited the task, so the champion has to earn its score again.
+            self._untested = [self.task.adopt(self.champion.policy, np.random.default_rng(0))]
+            self.champion = Champion(-math.inf, 0.0, self.task.policy(self._untested[0]))
+            self._validate()
 
     @property
     def _in_last_stage(self) -> bool:
@@ -175,18 +189,21 @@ class Training:
 
     def _begin_stage(self, origin: Policy | None) -> None:
         self.task = self.tasks[self.tally.stage]
-        method = METHODS[self.settings.method]
-        tuning = method.tuning_type.checked(self.stage.tuning | self.callables)
+        tuning = self.stage.tuning | self.callables
         self.chains: list[Optimizer[Any]] = []
         for chain in range(self.stage.chains):
             rng = np.random.default_rng([self.settings.seed, self.tally.stage, chain])
             start = self.task.adopt(origin, rng) if origin else self.task.space.sample(rng)
-            self.chains.append(method(self.task.space, start, tuning, rng))
-        self.champion = Champion(-math.inf, self.task.policy(self.chains[0].best))
+            self.chains.append(
+                optimizers.create(self.settings.method, self.task.space, start, tuning, rng)
+            )
+        self.champion = Champion(-math.inf, 0.0, self.task.policy(self.chains[0].best))
         # A trained start is a champion to beat, so that a run never ends worse than it began.
         self._untested = [self.chains[0].best] if origin and not self.tally.epochs else []
 
     def _validation_due(self, energy: float) -> bool:
+        if not self.noisy:
+            return bool(self._untested)
         near = self.settings.target is not None and energy >= self.settings.target
         wait = self.tally.validation_cost * (1 if near else TRAINING_PER_VALIDATION)
         return self.tally.steps - self.tally.validated_at >= wait
@@ -197,10 +214,7 @@ class Training:
         entrants = np.array([chain.best for chain in self.chains] + self._untested)
         self._untested = []
         seeds = self._seeds(Purpose.VALIDATION, self.stage.validation_episodes)
-        values = self._fitness(entrants, seeds)
-        if values.max() >= self.champion.fitness:
-            winner = self.task.policy(entrants[values.argmax()])
-            self.champion = Champion(float(values.max()), winner)
+        values = self._fitness(entrants, seeds, crowning=True)
         ranking = np.argsort(-values[: len(self.chains)], kind="stable")
         self.chains = [self.chains[index] for index in ranking[:survivors]]
         self.tally.validated_at = self.tally.steps
@@ -209,10 +223,15 @@ class Training:
     def _seeds(self, purpose: Purpose, count: int, skip: int = 0) -> Ints:
         return episode_seeds(purpose, self.settings.seed, count, skip)
 
-    def _fitness(self, candidates: Floats, seeds: Ints) -> Floats:
+    def _fitness(self, candidates: Floats, seeds: Ints, *, crowning: bool) -> Floats:
         scores = self.task.evaluate(candidates, seeds, self.context, self.workers)
         self.tally.steps += scores.steps
-        return fitness(scores.values, self.settings.objective)
+        values = fitness(scores.values, self.settings.objective)
+        best = values.argmax()
+        if crowning and -math.inf < values[best] >= self.champion.fitness:
+            error = float(scores.values[best].std()) / math.sqrt(len(seeds))
+            self.champion = Champion(float(values[best]), error, self.task.policy(candidates[best]))
+        return values
 
 
 def _check_memory(stage: Stage, size: int) -> None:

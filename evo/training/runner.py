@@ -1,13 +1,16 @@
 """Drive a training to its end in a run folder, and test its champion."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from time import monotonic
 from typing import TypeAlias
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from evo.errors import InputError
 from evo.listing import Listing
+from evo.policies.policy import Policy
+from evo.task import Scores
 from evo.training.folder import Result, RunFolder
 from evo.training.loop import Epoch, Training
 from evo.training.seeds import Purpose, episode_seeds
@@ -17,20 +20,29 @@ Callback: TypeAlias = Callable[[Epoch], object]
 CHECKPOINT_SECONDS = 1.0
 
 
+def epochs_of(
+    training: Training, callbacks: Sequence[Callback] = ()
+) -> Generator[Epoch, None, None]:
+    training.prepare()
+    # BLAS threads would fight the rollouts for cores, and their number changes the rounding.
+    with threadpool_limits(1):
+        while not training.finished:
+            epoch = training.advance()
+            for callback in callbacks:
+                callback(epoch)
+            yield epoch
+
+
 def train_to_end(training: Training, folder: RunFolder, callbacks: Sequence[Callback]) -> None:
     unsaved: list[Epoch] = []
+    folder.save(training, unsaved)
     saved_at = monotonic()
-    training.prepare()
     try:
-        # BLAS threads would fight the rollouts for cores, and their number changes the rounding.
-        with threadpool_limits(1):
-            while not training.finished:
-                unsaved.append(training.advance())
-                for callback in callbacks:
-                    callback(unsaved[-1])
-                if monotonic() - saved_at > CHECKPOINT_SECONDS:
-                    folder.save(training, unsaved)
-                    unsaved, saved_at = [], monotonic()
+        for epoch in epochs_of(training, callbacks):
+            unsaved.append(epoch)
+            if monotonic() - saved_at > CHECKPOINT_SECONDS:
+                folder.save(training, unsaved)
+                unsaved, saved_at = [], monotonic()
     except BaseException:
         # The optimizers may be in mid-epoch, so the last checkpoint stays. A champion is whole.
         training.champion.policy.save(folder.policy)
@@ -38,13 +50,21 @@ def train_to_end(training: Training, folder: RunFolder, callbacks: Sequence[Call
     folder.save(training, unsaved)
 
 
+def on_test_seeds(policy: Policy, training: Training, listing: Listing) -> Scores:
+    seeds = episode_seeds(Purpose.TEST, training.settings.seed, training.settings.test_episodes)
+    return listing.arena.score(policy, seeds, listing.context, training.workers)
+
+
+def champion_on_test_seeds(training: Training, listing: Listing) -> Scores:
+    scores = on_test_seeds(training.champion.policy, training, listing)
+    if not np.isfinite(scores.values).any():
+        raise InputError("Even the best candidate scores NaN or infinity. Try: evo check TASK")
+    return scores
+
+
 def held_out_result(training: Training, listing: Listing) -> Result:
-    settings, tally = training.settings, training.tally
-    seeds = episode_seeds(Purpose.TEST, settings.seed, settings.test_episodes)
-    own, *rivals = (
-        listing.arena.score(policy, seeds, listing.context, training.workers)
-        for policy in (training.champion.policy, *listing.players.values())
-    )
+    tally, own = training.tally, champion_on_test_seeds(training, listing)
+    rivals = [on_test_seeds(policy, training, listing) for policy in listing.players.values()]
     return Result(
         epochs=tally.epochs,
         steps=tally.steps,

@@ -9,7 +9,8 @@ from pydantic import Field, JsonValue, PositiveFloat, PositiveInt, field_validat
 from evo.arena import Architecture
 from evo.errors import InputError, look_up, unknown
 from evo.fingerprint import fingerprint
-from evo.optimizers import METHODS
+from evo.listing import Listing
+from evo.optimizers import METHODS, optimizer_type
 from evo.policies.parts import Network
 from evo.policies.policy import Policy, TaskId
 from evo.records import Record
@@ -69,6 +70,8 @@ class Settings(Record):
     seed: int = Field(0, ge=0, le=MAX_SEED)
     objective: str = "mean"
     target: float | None = None
+    certainty: float = Field(0.0, ge=0)
+    """By how many standard errors the champion has to clear the target."""
     test_episodes: int = Field(1000, ge=1, le=MAX_EPISODES)
     budget: Budget
     stages: tuple[Stage, ...] = Field(min_length=1)
@@ -85,22 +88,25 @@ class Settings(Record):
         return self
 
 
-_RUN_KEYS = ("seed", "objective", "target", "test_episodes")
+_RUN_KEYS = ("seed", "objective", "target", "certainty", "test_episodes")
 _STAGE_KEYS = ("until", "episodes", "chains", "validation_episodes")
 
 
 def configure(
-    task: TaskId,
-    method: str,
-    defaults: Mapping[str, Any],
+    listing: Listing,
+    method: str | None,
     given: Mapping[str, Any],
+    preset: str | None = None,
     init: Policy | None = None,
 ) -> Settings:
-    """Lay the `given` settings over a task's `defaults`. Both are flat, as the flags are.
+    """Lay the `given` settings over a task's defaults or a preset. All are flat, as flags are.
 
-    `defaults["warm_up"]` holds what differs in a first stage, and `defaults[method]` what differs
+    Among defaults, `warm_up` holds what differs in a first stage, and a method's name what differs
     for that method.
     """
+    method = method or listing.method
+    given = {name: value for name, value in given.items() if value is not None}
+    defaults = look_up("preset", preset, listing.presets) if preset else listing.defaults
     values = _for_method(defaults, method)
     warm_up = _for_method(values.pop("warm_up", {}), method)
     if given.keys() & Budget.model_fields:
@@ -109,6 +115,8 @@ def configure(
         values = _without(values, "rate", "alpha", "plateau")
     if given.get("objective", "mean") != "mean":
         values["episodes"] = max(values.get("episodes", 0), _EPISODES_FOR_SPREAD)
+    if "target" in given:
+        values = _without(values, "certainty")
     if init:
         values |= {"step": _STEP_FROM_TRAINED, "chains": 1} | _architecture_of(init, values)
     values |= given
@@ -119,12 +127,18 @@ def configure(
         widths = zip(warm_up["hidden"], stages[0].architecture.hidden, strict=False)
         stages.insert(0, _stage(method, values | warm_up | {"hidden": tuple(map(min, widths))}))
     budget = Budget.checked(_only(values, *Budget.model_fields))
-    run = {"task": task, "method": method, "budget": budget, "stages": stages, "init": init}
+    run: dict[str, Any] = {
+        "task": listing.arena.id,
+        "method": method,
+        "budget": budget,
+        "stages": stages,
+    }
+    run["init"] = init or listing.start
     return Settings.checked(run | _only(values, *_RUN_KEYS))
 
 
 def _stage(method: str, values: Mapping[str, Any]) -> Stage:
-    tuning_type = look_up("method", method, METHODS).tuning_type
+    tuning_type = optimizer_type(method).tuning_type
     known = (*_RUN_KEYS, *_STAGE_KEYS, *Budget.model_fields, *Architecture.model_fields)
     for name in _without(values, *known, *tuning_type.model_fields):
         raise unknown(f"{method} setting", name, (*tuning_type.model_fields, *known))
@@ -140,6 +154,10 @@ def _stage(method: str, values: Mapping[str, Any]) -> Stage:
             "Lower the population, the episodes or the chains."
         )
     return stage
+
+
+def callables_in(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if callable(value)}
 
 
 def storable(value: Any) -> Any:

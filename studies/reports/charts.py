@@ -59,3 +59,13 @@ def _thinned(values: Floats) -> Floats:
     if len(values) <= MOST_POINTS:
         return values
     return np.array([group.mean() for group in np.array_split(values, MOST_POINTS)])
+
+
+def bars(values: Mapping[str, float], title: str, axis: str, note: str = "") -> Chart:
+    def draw(axes: "Axes") -> None:
+        import seaborn as sns
+
+        sns.barplot(x=list(values.values()), y=list(values), orient="h", width=0.6, ax=axes)
+        axes.set_xlabel(axis)
+
+    return Chart(title, draw, note, height=0.9 + 0.35 * len(values))

@@ -3,18 +3,12 @@
 import io
 from collections.abc import Sequence
 
-import matplotlib
-import seaborn as sns
-from matplotlib.figure import Figure
-from matplotlib.rcsetup import cycler
-
 from evo.studies.reports.document import Chart
 
-PALETTE = sns.color_palette("colorblind")
 WIDTH = 7.2
 _STYLE = {
-    **sns.axes_style("whitegrid", {"grid.color": "#e8eaed", "axes.edgecolor": "#c9ced6"}),
-    "axes.prop_cycle": cycler(color=PALETTE),
+    "grid.color": "#e8eaed",
+    "axes.edgecolor": "#c9ced6",
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
@@ -25,7 +19,12 @@ _STYLE = {
 
 def render(chart: Chart, formats: Sequence[str]) -> dict[str, bytes]:
     """The chart in each format. The caller's matplotlib settings and figures are left alone."""
-    with matplotlib.rc_context(_STYLE):
+    import matplotlib  # These take seconds to import.
+    import seaborn as sns
+    from matplotlib.figure import Figure
+
+    with matplotlib.rc_context(sns.axes_style("whitegrid") | _STYLE):
+        sns.set_palette("colorblind")
         figure = Figure(figsize=(WIDTH, chart.height), layout="constrained")
         chart.draw(figure.subplots())
         buffers = {name: io.BytesIO() for name in formats}

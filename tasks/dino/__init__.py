@@ -6,23 +6,13 @@ from typing import Literal
 from pydantic import Field
 
 from evo.engine.rollout import CompiledArena
-from evo.game import Decision, Game
+from evo.game import Decision
 from evo.listing import Listing
+from evo.policies.policy import TaskId
 from evo.records import Record
-from evo.tasks.dino import observations, rules
+from evo.tasks.dino import observations
+from evo.tasks.dino.game import GAME
 from evo.tasks.dino.players import PAPER_THRESHOLD, PLAYERS
-
-GAME = Game(
-    name="dino",
-    fields=rules.FIELDS,
-    observations=observations.OBSERVATIONS,
-    actions=rules.ACTIONS,
-    # A score of 50,000. With the whole course known in advance, the best of 300 was 30,606.
-    max_steps=200_000,
-    reset=rules.reset,
-    observe=observations.observe,
-    step=rules.step,
-)
 
 _GAMES = {
     name: replace(GAME, decisions={"act": Decision(seen, GAME.actions)})
@@ -80,5 +70,8 @@ class Options(Record):
 
 
 def listing(options: Options) -> Listing:
-    arena = CompiledArena(_GAMES[options.observations], options.model_dump())
-    return Listing(arena=arena, defaults=DEFAULTS, presets={"paper": PAPER}, players=PLAYERS)
+    identity = TaskId(name=GAME.name, version=GAME.version, options=options.model_dump())
+    arena = CompiledArena(_GAMES[options.observations], identity)
+    return Listing(
+        arena=arena, defaults=DEFAULTS, presets={"paper": PAPER}, players=PLAYERS, method="anneal"
+    )

@@ -4,8 +4,9 @@ import math
 from collections.abc import Sequence
 
 from evo.policies.parts import Input, Network
-from evo.policies.policy import Policy, TaskId
+from evo.policies.policy import Policy
 from evo.policies.trees import Node, Split, tree_from
+from evo.tasks.dino.game import ARENA
 from evo.tasks.dino.observations import ORIGINAL, PAPER
 from evo.tasks.dino.rules import ACTIONS
 
@@ -28,7 +29,7 @@ def paper_network(weights: Sequence[float]) -> Policy:
         actions=("down", "up"),
         threshold=PAPER_THRESHOLD,
     )
-    return Policy(task=TaskId(name="dino"), parts={"act": network}, parameters=tuple(weights))
+    return ARENA.policy({"act": network}, weights)
 
 
 def threshold_tree(limits: Sequence[tuple[float, float]]) -> Policy:
@@ -39,7 +40,7 @@ def threshold_tree(limits: Sequence[tuple[float, float]]) -> Policy:
     for speed, distance in sorted(limits, reverse=True):
         root = Split("speed", speed - 0.5, Split("distance", distance, evade, "none"), root)
     tree, parameters = tree_from(root, ORIGINAL, ACTIONS)
-    return Policy(task=TaskId(name="dino"), parts={"act": tree}, parameters=parameters)
+    return ARENA.policy({"act": tree}, parameters)
 
 
 PLAYERS = {"paper-net": paper_network(PAPER_WEIGHTS), "paper-tree": threshold_tree(PAPER_LIMITS)}

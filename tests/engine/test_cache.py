@@ -9,29 +9,23 @@ import numpy as np
 from evo.fingerprint import fingerprint
 
 GAME = """
-import logging
-import numpy as np
-import rewards
-from evo.arena import Architecture
-from evo.engine.rollout import CompiledArena
-from evo.game import Game, Scale, compiled
-from evo.task import Context
-from evo.workers import Workers
+import evo, rewards
 
-@compiled
 def reset(state, tables): pass
-@compiled
 def observe(state, tables, out): out[0] = 0
-@compiled
 def step(state, tables, action):
     state.score += rewards.reward()
     return False
 
+game = evo.Game(name="toy", fields={}, observations={"x": evo.Scale()}, actions=("a", "b"),
+                max_steps=3, reset=reset, observe=observe, step=step)
+"""
+SCRIPT = """
+import logging, numpy, evo, evo.tasks
 logging.basicConfig(level=logging.INFO)
-game = Game(name="toy", fields={}, observations={"x": Scale()}, actions=("a", "b"), max_steps=3,
-            reset=reset, observe=observe, step=step)
-task = CompiledArena(game).task(Architecture(hidden=(), bias=False))
-print(task.evaluate(np.zeros((1, 2)), np.arange(1), Context(), Workers(1)).values.item())
+arena = evo.tasks.load("game.py:game").arena
+policy = arena.task(evo.arena.Architecture(hidden=())).policy(numpy.zeros(4))
+print(evo.evaluate(policy, task="game.py:game", episodes=1).scores.item())
 """
 REWARDS = "from evo.game import compiled\nSIZE = {}\n@compiled\ndef reward(): return SIZE\n"
 
@@ -41,7 +35,7 @@ def test_the_cache_is_used_until_a_helper_in_another_file_changes():
         Path("rewards.py").write_text(REWARDS.format(reward))
         environment = os.environ | {"NUMBA_CACHE_DIR": "cache"}
         done = subprocess.run(
-            [sys.executable, "-B", "game.py"], env=environment, capture_output=True, text=True
+            [sys.executable, "-B", "-c", SCRIPT], env=environment, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr
         return float(done.stdout), "Compiling" in done.stderr

@@ -41,7 +41,7 @@ def test_masks_keep_networks_legal():
 
 def test_annealing_learns_both_decisions():
     given = {"epochs": 60, "hidden": (), "episodes": 32, "target": 0.5, "seed": 1}
-    training = Training(configure(nim.ARENA.id, "anneal", {}, given), nim.LISTING, Workers(2))
+    training = Training(configure(nim.LISTING, "anneal", given), nim.LISTING, Workers(2))
     while not training.finished:
         training.advance()
     assert score(training.champion.policy, nim.PLAYERS["perfect"]).values[0, ::2].all()

@@ -10,7 +10,6 @@ from scipy import stats
 from evo.arena import Architecture
 from evo.engine.rollout import CompiledArena
 from evo.game import compiled
-from evo.policies.policy import Policy
 from evo.policies.trees import tree_from
 from evo.task import Context
 from evo.tasks.dino import GAME, observations, players, rules
@@ -24,7 +23,7 @@ LETTERS = {"D": rules.DOWN, "U": rules.UP, "N": rules.NONE}
 
 def always(action):
     tree, parameters = tree_from(action, ("speed",), rules.ACTIONS)
-    return Policy(task={"name": "dino"}, parts={"act": tree}, parameters=parameters)
+    return CompiledArena(GAME).policy({"act": tree}, parameters)
 
 
 POLICIES = {

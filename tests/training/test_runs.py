@@ -59,10 +59,11 @@ def test_a_run_stopped_after_every_few_epochs_ends_the_same(monkeypatch):
 
 @pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_a_signal_leaves_a_policy_and_a_run_that_resumes(command, stop, status):
-    line = "anneal --task dino --steps 400000000 --tune test_episodes=20"
+    line = "anneal --task dino --steps 600000000 --tune test_episodes=20"
     command(f"{line} --out whole")
     process = command.start(f"{line} --jobs 1 --out stopped")
-    while not Path("stopped/checkpoint.npz").exists() and process.poll() is None:
+    written = Path("stopped/history.csv")
+    while not (written.exists() and written.stat().st_size > 1000) and process.poll() is None:
         time.sleep(0.01)
     assert "Another process" in command.refusal("resume stopped")
     process.send_signal(stop)

@@ -1,0 +1,125 @@
+"""Optimize a plain function in memory, or drive an optimizer from a loop of your own."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import wraps
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from evo import optimizers, tasks
+from evo.errors import InputError
+from evo.function_task import Function, FunctionArena, FunctionTask
+from evo.listing import Listing
+from evo.training.loop import Training
+from evo.training.objectives import fitness
+from evo.training.runner import Callback, champion_on_test_seeds, epochs_of
+from evo.training.settings import Settings, callables_in, configure
+from evo.workers import Workers
+
+_DOMAIN = ("size", "bounds", "choices", "start")
+
+
+class Optimum(NamedTuple):
+    x: NDArray[Any]
+    value: float
+    """For a noisy function, the mean over fresh seeds."""
+    evaluations: int
+    failed: int
+    """Evaluations that gave NaN or infinity."""
+
+
+def maximize(
+    function: Callable[..., Any],
+    *,
+    method: str | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    callbacks: Sequence[Callback] = (),
+    **settings: Any,
+) -> Optimum:
+    """Find the x with the highest `function(x)`. Nothing is written to disk.
+
+    `settings` are those of `Function` and of training, where `steps` counts evaluations.
+    """
+    listing, configured = _set_up(function, method, settings)
+    training = Training(configured, listing, Workers.of(jobs, cluster), callables_in(settings))
+    for _ in epochs_of(training, callbacks):
+        pass
+    values = champion_on_test_seeds(training, listing).values
+    x = training.champion.policy.vector.astype(_arena(listing).kind)
+    value = float(values[np.isfinite(values)].mean())
+    return Optimum(x, value, training.tally.steps, training.tally.failed)
+
+
+def minimize(function: Callable[..., Any], **settings: Any) -> Optimum:
+    """`maximize` with the sign turned. Callbacks see the turned values."""
+    plain = function.fitness if isinstance(function, Function) else function
+
+    @wraps(plain)
+    def negated(*arguments: Any, **keywords: Any) -> float:
+        return -float(plain(*arguments, **keywords))
+
+    if settings.get("target") is not None:
+        settings["target"] = -settings["target"]
+    turned = replace(function, fitness=negated) if isinstance(function, Function) else negated
+    optimum = maximize(turned, **settings)
+    return optimum._replace(value=-optimum.value)
+
+
+class AskTell:
+    """An optimizer for a loop of your own. Higher scores are better."""
+
+    def __init__(
+        self, method: str | None = None, *, epochs: int = 1000, seed: int = 0, **settings: Any
+    ) -> None:
+        """`epochs` is how many you mean to run; it paces the cooling and the step sizes."""
+        listing, configured = _set_up(np.size, method, settings | {"epochs": epochs, "seed": seed})
+        self._kind, self._task = _arena(listing).kind, FunctionTask(_arena(listing))
+        rng, space = np.random.default_rng(seed), self._task.space
+        start = self._task.adopt(listing.start, rng) if listing.start else space.sample(rng)
+        tuning = configured.stages[0].tuning | callables_in(settings)
+        self._optimizer = optimizers.create(configured.method, space, start, tuning, rng)
+        self._epochs, self._epoch, self._asked = epochs, 0, 0
+
+    @property
+    def best(self) -> NDArray[Any]:
+        """The optimizer's present bet."""
+        return self._task.decoded(self._optimizer.best).astype(self._kind)
+
+    def ask(self) -> NDArray[Any]:
+        """Candidates as rows. Score them all under the same conditions."""
+        if self._asked:
+            raise InputError("ask was called twice. Call tell with the scores in between.")
+        candidates = self._optimizer.ask(min(self._epoch / self._epochs, 1))
+        self._asked = len(candidates)
+        return self._task.decoded(candidates).astype(self._kind)
+
+    def tell(self, scores: ArrayLike) -> None:
+        values = np.asarray(scores, dtype=np.float64)
+        if not self._asked:
+            raise InputError("tell was called without candidates. Call ask first.")
+        if values.shape != (self._asked,):
+            raise InputError(f"tell needs {self._asked} scores, and got the shape {values.shape}.")
+        self._optimizer.tell(fitness(values[:, None], "mean"))
+        self._epoch, self._asked = self._epoch + 1, 0
+
+
+def _set_up(
+    function: Callable[..., Any], method: str | None, settings: dict[str, Any]
+) -> tuple[Listing, Settings]:
+    domain = {name: value for name, value in settings.items() if name in _DOMAIN}
+    given = {name: value for name, value in settings.items() if name not in domain}
+    task = (
+        replace(function, **domain)
+        if isinstance(function, Function)
+        else Function(function, **domain)
+    )
+    listing = tasks.load(task)
+    return listing, configure(listing, method, given)
+
+
+def _arena(listing: Listing) -> FunctionArena:
+    assert isinstance(listing.arena, FunctionArena)
+    return listing.arena

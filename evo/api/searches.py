@@ -1,0 +1,161 @@
+"""Start and resume hyperparameter searches."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evo import tasks
+from evo.api.players import TaskOptions
+from evo.api.runs import Run, out_folder, run_in, same_task
+from evo.errors import InputError, unknown
+from evo.listing import Listing
+from evo.studies.reports.document import Report
+from evo.studies.reports.html import write_html
+from evo.studies.search.records import SAMPLERS, Search, Trial
+from evo.studies.search.space import (
+    SearchSpace,
+    default_space,
+    grid_size,
+    grid_values,
+    parse_space,
+    read_toml,
+)
+from evo.studies.summary import number
+from evo.tasks import TaskSpec
+from evo.training.command import command_line, training_command
+from evo.training.folder import create_folder, locked
+from evo.training.settings import Budget, configure
+from evo.workers import Workers
+
+PLAN = "search.json"
+DEFAULT_TRIALS = 20
+TRIALS_PER_RUN = 8
+"""By default, this many trials share the budget of one run."""
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    path: Path
+    best: dict[str, Any]
+    trials: tuple[Trial, ...]
+    winner: Run
+    """The best settings, trained again with a new seed."""
+    command: str
+    """The command line that trains the winner."""
+    report: Report
+
+
+def search(
+    task: TaskSpec,
+    method: str | None = None,
+    *,
+    sampler: str = "optuna",
+    trials: int | None = None,
+    space: Mapping[str, Any] | str | Path | None = None,
+    batch: int = 4,
+    options: TaskOptions | None = None,
+    preset: str | None = None,
+    seed: int = 0,
+    out: str | Path | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    **given: Any,
+) -> SearchResult:
+    """Find good settings for `method`. The `given` ones, such as a budget, hold for every trial."""
+    if sampler not in SAMPLERS:
+        raise unknown("sampler", sampler, SAMPLERS)
+    listing, workers = tasks.load(task, options), Workers.of(jobs, cluster)
+    base = configure(listing, method, given | {"seed": seed}, preset)
+    dimensions = _dimensions(space, listing, base.method, given)
+    shared = {
+        "method": base.method,
+        "sampler": sampler,
+        "batch": batch,
+        "preset": preset,
+        "seed": seed,
+    }
+    named = {"task": base.task.name, "trials": trials, "space": _space_name(space)}
+    command = command_line("search", named | shared | given, options or {})
+    if not given.keys() & Budget.model_fields and base.budget.steps:
+        given["steps"] = max(base.budget.steps // TRIALS_PER_RUN, 1)
+    if trials is None:
+        trials = grid_size(dimensions) if sampler == "grid" else DEFAULT_TRIALS
+    plan = Search.checked(
+        {
+            "task": base.task,
+            "space": dimensions,
+            "given": {k: list(v) if isinstance(v, tuple) else v for k, v in given.items()},
+            "trials": trials if sampler == "optuna" else min(trials, grid_size(dimensions)),
+            "command": command,
+            **shared,
+        }
+    )
+    path = out_folder(out, listing, "search")
+    create_folder(path, {PLAN: plan})
+    return _finish(plan, listing, path, workers)
+
+
+def resume_search(
+    folder: str | Path,
+    *,
+    task: TaskSpec | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+) -> SearchResult:
+    """Go on with a stopped search. Its finished batches of trials are kept."""
+    plan = Search.load(Path(folder) / PLAN)
+    listing = tasks.reload(plan.task, task)
+    plan = plan.replace(task=same_task(plan.task, listing))
+    return _finish(plan, listing, Path(folder), Workers.of(jobs, cluster))
+
+
+def _space_name(space: object) -> object:
+    return "FILE" if isinstance(space, Mapping) else space
+
+
+def _dimensions(
+    space: Mapping[str, Any] | str | Path | None,
+    listing: Listing,
+    method: str,
+    given: Mapping[str, Any],
+) -> SearchSpace:
+    if space is None:
+        offered = default_space(method, has_network=bool(listing.arena.interface.observations))
+        return {name: entry for name, entry in offered.items() if name not in given}
+    dimensions = parse_space(space if isinstance(space, Mapping) else read_toml(space))
+    for name in dimensions.keys() & {"seed", "objective", "validation_episodes", *given}:
+        raise InputError(f"{name} is the same for all trials. Take it out of the search space.")
+    values = {name: grid_values(dimension) for name, dimension in dimensions.items()}
+    # A cooling parameter is valid only beside its schedule, so each value is tried in company.
+    first = {name: choices[0] for name, choices in values.items() if choices}
+    for name, choices in values.items():
+        for choice in choices:
+            configure(listing, method, {**given, **first, name: choice})
+    return dimensions
+
+
+def _finish(plan: Search, listing: Listing, path: Path, workers: Workers) -> SearchResult:
+    from evo.studies.search import optuna_study, report, trials  # Optuna is slow to import.
+
+    logger.info("Searching in %s. If stopped, go on with: evo resume %s", path, path)
+    with locked(path):
+        while len(plan.done) < plan.trials:
+            plan = plan.replace(done=(*plan.done, *trials.next_batch(plan, listing, workers)))
+            plan.save(path / PLAN)
+            top = ", ".join(map(number, plan.done[plan.ranking()[0]].scores[-1:]))
+            logger.info("%d of %d trials done, best %s", len(plan.done), plan.trials, top)
+        best = plan.done[plan.ranking()[0]]
+        if best.state != "complete":
+            raise InputError(f"No trial could be trained: {best.fault}")
+        optuna_study.export(plan, path / "optuna.db")
+        settings = trials.trial_settings(plan, listing, best.settings, plan.seed + 1)
+        given = {"preset": plan.preset, **plan.given, **best.settings, "seed": settings.seed}
+        command = training_command(settings, given, plan.task.options)
+        winner = run_in(path / "winner", settings.replace(command=command), listing, workers)
+        content = report.search_report(plan, winner.test, command)
+        write_html(content, path / "report.html")
+    return SearchResult(path, dict(best.settings), plan.done, winner, command, content)

@@ -1,0 +1,70 @@
+"""Compiled policies for games that are stepped from Python."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from evo.arrays import Flags, Floats, Ints, Singles
+from evo.engine.cache import Kernel, compile_by, kernel
+from evo.engine.parts import Wiring, choose
+from evo.engine.simd import LANES
+from evo.engine.wiring import padded, units_needed, wire
+from evo.policies.interface import Interface
+from evo.policies.parts import Part
+
+
+@cache
+def _response_kernel() -> Kernel:
+    def respond(
+        parts: Any,
+        inputs: Ints,
+        centers: Singles,
+        gains: Singles,
+        actions: Any,
+        layers: Ints,
+        decision: int,
+        candidates: Singles,
+        players: Ints,
+        seen: Singles,
+        legal: Flags,
+        units: Singles,
+        chosen: Ints,
+        outputs: Singles,
+    ) -> None:
+        # The wiring comes apart because Numba takes microseconds to find a tuple's type.
+        wiring, part = Wiring(parts, inputs, centers, gains, actions, layers), parts[0, decision]
+        for slot in range(len(players)):
+            if players[slot] >= 0:
+                parameters = candidates[players[slot]]
+                chosen[slot], first = choose(part, wiring, parameters, seen[slot], units, legal)
+                for output in range(outputs.shape[1]):
+                    outputs[slot, output] = units[first + output]
+
+    return kernel(respond)
+
+
+class Actor:
+    """Acts in several episodes at once, each in a slot with a candidate of its own."""
+
+    def __init__(
+        self, interface: Interface, parts: Mapping[str, Part], candidates: Floats, slots: int
+    ) -> None:
+        self.interface = interface
+        self.players = np.full(slots, -1, np.int64)
+        """The candidate in each slot, or -1."""
+        self.seen = np.zeros((slots, len(interface.observations)), np.float32)
+        self.legal = np.ones(len(interface.actions), np.bool_)
+        self._wiring = wire(interface, [parts], list(parts))
+        self._chosen = np.zeros(slots, np.int64)
+        self._outputs = np.zeros((slots, len(self.legal) if interface.controls else 0), np.float32)
+        units = np.zeros(units_needed(self._wiring) + LANES, np.float32)
+        inputs = (padded(candidates), self.players, self.seen, self.legal)
+        self._arrays = (*inputs, units, self._chosen, self._outputs)
+        if not _response_kernel().signatures:
+            compile_by(self.actions, "the policy")
+
+    def actions(self, decision: int = 0) -> Sequence[Any]:
+        _response_kernel()(*self._wiring, decision, *self._arrays)
+        return self.interface.decode(self._chosen, self._outputs)

@@ -1,0 +1,84 @@
+"""CMA-ES from the `cmaes` library, restarted with a doubled population whenever it has converged.
+
+Restarts follow Auger and Hansen, "A Restart CMA Evolution Strategy With Increasing Population
+Size" (2005). The library has no public way to sample a batch or to save itself as data, so this
+adapter reads its fields, and pyproject.toml holds its version fixed.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from cmaes import CMA, SepCMA
+from pydantic import Field
+
+from evo.arrays import Floats
+from evo.optimizers.base import MAX_POPULATION, Optimizer, PlainData, Tuning
+from evo.spaces import Space
+
+MOST_DIMENSIONS_FOR_FULL = 200
+MOST_UPDATE_VALUES = 30_000_000  # The library's update holds population x size x size.
+MOST_DOUBLINGS = 5
+WORST_COST = 1e300
+
+_EVOLVING = ("_mean", "_sigma", "_C", "_B", "_D", "_p_sigma", "_pc", "_g", "_funhist_values")
+
+
+class CmaTuning(Tuning):
+    population: int = Field(64, ge=4, le=MAX_POPULATION)
+    diagonal: bool | None = None
+    """Learn no correlations. By default, for large problems only."""
+
+
+class Cma(Optimizer[CmaTuning]):
+    tuning_type = CmaTuning
+    saved = (*Optimizer.saved, "restarts")
+
+    def __init__(
+        self, space: Space, start: Floats, tuning: CmaTuning, rng: np.random.Generator
+    ) -> None:
+        super().__init__(space, start, tuning, rng)
+        self.restarts = 0
+        self._start_at(start)
+
+    def ask(self, progress: float) -> Floats:
+        strategy = self.strategy
+        normal = self.rng.standard_normal((strategy.population_size, self.space.size))
+        if isinstance(strategy, SepCMA):
+            offsets = normal * strategy._eigen_decomposition()
+        else:
+            axes, lengths = strategy._eigen_decomposition()
+            offsets = normal * lengths @ axes.T
+        self.population = self.best + float(strategy._sigma) * np.asarray(offsets, np.float64)
+        return self.population
+
+    def tell(self, fitness: Floats) -> dict[str, float]:
+        costs = np.clip(-fitness, -WORST_COST, WORST_COST)
+        self.strategy.tell(list(zip(self.population, costs, strict=True)))
+        self.best = self.strategy._mean.copy()
+        if self.strategy.should_stop():
+            self.restarts += 1
+            self._start_at(self.space.sample(self.rng))
+        return {"energy": np.sort(fitness)[len(fitness) // 2]}
+
+    def state(self) -> PlainData:
+        fields = vars(self.strategy)
+        return super().state() | {"cma": {key: fields[key] for key in _EVOLVING if key in fields}}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        super().restore(state)
+        self._start_at(self.best)
+        vars(self.strategy).update(state["cma"])
+
+    def _start_at(self, mean: Floats) -> None:
+        size, population = self.space.size, self.tuning.population
+        for _ in range(min(self.restarts, MOST_DOUBLINGS)):
+            population *= 2 if 2 * population * size**2 <= MOST_UPDATE_VALUES else 1
+        diagonal = self.tuning.diagonal
+        if diagonal is None:
+            diagonal = size > MOST_DIMENSIONS_FOR_FULL or population * size**2 > MOST_UPDATE_VALUES
+        kind = SepCMA if diagonal and size > 1 else CMA
+        self.strategy: CMA | SepCMA = kind(
+            mean.copy(), self.tuning.step, seed=0, population_size=population
+        )
+        self.best = mean

@@ -1,0 +1,45 @@
+"""The evolution strategy of Salimans et al., "Evolution Strategies as a Scalable Alternative to
+Reinforcement Learning" (2017): a gradient estimated from antithetic pairs and ranks."""
+
+import numpy as np
+from pydantic import Field
+
+from evo.arrays import Floats
+from evo.optimizers.base import MAX_POPULATION, Optimizer, Tuning
+from evo.spaces import Space
+
+
+class EsTuning(Tuning):
+    population: int = Field(64, ge=2, le=MAX_POPULATION)
+    learning_rate: float = Field(1.0, gt=0, le=1e6)
+    """In units of the step, so that one value suits any scale."""
+    momentum: float = Field(0.5, ge=0, lt=1)
+    shrink: float = Field(5.0, ge=1)
+    """The factor by which the step falls over the budget."""
+
+
+class EvolutionStrategy(Optimizer[EsTuning]):
+    tuning_type = EsTuning
+    saved = (*Optimizer.saved, "velocity")
+
+    def __init__(
+        self, space: Space, start: Floats, tuning: EsTuning, rng: np.random.Generator
+    ) -> None:
+        super().__init__(space, start, tuning, rng)
+        self.velocity = np.zeros(space.size)
+
+    def ask(self, progress: float) -> Floats:
+        step = self.tuning.step / self.tuning.shrink**progress
+        self.offsets = self.rng.normal(0, step, (self.tuning.population // 2, self.space.size))
+        return np.vstack([self.best + self.offsets, self.best - self.offsets])
+
+    def tell(self, fitness: Floats) -> dict[str, float]:
+        ordered = np.sort(fitness)
+        # Ties share their mean rank, so that a plateau pulls nowhere.
+        ranks = ordered.searchsorted(fitness, "left") + ordered.searchsorted(fitness, "right")
+        forward, backward = np.split(ranks / len(fitness), 2)
+        gradient = (forward - backward) @ self.offsets / len(self.offsets)
+        momentum = self.tuning.momentum
+        self.velocity = momentum * self.velocity + (1 - momentum) * gradient
+        self.best = self.best + self.tuning.learning_rate * self.velocity
+        return {"energy": ordered[len(ordered) // 2]}

@@ -1,0 +1,89 @@
+"""A genetic algorithm on DEAP's operators."""
+
+import random
+from typing import NamedTuple
+
+import numpy as np
+from deap import tools
+from pydantic import Field
+
+from evo.arrays import Floats
+from evo.optimizers.base import MAX_POPULATION, Optimizer, Tuning, best_first
+from evo.randomness import borrowed_globals
+from evo.spaces import Discrete, Space
+
+BLEND = 0.5  # the alpha of BLX-alpha (Eshelman and Schaffer, 1993)
+STEP_DECADES = 2.5
+
+
+class GeneticTuning(Tuning):
+    population: int = Field(64, ge=2, le=MAX_POPULATION)
+    elite: float = Field(0.1, ge=0, lt=1)
+    """The share that survives unchanged, to be scored again."""
+    tournament: int = Field(4, ge=1, le=1000)
+    crossover: float = Field(0.7, ge=0, le=1)
+    mutation: float = Field(0.5, ge=0, le=1)
+
+
+class _Entrant(NamedTuple):
+    fitness: int
+    genes: Floats
+
+
+class Genetic(Optimizer[GeneticTuning]):
+    tuning_type = GeneticTuning
+    handles_discrete = True
+    saved = (*Optimizer.saved, "population", "survivors")
+
+    def __init__(
+        self, space: Space, start: Floats, tuning: GeneticTuning, rng: np.random.Generator
+    ) -> None:
+        super().__init__(space, start, tuning, rng)
+        others = [
+            space.sample(rng) if isinstance(space, Discrete) else rng.normal(start, tuning.step)
+            for _ in range(tuning.population - 1)
+        ]
+        self.population = np.vstack([start, *others])
+        self.survivors = 0
+
+    def ask(self, progress: float) -> Floats:
+        return self.population
+
+    def tell(self, fitness: Floats) -> dict[str, float]:
+        ranking = best_first(fitness, self.rng)
+        # A survivor that does well again is less likely to be merely lucky than a newcomer.
+        leader = next(index for index in ranking if index < (self.survivors or len(ranking)))
+        self.best, ranked = self.population[leader], self.population[ranking]
+        self.survivors = min(int(np.ceil(self.tuning.elite * len(ranked))), len(ranked) - 1)
+        with borrowed_globals():  # DEAP draws from `random`.
+            random.seed(int(self.rng.integers(2**63)))
+            children = self._breed(ranked, len(ranked) - self.survivors)
+        self.population = np.vstack([ranked[: self.survivors], children])
+        return {"energy": fitness[leader]}
+
+    def _breed(self, ranked: Floats, count: int) -> list[Floats]:
+        entrants = [_Entrant(-rank, genes) for rank, genes in enumerate(ranked)]
+        parents = tools.selTournament(entrants, count + count % 2, self.tuning.tournament)
+        # Lists, because DEAP's operators swap entries in ways that corrupt NumPy views.
+        children = [parent.genes.tolist() for parent in parents]
+        crossed = [random.random() < self.tuning.crossover for _ in children[::2]]
+        for first, second, cross in zip(children[::2], children[1::2], crossed, strict=True):
+            if cross and isinstance(self.space, Discrete):
+                tools.cxUniform(first, second, 0.5)
+            elif cross:
+                tools.cxBlend(first, second, BLEND)
+        # A child of one parent always mutates: a copy would waste its games.
+        return [
+            self._finish(genes, not crossed[index // 2] or random.random() < self.tuning.mutation)
+            for index, genes in enumerate(children[:count])
+        ]
+
+    def _finish(self, genes: list[float], mutate: bool) -> Floats:
+        if isinstance(self.space, Discrete):
+            child = self.space.repair(np.array(genes), self.rng)
+            return self.space.neighbour(child, self.rng) if mutate else child
+        if mutate:
+            # Steps of every size at once: large ones leave a valley, small ones refine.
+            step = self.tuning.step * 10 ** (-STEP_DECADES * random.random() ** 2)
+            tools.mutGaussian(genes, 0, step, max(1 / len(genes), 0.1))
+        return np.array(genes)

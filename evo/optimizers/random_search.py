@@ -1,0 +1,22 @@
+"""Random search: the yardstick that every other optimizer has to beat."""
+
+import numpy as np
+
+from evo.arrays import Floats
+from evo.optimizers.base import Optimizer, Tuning
+
+
+class RandomSearch(Optimizer[Tuning]):
+    """Independent draws from the space, beside the best so far, which is scored again."""
+
+    tuning_type = Tuning
+    handles_discrete = True
+
+    def ask(self, progress: float) -> Floats:
+        draws = [self.space.sample(self.rng) for _ in range(self.tuning.population)]
+        self.population = np.vstack([self.best, *draws])
+        return self.population
+
+    def tell(self, fitness: Floats) -> dict[str, float]:
+        self.best = self.population[fitness.argmax()]
+        return {"energy": fitness.max()}

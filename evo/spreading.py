@@ -1,0 +1,57 @@
+"""Spread an arena's episodes over processes or a cluster."""
+
+from collections.abc import Mapping
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from evo.arrays import Floats, Ints
+from evo.parcel import Parcel
+from evo.policies.parts import Part
+from evo.task import Context, Scores
+from evo.workers import Workers
+
+if TYPE_CHECKING:
+    from evo.arena import Arena
+
+SHARES_A_WORKER = 2  # Episodes differ in length, so equal shares do not end together.
+
+
+def play_spread(
+    arena: "Arena",
+    parts: Mapping[str, Part],
+    candidates: Floats,
+    seeds: Ints,
+    context: Context,
+    workers: Workers,
+) -> tuple[Scores, float]:
+    """The scores, and the seconds of work that they took."""
+    shares = SHARES_A_WORKER * workers.width
+    rows = np.array_split(candidates, min(shares, len(candidates)))
+    columns = np.array_split(seeds, min(shares // len(rows), len(seeds)))
+    parcel = Parcel.of(arena)
+    calls = [(parcel, parts, row, column, context) for row in rows for column in columns]
+    pieces, seconds = zip(*workers.map(_play, calls), strict=True)
+
+    def joined(blocks: list[Floats]) -> Floats:
+        return np.block(
+            [blocks[at : at + len(columns)] for at in range(0, len(blocks), len(columns))]
+        )
+
+    metrics = {name: joined([p.metrics[name] for p in pieces]) for name in pieces[0].metrics}
+    steps = sum(piece.steps for piece in pieces)
+    return Scores(joined([piece.values for piece in pieces]), steps, metrics), sum(seconds)
+
+
+def _play(
+    parcel: "Parcel[Arena]",
+    parts: Mapping[str, Part],
+    candidates: Floats,
+    seeds: Ints,
+    context: Context,
+) -> tuple[Scores, float]:
+    arena = parcel.open()
+    arena.prepare(parts, context)
+    started = perf_counter()
+    return arena.play_here(parts, candidates, seeds, context, 1), perf_counter() - started

@@ -1,0 +1,46 @@
+"""What a search stores: its plan, and the trials that are done."""
+
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from evo.policies.policy import TaskId
+from evo.records import Record
+from evo.studies.search.space import SearchSpace
+
+SAMPLERS = ("grid", "random", "optuna")
+MAX_TRIALS = 10_000
+
+
+class Trial(Record):
+    settings: dict[str, JsonValue]
+    state: Literal["complete", "pruned", "failed"] = "complete"
+    scores: tuple[float, ...] = ()
+    """The champion's validation score at each rung that it reached."""
+    steps: int = 0
+    fault: str = ""
+
+
+class Search(Record):
+    task: TaskId
+    method: str
+    sampler: str
+    space: SearchSpace
+    given: dict[str, JsonValue]
+    """The settings that all trials share."""
+    preset: str | None = None
+    seed: int
+    trials: int = Field(ge=1, le=MAX_TRIALS)
+    batch: int = Field(ge=1, le=MAX_TRIALS)
+    """Trials that are drawn together. It is fixed, so that the result is independent of --jobs."""
+    command: str = ""
+    done: tuple[Trial, ...] = ()
+
+    def ranking(self) -> list[int]:
+        """The trials' numbers, best first. Of two with one score, the quicker is better."""
+
+        def merit(number: int) -> tuple[object, ...]:
+            trial = self.done[number]
+            return trial.state == "complete", trial.scores[-1:], -trial.steps
+
+        return sorted(range(len(self.done)), key=merit, reverse=True)

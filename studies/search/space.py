@@ -1,0 +1,108 @@
+"""The settings that a search may vary."""
+
+import math
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self, TypeAlias
+
+import numpy as np
+from pydantic import Field, JsonValue, model_validator
+
+from evo.errors import InputError
+from evo.records import Record
+
+
+class Range(Record):
+    """Whole numbers if both ends are."""
+
+    low: int | float
+    high: int | float
+    log: bool = False
+    points: int = Field(3, ge=2, le=1000)
+    """How many values a grid takes from it."""
+
+    @model_validator(mode="after")
+    def _is_ordered(self) -> Self:
+        if self.low >= self.high or (self.log and self.low <= 0):
+            raise ValueError("low must be below high, and above 0 on a log scale")
+        return self
+
+    @property
+    def is_whole(self) -> bool:
+        return isinstance(self.low, int) and isinstance(self.high, int)
+
+
+Dimension: TypeAlias = Annotated[list[JsonValue], Field(min_length=1)] | Range
+SearchSpace: TypeAlias = dict[str, Dimension]
+
+_NETWORK: SearchSpace = {"hidden": [[4], [16], [8, 8]], "bias": [True, False]}
+_STEP = Range(low=0.05, high=0.5, log=True, points=2)
+_BY_METHOD: dict[str, SearchSpace] = {
+    "anneal": {"schedule": ["exponential", "geometric", "hyperbolic", "boltzmann"], "step": _STEP},
+    "genetic": {
+        "step": _STEP,
+        "mutation": Range(low=0.2, high=0.8, points=2),
+        "tournament": [2, 6],
+    },
+    "cmaes": {"step": _STEP, "population": Range(low=16, high=128, log=True)},
+    "es": {
+        "step": _STEP,
+        "learning_rate": Range(low=0.3, high=3.0, log=True, points=2),
+        "momentum": Range(low=0.0, high=0.9, points=2),
+    },
+    "random": {"population": [16, 128]},
+}
+
+
+def default_space(method: str, *, has_network: bool) -> SearchSpace:
+    return (_NETWORK if has_network else {}) | _BY_METHOD[method]
+
+
+def read_toml(path: str | Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(Path(path).read_text("utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML in UTF-8: {error}") from None
+
+
+def parse_space(entries: Mapping[str, Any]) -> SearchSpace:
+    """A list gives the choices, a table a range, and a single value stays fixed."""
+    if not entries:
+        raise InputError("The search space is empty. Write lines such as: step = [0.1, 0.5]")
+    space: SearchSpace = {}
+    for name, entry in entries.items():
+        if isinstance(entry, Mapping):
+            space[name] = Range.checked(entry, f"range key of {name}:")
+            continue
+        choices = list(entry) if isinstance(entry, list | tuple) else [entry]
+        if name == "hidden":
+            choices = [[choice] if isinstance(choice, int) else choice for choice in choices]
+        choices = [list(choice) if isinstance(choice, tuple) else choice for choice in choices]
+        space[name] = list({repr(choice): choice for choice in choices}.values())
+    return space
+
+
+def grid_values(dimension: Dimension) -> list[Any]:
+    if not isinstance(dimension, Range):
+        return dimension
+    spread = np.geomspace if dimension.log else np.linspace
+    values = spread(dimension.low, dimension.high, dimension.points).tolist()
+    return list(
+        dict.fromkeys(round(v) if dimension.is_whole else float(f"{v:.6g}") for v in values)
+    )
+
+
+def grid_size(space: SearchSpace) -> int:
+    return math.prod(len(grid_values(dimension)) for dimension in space.values())
+
+
+def grid_point(space: SearchSpace, index: int) -> dict[str, Any]:
+    point = {}
+    for name, dimension in space.items():
+        values = grid_values(dimension)
+        index, place = divmod(index, len(values))
+        point[name] = values[place]
+    return point

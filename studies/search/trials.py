@@ -1,0 +1,103 @@
+"""Draw trials and train them, a batch at a time."""
+
+import math
+import random
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from typing import Any
+
+from evo.errors import InputError
+from evo.listing import Listing
+from evo.optimizers.base import PlainData
+from evo.parcel import Parcel
+from evo.studies.search.optuna_study import Batch
+from evo.studies.search.records import Search, Trial
+from evo.studies.search.space import grid_point, grid_size
+from evo.training.loop import Training
+from evo.training.runner import epochs_of
+from evo.training.settings import Settings, configure
+from evo.workers import Workers
+
+RUNGS = (0.25, 0.5, 1.0)
+"""The shares of its budget at which Optuna may prune a trial."""
+
+
+def trial_settings(search: Search, listing: Listing, point: dict[str, Any], seed: int) -> Settings:
+    return configure(listing, search.method, search.given | point | {"seed": seed}, search.preset)
+
+
+def next_batch(search: Search, listing: Listing, workers: Workers) -> list[Trial]:
+    left = search.trials - len(search.done)
+    if search.sampler == "optuna":
+        batch = Batch(search, min(search.batch, left))
+        return _train(search, listing, workers, batch.points, batch)
+    # These do not depend on earlier results, so the batch may be as wide as the machine.
+    first, count = len(search.done), max(search.batch, 2 * workers.width)
+    indices = islice(_grid_order(search), first, first + min(count, left))
+    return _train(search, listing, workers, [grid_point(search.space, i) for i in indices], None)
+
+
+def _grid_order(search: Search) -> Iterator[int]:
+    size = grid_size(search.space)
+    if search.sampler == "grid":
+        yield from range(size)
+        return
+    rng, drawn = random.Random(search.seed), set[int]()
+    while len(drawn) < size:
+        if (index := rng.randrange(size)) not in drawn:
+            drawn.add(index)
+            yield index
+
+
+def _train(
+    search: Search,
+    listing: Listing,
+    workers: Workers,
+    points: list[dict[str, Any]],
+    pruner: Batch | None,
+) -> list[Trial]:
+    trials, parcel = [Trial(settings=point) for point in points], Parcel.of(listing)
+    running: dict[int, PlainData | None] = dict.fromkeys(range(len(points)))
+    for rung, share in enumerate(RUNGS if pruner else RUNGS[-1:]):
+        calls = [(parcel, search.replace(done=()), points[i], running[i], share) for i in running]
+        for index, outcome in zip(list(running), workers.map(_advance, calls), strict=True):
+            trial = trials[index]
+            if isinstance(outcome, str):
+                trial = trial.replace(state="failed", fault=outcome)
+            else:
+                running[index], score, steps = outcome
+                trial = trial.replace(scores=(*trial.scores, score), steps=steps)
+                if pruner and share < 1 and pruner.prunes(index, rung, score):
+                    trial = trial.replace(state="pruned")
+            trials[index] = trial
+            if trial.state != "complete":
+                del running[index]
+    return trials
+
+
+def _advance(
+    parcel: Parcel[Listing],
+    search: Search,
+    point: dict[str, Any],
+    state: PlainData | None,
+    share: float,
+) -> tuple[PlainData, float, int] | str:
+    """Train a trial up to a share of its budget: its state, score and steps, or else its fault.
+
+    All trials have one seed, so they are validated on the same games.
+    """
+    listing = parcel.open()
+    try:
+        settings = trial_settings(search, listing, point, search.seed)
+        training = Training(settings, listing, Workers(1))
+    except InputError as error:
+        return str(error)
+    if state:
+        training.restore(state)
+    with closing(epochs_of(training)) as epochs:
+        while training.progress < share and next(epochs, None):
+            pass
+    if training.champion.fitness == -math.inf:
+        return "It scored NaN or infinity."
+    return training.state(), training.champion.fitness, training.tally.steps

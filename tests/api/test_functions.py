@@ -1,0 +1,108 @@
+import random
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.optimize import rosen
+
+import evo
+
+
+def test_a_function_in_three_lines():
+    found = evo.minimize(rosen, bounds=(-2, 2), size=4)
+    assert found.x == pytest.approx(1, abs=1e-4)
+    assert found.value == rosen(found.x)
+    assert not list(Path().iterdir())
+
+
+def test_bounds_hold_even_with_the_optimum_outside():
+    def fitness(x):
+        assert 0 <= x[0] <= 1
+        assert -30 <= x[1] <= -10
+        return x.sum()
+
+    assert evo.maximize(fitness, bounds=[(0, 1), (-30, -10)], steps=2000).x == pytest.approx(
+        [1, -10]
+    )
+
+
+def test_start_target_and_callbacks():
+    epochs = []
+    found = evo.minimize(
+        lambda x: abs(x[0] - 1000), start=[999], target=0.01, callbacks=[epochs.append]
+    )
+    assert found.value <= 0.01
+    assert [epoch.epoch for epoch in epochs] == list(range(1, len(epochs) + 1))
+    assert epochs[-1].steps == found.evaluations < 500
+
+
+def test_choices_arrive_as_whole_numbers():
+    table = np.random.default_rng(0).random((6, 4))
+    found = evo.maximize(lambda x: table[range(6), x].sum(), choices=[4] * 6, steps=2000)
+    assert found.x.tolist() == table.argmax(axis=1).tolist()
+
+
+@pytest.mark.parametrize(
+    "noisy",
+    [
+        lambda x, seed: np.random.default_rng(seed).normal() - x[0] ** 2,
+        lambda x: random.gauss(0, 1) - x[0] ** 2,
+    ],
+)
+def test_a_noisy_function_is_repeatable_and_reports_no_lucky_value(noisy):
+    first, second = (evo.maximize(noisy, size=1, steps=1000) for _ in range(2))
+    assert first.value == second.value == pytest.approx(0, abs=0.4)
+
+
+def test_ask_and_tell():
+    search = evo.AskTell("cmaes", bounds=(-5, 5), size=3)
+    with pytest.raises(evo.InputError, match="Call ask first"):
+        search.tell([1])
+    for _ in range(100):
+        search.tell([-np.square(x - 2).sum() for x in search.ask()])
+    assert search.best == pytest.approx(2, abs=0.01)
+    search.ask()
+    with pytest.raises(evo.InputError, match="called twice"):
+        search.ask()
+    with pytest.raises(evo.InputError, match="needs 7 scores"):
+        search.tell([1, 2])
+
+
+@pytest.mark.parametrize(
+    "domain", [{}, {"size": 0}, {"size": 2, "start": [1]}, {"size": 1, "bounds": (2, 1)}]
+)
+def test_a_bad_domain_is_refused(domain):
+    with pytest.raises(evo.InputError):
+        evo.minimize(rosen, **domain)
+
+
+def test_a_worker_that_dies_costs_time_only(tmp_path, caplog):
+    import os
+
+    parent, marker = os.getpid(), tmp_path / "died"
+
+    def slow(x):
+        time.sleep(0.02)
+        if os.getpid() != parent and not marker.exists():
+            marker.touch()
+            os.kill(os.getpid(), 9)
+        return -(x[0] ** 2)
+
+    spread, alone = (evo.maximize(slow, size=1, epochs=3, jobs=jobs) for jobs in (2, 1))
+    assert marker.exists()
+    assert spread.x == alone.x
+
+
+def test_lambdas_reach_workers_from_a_script_under_spawn():
+    Path("script.py").write_text(
+        "import multiprocessing, os, time, evo\n"
+        "multiprocessing.set_start_method('spawn')\n"
+        "parent = os.getpid()\n"
+        "found = evo.maximize(lambda x: time.sleep(0.03) or os.getpid() != parent, size=1,\n"
+        "                     epochs=1, jobs=2, callbacks=[lambda epoch: print(epoch.best)])\n"
+    )
+    done = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("1.0\n", "")
