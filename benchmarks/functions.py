@@ -38,10 +38,8 @@ class Problem:
     def __init__(self, name: str, noisy: bool, seed: int) -> None:
         self.function, self.target = FUNCTIONS[name]
         self.rng, self.noise = np.random.default_rng([seed, 1]), NOISE * noisy
-        self.shift, self.start = (
-            self.rng.uniform(-2, 2, SIZE),
-            self.rng.uniform(-LIMIT, LIMIT, SIZE),
-        )
+        self.shift = self.rng.uniform(-2, 2, SIZE)
+        self.start = self.rng.uniform(-LIMIT, LIMIT, SIZE)
         self.seed, self.evaluations, self.best = seed, 0, np.inf
 
     def __call__(self, x: np.ndarray) -> float:
@@ -97,9 +95,7 @@ def with_scipy(problem: Problem) -> None:
 STEPS = (0.1, 0.3, 1.0)
 SOLVERS = {
     "evo anneal": [partial(with_evo, "anneal")],
-    "simanneal": [
-        partial(with_simanneal, step, hottest) for step in STEPS for hottest in (0.1, 30)
-    ],
+    "simanneal": [partial(with_simanneal, step, top) for step in STEPS for top in (0.1, 30)],
     "dual_annealing": [with_scipy],
     "evo genetic": [partial(with_evo, "genetic")],
     "eaSimple": [partial(with_deap, step) for step in STEPS],

@@ -14,14 +14,16 @@ def main() -> None:
     parser.add_argument("commands", nargs="+")
     parser.add_argument("--seeds", default="1-10")
     parser.add_argument("--goal", type=float, required=True)
+    parser.add_argument("--here", action="store_true", help="Run all in this process.")
     arguments = parser.parse_args()
+    evo = measure.evo_here if arguments.here else measure.evo
     first, last = map(int, arguments.seeds.split("-"))
     for command in arguments.commands:
         print(f"evo {command}")
-        measure.evo(f"{command} --epochs 1")  # compiles
+        evo(f"{command} --epochs 1")  # compiles
         means = []
         for seed in range(first, last + 1):
-            run = measure.evo(f"{command} --seed {seed} --json")
+            run = evo(f"{command} --seed {seed} --json")
             means.append(run.json["test"]["mean"])
             print(
                 f"  seed {seed:3}: {means[-1]:8.6g}  training {run.json['seconds']:6.2f} s"

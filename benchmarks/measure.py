@@ -1,10 +1,13 @@
 """Run commands as a user would, and measure them from outside."""
 
+import io
 import json
 import os
+import resource
 import subprocess
 import sys
 import tempfile
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
@@ -44,3 +47,17 @@ def evo(line: str, cwd: str | None = None, **environment: str) -> Measured:
     """In an empty folder, unless `cwd` is given."""
     with tempfile.TemporaryDirectory() as empty:
         return python("-m", "evo", *line.split(), cwd=cwd or empty, **environment)
+
+
+def evo_here(line: str) -> Measured:
+    """In this process, which saves the imports when runs are many and short."""
+    from evo.cli import run
+
+    output, started = io.StringIO(), perf_counter()
+    with tempfile.TemporaryDirectory() as empty, chdir(empty):
+        with redirect_stdout(output), redirect_stderr(io.StringIO()) as errors:
+            status = run(line.split())
+        if status:
+            raise RuntimeError(errors.getvalue())
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return Measured(output.getvalue(), perf_counter() - started, megabytes)

@@ -4,7 +4,6 @@ A game is written for one episode, as functions of a state record. The engine de
 episodes run side by side.
 """
 
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -34,8 +33,6 @@ def compiled(function: F) -> F:
     if function not in _REGISTERED:
         _REGISTERED.add(function)
         vars(function)[COMPILED] = True
-        if function.__module__ not in sys.modules:
-            function.__module__ = "__main__"  # Numba imports it when it reads its cache.
         register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function)
     return function
 

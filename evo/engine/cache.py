@@ -4,6 +4,7 @@ Numba's own cache watches only the kernel's file, and would run an edited game's
 """
 
 import logging
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -24,6 +25,8 @@ logger = logging.getLogger(__name__)
 def kernel(function: Callable[..., Any]) -> Kernel:
     """Compile `function` on its first call, without the GIL, and keep the result on disk."""
     for callee in reached(function):
+        if callee.__module__ not in sys.modules:
+            callee.__module__ = "__main__"  # Numba imports it when it reads its cache.
         if hasattr(callee, COMPILED):
             compiled(callee)  # in case it came from another process
     # Intrinsics generate code out of the fingerprint's sight. Numba checks its own version.

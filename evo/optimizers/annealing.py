@@ -10,12 +10,9 @@ from pydantic import Field, PositiveInt, model_validator
 from evo.arrays import Floats
 from evo.errors import InputError, look_up
 from evo.optimizers.base import Optimizer, Tuning
-from evo.optimizers.moves import AdaptiveMoves, DiscreteMoves, Moves, UniformMoves
+from evo.optimizers.moves import AdaptiveMoves, DiscreteMoves, MixedMoves, Moves, UniformMoves
 from evo.schedules import NOMINAL_STEPS, SCHEDULES
 from evo.spaces import Discrete, Space
-
-HEAT = 0.3
-"""The automatic T0, as a share of the deviation of the first neighbours' scores."""
 
 
 class AnnealingTuning(Tuning):
@@ -27,7 +24,9 @@ class AnnealingTuning(Tuning):
     rate: float | None = Field(None, ge=0)
     alpha: float | None = Field(None, gt=0, le=1)
     plateau: PositiveInt | None = None
-    moves: Literal["adaptive", "uniform"] = "adaptive"
+    moves: Literal["adaptive", "mixed", "uniform"] = "adaptive"
+    heat: float = Field(0.3, gt=0, le=1e6)
+    """The automatic T0, as a share of the deviation of the first neighbours' scores."""
 
     @property
     def given(self) -> dict[str, float]:
@@ -70,6 +69,8 @@ class Annealer(Optimizer[AnnealingTuning]):
             self.moves = DiscreteMoves(tuning.population, rng, space)
         elif tuning.moves == "uniform":
             self.moves = UniformMoves(tuning.population, rng)
+        elif tuning.moves == "mixed":
+            self.moves = MixedMoves(tuning.population, rng, start, tuning.step)
         else:
             self.moves = AdaptiveMoves(tuning.population, rng, start, tuning.step)
 
@@ -82,14 +83,13 @@ class Annealer(Optimizer[AnnealingTuning]):
         energy, rivals = fitness[0], fitness[1:]
         finite = fitness[np.isfinite(fitness)]
         if self.t0 is None and len(finite) and np.ptp(finite) > 0:
-            self.t0 = HEAT * float(finite.std())
+            self.t0 = self.tuning.heat * float(finite.std())
         temperature = self._temperature()
         challenger = self.moves.challenger(rivals)
         accepted = self.rng.random() < acceptance(rivals, energy, temperature)[challenger]
         if accepted:
             self.best, energy = self.proposed[challenger], rivals[challenger]
-        passing = float(acceptance(rivals, energy, temperature).mean())
-        self.moves.learn(rivals, passing, None if accepted else self.best)
+        self.moves.learn(rivals, acceptance(rivals, energy, temperature), self.best, accepted)
         self.epoch += 1
         return {"energy": energy, "temperature": temperature}
 

@@ -32,7 +32,7 @@ class CmaTuning(Tuning):
 
 class Cma(Optimizer[CmaTuning]):
     tuning_type = CmaTuning
-    saved = (*Optimizer.saved, "restarts")
+    saved = (*Optimizer.saved, "restarts", "energies")
 
     def __init__(
         self, space: Space, start: Floats, tuning: CmaTuning, rng: np.random.Generator
@@ -56,19 +56,28 @@ class Cma(Optimizer[CmaTuning]):
         costs = np.clip(-fitness, -WORST_COST, WORST_COST)
         self.strategy.tell(list(zip(self.population, costs, strict=True)))
         self.best = self.strategy._mean.copy()
-        if self.strategy.should_stop():
+        energy = np.sort(fitness)[len(fitness) // 2]
+        if self.strategy.should_stop() or self._stagnates(energy):
             self.restarts += 1
             self._start_at(self.space.sample(self.rng))
-        return {"energy": np.sort(fitness)[len(fitness) // 2]}
+        return {"energy": energy}
 
     def state(self) -> PlainData:
         fields = vars(self.strategy)
         return super().state() | {"cma": {key: fields[key] for key in _EVOLVING if key in fields}}
 
     def restore(self, state: Mapping[str, Any]) -> None:
+        self.restarts = state["restarts"]
+        self._start_at(state["best"])
         super().restore(state)
-        self._start_at(self.best)
         vars(self.strategy).update(state["cma"])
+
+    def _stagnates(self, energy: float) -> bool:
+        """Noise hides convergence from the library, so two stretches of epochs are compared."""
+        patience = 30 + int(20 * self.space.size**1.5 / self.strategy.population_size)
+        self.energies: Floats = np.append(self.energies[1 - 2 * patience :], energy)
+        earlier, later = np.sort(self.energies[:patience]), np.sort(self.energies[patience:])
+        return len(later) == patience and bool(later[patience // 2] <= earlier[patience // 2])
 
     def _start_at(self, mean: Floats) -> None:
         size, population = self.space.size, self.tuning.population
@@ -81,4 +90,4 @@ class Cma(Optimizer[CmaTuning]):
         self.strategy: CMA | SepCMA = kind(
             mean.copy(), self.tuning.step, seed=0, population_size=population
         )
-        self.best = mean
+        self.best, self.energies = mean, np.empty(0)

@@ -13,7 +13,8 @@ from evo.randomness import borrowed_globals
 from evo.spaces import Discrete, Space
 
 BLEND = 0.5  # the alpha of BLX-alpha (Eshelman and Schaffer, 1993)
-STEP_DECADES = 2.5
+STEP_DECADES = 3
+GENES_A_MUTATION = 10
 
 
 class GeneticTuning(Tuning):
@@ -21,7 +22,7 @@ class GeneticTuning(Tuning):
     elite: float = Field(0.1, ge=0, lt=1)
     """The share that survives unchanged, to be scored again."""
     tournament: int = Field(4, ge=1, le=1000)
-    crossover: float = Field(0.7, ge=0, le=1)
+    crossover: float = Field(0.9, ge=0, le=1)
     mutation: float = Field(0.5, ge=0, le=1)
 
 
@@ -85,5 +86,8 @@ class Genetic(Optimizer[GeneticTuning]):
         if mutate:
             # Steps of every size at once: large ones leave a valley, small ones refine.
             step = self.tuning.step * 10 ** (-STEP_DECADES * random.random() ** 2)
-            tools.mutGaussian(genes, 0, step, max(1 / len(genes), 0.1))
+            places = random.sample(range(len(genes)), 1 + len(genes) // GENES_A_MUTATION)
+            (moved,) = tools.mutGaussian([genes[place] for place in places], 0, step, 1.0)
+            for place, gene in zip(places, moved, strict=True):
+                genes[place] = gene
         return np.array(genes)

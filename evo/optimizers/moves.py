@@ -14,6 +14,8 @@ MOST_DIMENSIONS_FOR_COVARIANCE = 400
 TARGET_ACCEPTANCE = 0.2
 STEP_GAIN = 0.2
 WIDEST_STEP = 4  # times the first
+JUMP_SHARE = 0.5
+JUMP_DECADES = (-1.5, -0.8)  # below the widest step
 SHAPE_HASTE = 4  # times the rate of CMA-ES, which is set for precision rather than speed
 
 
@@ -27,9 +29,8 @@ class Moves(Stateful, ABC):
     def challenger(self, fitness: Floats) -> int:
         return int(best_first(fitness, self.rng)[0])
 
-    def learn(self, fitness: Floats, passing: float, retreat: Floats | None) -> None:
-        """`passing` is the share of neighbours that the incumbent would accept, and `retreat`
-        is the incumbent if the challenger lost to it."""
+    def learn(self, fitness: Floats, chances: Floats, incumbent: Floats, accepted: bool) -> None:
+        """After the test. `chances` are those of each proposal against the present incumbent."""
 
 
 class UniformMoves(Moves):
@@ -95,14 +96,14 @@ class AdaptiveMoves(Moves):
     def challenger(self, fitness: Floats) -> int:
         return 0
 
-    def learn(self, fitness: Floats, passing: float, retreat: Floats | None) -> None:
+    def learn(self, fitness: Floats, chances: Floats, incumbent: Floats, accepted: bool) -> None:
         parents = self.offsets[best_first(fitness[1:], self.rng)[: len(self.weights)]]
         shift = self.weights @ parents
         self.center = self.center + self.step * shift
-        if retreat is not None:
-            self.center = (self.center + retreat) / 2
+        if not accepted:
+            self.center = (self.center + incumbent) / 2
         self._reshape(parents, shift)
-        self.step *= math.exp(STEP_GAIN * (passing - TARGET_ACCEPTANCE))
+        self.step *= math.exp(STEP_GAIN * (chances[1:].mean() - TARGET_ACCEPTANCE))
 
     def _reshape(self, parents: Floats, shift: Floats) -> None:
         pull = math.sqrt(self.c_path * (2 - self.c_path) * self.mu_eff)
@@ -117,3 +118,32 @@ class AdaptiveMoves(Moves):
         else:
             variances = kept + (weighted * samples.T).sum(axis=1) + 1e-12
             self.covariance = variances / variances.mean()
+
+
+class MixedMoves(AdaptiveMoves):
+    """The cloud, which follows curved valleys, and jumps of one entry, which cross ridges.
+
+    The best of the center and the jumps challenges. One jump's score has to be trustworthy, so this
+    suits functions better than games.
+    """
+
+    def __init__(self, count: int, rng: np.random.Generator, start: Floats, step: float) -> None:
+        self.jumps = int(JUMP_SHARE * count)
+        super().__init__(count - self.jumps, rng, start, step)
+
+    def propose(self, incumbent: Floats, temperature: float) -> Floats:
+        jumps = np.tile(incumbent, (self.jumps, 1))
+        entries = self.rng.integers(len(incumbent), size=self.jumps)
+        widths = self.widest * 10 ** self.rng.uniform(*JUMP_DECADES, self.jumps)
+        jumps[np.arange(self.jumps), entries] += self.rng.normal(0, widths)
+        return np.vstack([super().propose(incumbent, temperature), jumps])
+
+    def challenger(self, fitness: Floats) -> int:
+        rivals = np.r_[0, 1 + self.count : len(fitness)]
+        return int(rivals[fitness[rivals].argmax()])
+
+    def learn(self, fitness: Floats, chances: Floats, incumbent: Floats, accepted: bool) -> None:
+        cloud = slice(1 + self.count)
+        super().learn(fitness[cloud], chances[cloud], incumbent, accepted)
+        if accepted and self.challenger(fitness):
+            self.center = incumbent

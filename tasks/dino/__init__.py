@@ -42,6 +42,7 @@ DEFAULTS = _UP_OR_DOWN | {
         "episodes": 2,
         "step": 0.5,
         "validation_episodes": 16,
+        "es": {"step": 1.0, "learning_rate": 3.0, "momentum": 0.3},
     },
 }
 

@@ -36,6 +36,8 @@ PYTHON_GAME = {
     "validation_episodes": 50,
     "test_episodes": 100,
 }
+_BREED = {"step": 0.3, "elite": 0.05, "tournament": 6}
+_QUENCH = {"heat": 1e-4, "fall": 1e4, "moves": "mixed"}
 
 
 class _FunctionOptions(Record):
@@ -120,8 +122,9 @@ def _function(arena: FunctionArena) -> Listing:
         "validation_episodes": min(repeats, 20),
         "test_episodes": repeats,
         "population": 50,
+        "genetic": {} if discrete else {"population": 5 * smallest // 2, **_BREED},
         "cmaes": {"population": smallest},
-        "anneal": {"population": 4} if discrete else {"population": 2 * smallest, "fall": 1e6},
+        "anneal": {"population": 4} if discrete else {"population": smallest, **_QUENCH},
         "es": {"population": 2 * smallest, "shrink": 1e4},
     }
     start = None
