@@ -1,43 +1,28 @@
-"""Arenas, where policies play, and the task of training networks in one."""
+"""Arenas, where policies play."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Literal
+from typing import NamedTuple
 
-import numpy as np
-from pydantic import Field, PositiveInt
-
-from evo.arrays import Floats, Ints
-from evo.errors import InputError, look_up
+from evo.arrays import Floats, Ints, Singles
+from evo.errors import InputError
 from evo.game import Decision, Scale
-from evo.policies import growth
 from evo.policies.interface import Interface
-from evo.policies.parts import Activation, Input, Network, Part, Point, Script, rename
+from evo.policies.parts import Part, Point, Script, rename
 from evo.policies.policy import Policy, TaskId
-from evo.records import Record
-from evo.spaces import Reals
 from evo.spreading import play_spread
-from evo.task import Context, Scores, Task
+from evo.task import Context, Scores
 from evo.workers import Workers
 
-MAX_PARAMETERS = 1_000_000
-MAX_LAYERS = 32
 
+class Diary(NamedTuple):
+    """What one player saw and did, a row for each of its decisions."""
 
-class Architecture(Record):
-    """The settings that shape a game's policy."""
-
-    hidden: tuple[PositiveInt, ...] = Field((16,), max_length=MAX_LAYERS)
-    activation: Activation = "tanh"
-    bias: bool = True
-    inputs: tuple[str, ...] | None = None
-    """Fewer observations than the task offers."""
-    actions: tuple[str, ...] | None = None
-    """Fewer actions than the task offers."""
-    threshold: float | None = None
-    scaled: bool = True
-    start: Literal["normal", "uniform"] = "normal"
-    """Random weights: normal with variance 1 / fan-in, or uniform on [0, 1)."""
+    decisions: Ints
+    seen: Singles
+    actions: Ints
+    outputs: Singles
+    """Only where actions are arrays."""
 
 
 class Arena(ABC):
@@ -124,60 +109,6 @@ class Arena(ABC):
             if missing := self.interface.lacks(part):
                 yield f"the game has no {missing}"
 
-    def task(self, architecture: Architecture) -> Task:
-        networks = {
-            name: self._network(decision, architecture) for name, decision in self.decisions.items()
-        }
-        return NetworkTask(self, networks, architecture.start)
-
-    def _network(self, decision: Decision, architecture: Architecture) -> Network:
-        inputs, scales = [], self.scales
-        for name in architecture.inputs or decision.observations:
-            scale = look_up("observation", name, scales)
-            inputs.append(Input(name=name, **(scale._asdict() if architecture.scaled else {})))
-        actions = architecture.actions or decision.actions
-        shape = architecture.model_dump(include={"hidden", "activation", "bias", "threshold"})
-        network = Network.checked({"inputs": inputs, "actions": actions, **shape})
-        if missing := self.interface.lacks(network):
-            raise InputError(f"{self.id.name} has no {missing}. See: evo tasks {self.id.name}")
-        return network
-
-
-class NetworkTask(Task):
-    """The weights of one network for each of an arena's decisions."""
-
-    def __init__(self, arena: Arena, networks: Mapping[str, Network], start: str) -> None:
-        size = sum(network.size for network in networks.values())
-        if size > MAX_PARAMETERS:
-            raise InputError(
-                f"The network has {size:,} weights, and the limit is {MAX_PARAMETERS:,}. "
-                "Narrow --hidden."
-            )
-        self.arena, self.networks, self.start = arena, networks, start
-        self.space = Reals(size, self._sample)
-
-    def _sample(self, rng: np.random.Generator) -> Floats:
-        if self.start == "uniform":
-            return rng.random(self.space.size)
-        return np.concatenate([growth.random_parameters(n, rng) for n in self.networks.values()])
-
-    def evaluate(
-        self, candidates: Floats, seeds: Ints, context: Context, workers: Workers
-    ) -> Scores:
-        return self.arena.play(self.networks, candidates, seeds, context, workers)
-
-    def prepare(self, context: Context) -> None:
-        self.arena.prepare(self.networks, context)
-
-    def policy(self, candidate: Floats) -> Policy:
-        return self.arena.policy(self.networks, candidate.astype(np.float32).tolist())
-
-    def adopt(self, policy: Policy, rng: np.random.Generator) -> Floats:
-        self.arena.admit(policy)
-        grown = {}
-        for decision, part, parameters in policy.pieces():
-            if not isinstance(part, Network):
-                raise InputError(f"A network cannot start from a {part}. Give --init a network.")
-            network = self.networks[decision]
-            grown[decision] = growth.grow(part, parameters, network, rng)
-        return np.concatenate([grown[decision] for decision in self.networks])
+    def record(self, policy: Policy, seeds: Ints, context: Context) -> Diary:
+        """Watch `policy` play the seeds in turn, until there is enough to learn from."""
+        raise InputError(f"{self.id.name} has no decisions to watch.")

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo.arena import Architecture
 from evo.arrays import Floats
 from evo.engine.rollout import CompiledArena
 from evo.game import Game
 from evo.listing import Listing
+from evo.policy_tasks import Architecture
 from evo.spreading import play_spread
 from evo.training.seeds import Purpose, episode_seeds
 from evo.workers import Workers
@@ -39,7 +39,7 @@ def check_task(listing: Listing) -> list[Check]:
 
 class _Examination:
     def __init__(self, listing: Listing) -> None:
-        self.arena, self.context = listing.arena, listing.context
+        self.listing, self.arena, self.context = listing, listing.arena, listing.context
         self.seeds = episode_seeds(Purpose.TRAINING, 0, SEEDS)
 
     def tests(self) -> Iterator[tuple[str, Callable[[], str | None]]]:
@@ -55,7 +55,8 @@ class _Examination:
         return self.task.evaluate(candidates, self.seeds[seeds], self.context, Workers(1)).values
 
     def _shapes(self) -> str | None:
-        self.task, rng = self.arena.task(Architecture()), np.random.default_rng(0)
+        architecture = Architecture(family=next(iter(self.listing.families)))
+        self.task, rng = self.listing.task(architecture), np.random.default_rng(0)
         self.candidates = np.array([self.task.space.sample(rng) for _ in range(CANDIDATES)])
         self.first = self._scores(self.candidates)
         if self.first.shape != (CANDIDATES, SEEDS):

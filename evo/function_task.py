@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evo.arena import MAX_PARAMETERS, Architecture
 from evo.arrays import Floats, Ints
 from evo.errors import InputError
 from evo.game import Decision
@@ -17,6 +16,7 @@ from evo.interpreted import InterpretedArena, note_seed
 from evo.policies.interface import Interface
 from evo.policies.parts import Part, Point
 from evo.policies.policy import LARGEST_PARAMETER, Policy, TaskId
+from evo.policy_tasks import MAX_PARAMETERS, Architecture
 from evo.randomness import borrowed_globals, global_draws, seed_globals
 from evo.spaces import Discrete, Reals, Space
 from evo.task import Context, Scores, Task
@@ -83,9 +83,6 @@ class FunctionArena(InterpretedArena):
         self.kind = np.float64 if function.choices is None else np.int64
         self.noisy = self.takes_seed or self._varies()
 
-    def task(self, architecture: Architecture) -> Task:
-        return FunctionTask(self)
-
     def run(self, parts: Mapping[str, Part], candidates: Floats, seeds: Ints) -> Scores:
         values = [[self._score(x, seed) for seed in seeds.tolist()] for x in candidates]
         return Scores(np.array(values), len(candidates) * len(seeds), {})
@@ -125,7 +122,7 @@ class FunctionArena(InterpretedArena):
 class FunctionTask(Task):
     """Optimizers move freely, and a box of bounds is [-1, 1] to them, with mirrors for walls."""
 
-    def __init__(self, arena: FunctionArena) -> None:
+    def __init__(self, arena: FunctionArena, architecture: Architecture | None = None) -> None:
         self.arena, self.function = arena, arena.function
         size, choices = arena.parts["x"].size, self.function.choices
         self.space: Space = Reals(size, self._sample) if choices is None else Discrete(choices)

@@ -1,12 +1,14 @@
 """What a task's name stands for."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from evo.arena import Arena
+from evo.errors import look_up
 from evo.policies.policy import Policy
-from evo.task import Context
+from evo.policy_tasks import FAMILIES, Architecture
+from evo.task import Context, Task
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -25,3 +27,12 @@ class Listing:
     """Whether the seed matters. If not, every evaluation is as good as a validation."""
     start: Policy | None = None
     """Where the task's author wants the search to begin."""
+    families: Mapping[str, Callable[[Any, Architecture], Task]] = field(
+        default_factory=FAMILIES.copy
+    )
+    """The kinds of policy that can be trained here."""
+
+    def task(self, architecture: Architecture) -> Task:
+        return look_up("policy family", architecture.family, self.families)(
+            self.arena, architecture
+        )

@@ -1,23 +1,27 @@
 """Games that are stepped in Python: plain classes and Gymnasium's environments."""
 
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from typing import Any, Protocol
 
 import numpy as np
 
-from evo.arrays import Floats, Ints
+from evo.arena import Diary
+from evo.arrays import Floats, Ints, Singles
 from evo.engine.actor import Actor
 from evo.errors import InputError
 from evo.game import Decision, Scale
 from evo.interpreted import InterpretedArena, note_seed
 from evo.policies.interface import Interface
 from evo.policies.parts import Part
-from evo.policies.policy import TaskId
+from evo.policies.policy import Policy, TaskId
 from evo.randomness import borrowed_globals, seed_globals
 from evo.task import Context, Scores
 
 DEFAULT_MAX_STEPS = 10_000
+DIARY_ROWS = 100_000
 CALIBRATION_EPISODES, CALIBRATION_STEPS = 50, 5000
 CALIBRATION_SEED = 2**32 - CALIBRATION_EPISODES  # among the training seeds
 
@@ -104,35 +108,37 @@ class PythonArena(InterpretedArena):
         steps: list[int],
     ) -> Generator[bool, Any, None]:
         """Play episodes from the queue. Yields True to ask for an action, and False at the end."""
-        environment = self._environment(number)
-        encode, seen, step = self.interface.encode, actor.seen[number], environment.step
+        environment, seen = self._environment(number), actor.seen[number]
         for candidate, column in queue:
-            actor.players[number], seed = candidate, int(seeds[column])
-            try:
-                observation, score, age = self._reset(environment, seed), 0.0, 0
-                while age < self.max_steps:
-                    encode(observation, seen)
-                    observation, reward, terminated, truncated, _ = step((yield True))
-                    score, age = score + float(reward), age + 1
-                    if terminated or truncated:
-                        break
-            except Exception as error:
-                note_seed(error, self.id.name, seed)
-                raise
+            actor.players[number] = candidate
+            score, age = yield from self._episode(environment, int(seeds[column]), seen)
             values[candidate, column] = score
             steps[0] += age
         actor.players[number] = -1
         yield False
 
+    def _episode(
+        self, environment: Environment, seed: int, seen: Singles
+    ) -> Generator[bool, Any, tuple[float, int]]:
+        """Writes each observation to `seen` and waits for an action. Returns score and length."""
+        encode, step, score, age, over = self.interface.encode, environment.step, 0.0, 0, False
+        try:
+            if self.slots == 1:
+                seed_globals(seed)
+            observation = environment.reset(seed=seed)[0]
+            while not over and age < self.max_steps:
+                encode(observation, seen)
+                observation, reward, terminated, truncated, _ = step((yield True))
+                score, age, over = score + float(reward), age + 1, terminated or truncated
+        except Exception as error:
+            note_seed(error, self.id.name, seed)
+            raise
+        return score, age
+
     def _environment(self, number: int) -> Environment:
         while len(self._environments) <= number:
             self._environments.append(self.make())
         return self._environments[number]
-
-    def _reset(self, environment: Environment, seed: int) -> Any:
-        if self.slots == 1:
-            seed_globals(seed)
-        return environment.reset(seed=seed)[0]
 
     @cached_property
     def scales(self) -> Mapping[str, Scale]:
@@ -149,22 +155,39 @@ class PythonArena(InterpretedArena):
                 scales[name] = Scale(float(values.mean()), float(spread))
         return scales
 
-    def _random_play(self) -> Iterator[Any]:
-        environment, rng, steps = self._environment(0), np.random.default_rng(0), 0
-        outputs = len(self.interface.actions)
-        for seed in range(CALIBRATION_SEED, CALIBRATION_SEED + CALIBRATION_EPISODES):
-            try:
-                observation = self._reset(environment, seed)
-                for _ in range(min(self.max_steps, CALIBRATION_STEPS - steps)):
-                    seen = np.empty(len(self.interface.observations), np.float32)
-                    self.interface.encode(observation, seen)
-                    yield seen
-                    noise = rng.standard_normal((1, outputs), dtype=np.float32)
-                    action = self.interface.decode(noise.argmax(axis=1), noise)[0]
-                    observation, _, terminated, truncated, _ = environment.step(action)
-                    steps += 1
-                    if terminated or truncated:
-                        break
-            except Exception as error:
-                note_seed(error, self.id.name, seed)
-                raise
+    def record(self, policy: Policy, seeds: Ints, context: Context) -> Diary:
+        self.admit(policy)
+        actor = Actor(self.interface, policy.parts, policy.vector[None], slots=1)
+        actor.players[0] = 0
+        with borrowed_globals():
+            rows = [
+                (actor.seen[0].copy(), actor.chosen[0], actor.outputs[0].copy())
+                for _ in islice(
+                    self._watch(seeds.tolist(), actor.seen[0], actor.actions), DIARY_ROWS
+                )
+            ]
+        seen, actions, outputs = map(np.array, zip(*rows, strict=True))
+        return Diary(np.zeros(len(rows), np.int64), seen, actions, outputs)
+
+    def _random_play(self) -> Iterator[Singles]:
+        rng, seen = np.random.default_rng(0), np.empty(len(self.interface.observations), np.float32)
+
+        def at_random() -> Sequence[Any]:
+            noise = rng.standard_normal((1, len(self.interface.actions)), dtype=np.float32)
+            return self.interface.decode(noise.argmax(axis=1), noise)
+
+        seeds = range(CALIBRATION_SEED, CALIBRATION_SEED + CALIBRATION_EPISODES)
+        return (seen.copy() for _ in islice(self._watch(seeds, seen, at_random), CALIBRATION_STEPS))
+
+    def _watch(
+        self, seeds: Iterable[int], seen: Singles, decide: Callable[[], Sequence[Any]]
+    ) -> Iterator[None]:
+        """Pauses after each decision."""
+        for seed in seeds:
+            episode = self._episode(self._environment(0), seed, seen)
+            with suppress(StopIteration):
+                next(episode)
+                while True:
+                    action = decide()[0]
+                    yield
+                    episode.send(action)

@@ -1,6 +1,7 @@
 """Validated, immutable records, and the atomic writes that store them."""
 
 import json
+import tomllib
 from pathlib import Path
 from typing import Any, Self
 
@@ -51,6 +52,15 @@ class Record(BaseModel):
         except (ValueError, RecursionError) as error:
             kind = cls.__name__.lower()
             raise InputError(f"{path} is damaged or is no {kind} file: {error}") from None
+
+
+def read_toml(path: str | Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(Path(path).read_text("utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML in UTF-8: {error}") from None
 
 
 def check_format(version: object) -> None:

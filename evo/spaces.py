@@ -37,6 +37,10 @@ class Discrete:
             moved[place] = (moved[place] + rng.integers(1, max(count, 2))) % count
         return self.repair(moved, rng)
 
+    def neighbours(self, candidate: Floats, count: int, rng: np.random.Generator) -> Floats:
+        """About `count` of them as rows. Of equally good ones, the first is taken."""
+        return np.array([self.neighbour(candidate, rng) for _ in range(count)])
+
     def repair(self, candidate: Floats, rng: np.random.Generator) -> Floats:
         """A valid candidate near this one, which mixes entries of valid ones."""
         return candidate

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -49,19 +49,40 @@ class Workers:
             backend.retrieve_result_callback(pending.get())
 
     def map(self, function: Callable[..., T], arguments: Sequence[tuple[Any, ...]]) -> list[T]:
-        """Call `function` in other processes. A worker that dies costs time only."""
-        calls = [delayed(function)(*row) for row in arguments]
-        if self.cluster:  # Dask itself hands a lost worker's calls to the others.
-            with parallel_config("dask", client=_client(self.cluster), pure=False):
-                return list(Parallel(-1, batch_size=1, pre_dispatch="all")(calls))
-        with parallel_config("loky", inner_max_num_threads=1):
-            parallel = Parallel(self.jobs, batch_size=1, max_nbytes=None)
-            for _ in range(RETRIES):
-                try:
-                    return list(parallel(calls))
-                except BrokenExecutor:
-                    logger.info("A worker died. Its batch is played again.")
-            return list(parallel(calls))
+        results = dict(self.as_completed(function, arguments))
+        return [results[index] for index in range(len(arguments))]
+
+    def as_completed(
+        self, function: Callable[..., T], arguments: Sequence[tuple[Any, ...]]
+    ) -> Iterator[tuple[int, T]]:
+        """Call `function` in other processes, and yield each call's index and result.
+
+        A worker that dies costs time only. Dask sees to that by itself.
+        """
+        waiting = dict(enumerate(arguments))
+        for attempt in range(RETRIES + 1):
+            calls = [delayed(_numbered)(index, function, row) for index, row in waiting.items()]
+            try:
+                for index, result in self._parallel()(calls):
+                    del waiting[index]
+                    yield index, result
+                return
+            except BrokenExecutor:
+                if attempt == RETRIES:
+                    raise
+                logger.info("A worker died. Its work is done again.")
+
+    def _parallel(self) -> Any:
+        backend: dict[str, Any] = {"backend": "loky", "inner_max_num_threads": 1}
+        if self.cluster:
+            backend = {"backend": "dask", "client": _client(self.cluster), "pure": False}
+        with parallel_config(**backend):
+            jobs = -1 if self.cluster else self.jobs
+            return Parallel(jobs, batch_size=1, max_nbytes=None, return_as="generator_unordered")
+
+
+def _numbered(index: int, function: Callable[..., T], arguments: tuple[Any, ...]) -> tuple[int, T]:
+    return index, function(*arguments)
 
 
 @cache

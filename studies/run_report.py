@@ -5,11 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from evo.arrays import Floats
+from evo.policies import trees
+from evo.policies.parts import Tree
 from evo.policies.policy import Policy
 from evo.studies.reports.charts import boxplots, curves
-from evo.studies.reports.document import Block, Report, Table
-from evo.studies.summary import number, summarize
+from evo.studies.reports.document import Block, Data, Report, Verbatim
+from evo.studies.summary import number, summarize, summary_table
 from evo.training.folder import Result, RunFolder
+from evo.training.seeds import Purpose, episode_seeds
 from evo.training.settings import Settings
 
 _CURVES = ("epoch", "stage", "energy", "best", "temperature")
@@ -23,15 +26,19 @@ def run_report(folder: RunFolder) -> Report:
     settings, policy = folder.settings(), Policy.load(folder.policy)
     findings = ["This run is not finished, so its test seeds are still unplayed."]
     blocks: list[Block] = []
+    data = []
     if folder.result.exists():
         result = Result.load(folder.result)
         findings, blocks = list(_findings(result, policy)), list(_held_out(result))
+        seeds = episode_seeds(Purpose.TEST, settings.seed, len(result.scores)).tolist()
+        data = [Data("scores", ("seed", "score"), lambda: zip(seeds, result.scores, strict=True))]
     budget = ", ".join(f"{unit} {limit:,}" for unit, limit in settings.budget.limits.items())
     return Report(
         f"{settings.task.name}: {settings.method}",
         findings,
-        [*blocks, *_training_curves(folder, settings)],
+        [*blocks, *_rules(policy), *training_curves(folder, settings)],
         {"Command": settings.command, "Seed": str(settings.seed), "Budget": budget},
+        data,
     )
 
 
@@ -52,17 +59,25 @@ def _findings(result: Result, policy: Policy) -> Iterator[str]:
 def _held_out(result: Result) -> Iterator[Block]:
     rivals = {name: np.array(scores) for name, scores in result.rivals.items()}
     samples = {"this run": champion_scores(result)} | rivals
-    summaries = {name: summarize(scores) for name, scores in samples.items()}
-    yield Table(
-        "Held-out scores",
-        ("Player", "Mean", "95% interval", "Deviation"),
-        [(name, number(s.mean), s.interval, number(s.std)) for name, s in summaries.items()],
-        "All play the same test seeds, which training and validation never saw.",
-    )
+    note = "All play the same test seeds, which training and validation never saw."
+    yield summary_table("Held-out scores", samples, note)
     yield boxplots(samples, "Spread of the held-out scores")
 
 
-def _training_curves(folder: RunFolder, settings: Settings) -> Iterator[Block]:
+def _rules(policy: Policy) -> Iterator[Block]:
+    def action(leaf: trees.Leaf) -> str:
+        controls = policy.interface.controls
+        if isinstance(leaf, str) or controls is None:
+            return str(leaf)
+        return np.array2string(controls.decode(np.array([leaf], np.float32))[0], precision=3)
+
+    for decision, part, parameters in policy.pieces():
+        if isinstance(part, Tree):
+            lines = list(trees.rules(trees.unflatten(part, parameters), action))
+            yield Verbatim("Rules" if len(policy.parts) == 1 else f"Rules for {decision}", lines)
+
+
+def training_curves(folder: RunFolder, settings: Settings, prefix: str = "") -> Iterator[Block]:
     rows = (tuple(row[name] for name in _CURVES) for row in folder.epochs())
     epochs, stages, energy, best, temperature = np.fromiter(rows, (float, len(_CURVES))).T
     if not len(epochs):
@@ -72,11 +87,11 @@ def _training_curves(folder: RunFolder, settings: Settings) -> Iterator[Block]:
     yield curves(
         epochs,
         {"current point, training seeds": energy, "champion, validation seeds": best},
-        "Energy",
+        f"{prefix}Energy",
         ("Epoch", f"Score ({settings.objective})"),
         marks=growths,
         note=f"Higher is better. Every epoch has new training seeds.{grown}",
     )
     if np.isfinite(temperature).any():
         names = ("Epoch", "Temperature")
-        yield curves(epochs, {"": temperature}, "Temperature", names, marks=growths)
+        yield curves(epochs, {"": temperature}, f"{prefix}Temperature", names, marks=growths)

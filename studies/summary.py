@@ -1,12 +1,13 @@
 """A sample of scores in a few figures."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from evo.arrays import Floats
+from evo.studies.reports.document import Table
 
 
 class Summary(NamedTuple):
@@ -42,4 +43,14 @@ def summarize(scores: Floats | Sequence[float]) -> Summary:
 
 def number(value: float) -> str:
     """Four significant digits at least, and no exponent for ordinary sizes."""
-    return f"{value:,.1f}" if 1000 <= abs(value) < 1e12 else f"{value + 0.0:.4g}"
+    return f"{value:,.2f}" if 100 <= abs(value) < 1e12 else f"{value + 0.0:.4g}"
+
+
+def summary_table(title: str, samples: Mapping[str, Floats], note: str = "") -> Table:
+    rows = []
+    for name, scores in samples.items():
+        summary = summarize(scores)
+        mean, std, median = map(number, (summary.mean, summary.std, float(np.median(scores))))
+        rows.append((name, f"{len(scores):,}", mean, summary.interval, std, median))
+    columns = ("Name", "n", "Mean", "95% interval", "Deviation", "Median")
+    return Table(title, columns, rows, f"{note} Deviations divide by n.".strip())

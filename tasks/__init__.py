@@ -38,12 +38,16 @@ def load(task: TaskSpec, options: Mapping[str, Any] | None = None) -> Listing:
     return listing
 
 
+def runs_code(name: str) -> bool:
+    return ":" in name.removeprefix("gym:")  # Gymnasium too imports what precedes a colon.
+
+
 def reload(
     stored: TaskId, task: TaskSpec | None, options: Mapping[str, Any] | None = None
 ) -> Listing:
     """The task that a saved file names, or `task` instead. No file chooses code to run."""
     if task is None:
-        if ":" in stored.name.removeprefix("gym:"):  # Gymnasium too imports what precedes a colon.
+        if runs_code(stored.name):
             again = "task=..." if stored.name.startswith("python:") else f"--task {stored.name}"
             raise InputError(
                 f"This was trained on {stored.name}, and saved files never run code by themselves. "

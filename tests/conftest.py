@@ -19,9 +19,9 @@ def in_empty_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def no_charts(monkeypatch):
     """Drawing takes longer than a small training, so tests about other things skip it."""
-    from evo.studies.reports import html
+    from evo.studies.reports import files
 
-    monkeypatch.setattr(html, "render", lambda chart, formats: dict.fromkeys(formats, b""))
+    monkeypatch.setattr(files, "render", lambda chart, formats: dict.fromkeys(formats, b""))
 
 
 @pytest.fixture

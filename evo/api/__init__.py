@@ -1,10 +1,13 @@
 """The Python API. Every name here is also an attribute of `evo`."""
 
+from evo.api.baselines import baseline
 from evo.api.catalog import check, describe_tasks
+from evo.api.comparisons import Comparison, compare
 from evo.api.functions import AskTell, Optimum, maximize, minimize
 from evo.api.players import Evaluation, evaluate, load
 from evo.api.runs import Run, anneal, evolve, report, resume
 from evo.api.searches import SearchResult, resume_search, search
+from evo.api.studies import StudyResult, resume_study, study
 from evo.errors import InputError
 from evo.function_task import Function, function
 from evo.game import Decision, Game, Scale, below, compiled, uniform, write
@@ -13,6 +16,7 @@ from evo.training.loop import Epoch
 
 __all__ = [
     "AskTell",
+    "Comparison",
     "Decision",
     "Epoch",
     "Evaluation",
@@ -24,9 +28,12 @@ __all__ = [
     "Run",
     "Scale",
     "SearchResult",
+    "StudyResult",
     "anneal",
+    "baseline",
     "below",
     "check",
+    "compare",
     "compiled",
     "describe_tasks",
     "evaluate",
@@ -38,7 +45,9 @@ __all__ = [
     "report",
     "resume",
     "resume_search",
+    "resume_study",
     "search",
+    "study",
     "uniform",
     "write",
 ]

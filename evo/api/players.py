@@ -1,7 +1,7 @@
 """Find players and score them."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from time import perf_counter
@@ -64,19 +64,32 @@ def find_player(player: Player, listing: Listing | None) -> Policy:
     return offering[0].players[name]
 
 
-def seat(
-    player: Player, task: TaskSpec | None, options: TaskOptions | None
-) -> tuple[Policy, Listing]:
-    """A player, and where it is to play: on `task`, or else on the task it was trained on."""
-    named = isinstance(task, str) and task in tasks.BUILT_IN
-    policy = find_player(player, tasks.load(task, options) if named and task else None)
-    listing = tasks.reload(policy.task, task, options)
+def seat_all(
+    players: Sequence[Player], task: TaskSpec | None, options: TaskOptions | None
+) -> tuple[list[Policy], Listing]:
+    """The players, and where they are to play: on `task`, or else on the first one's own."""
+    listing = (
+        tasks.load(task, options) if isinstance(task, str) and task in tasks.BUILT_IN else None
+    )
+    # A saved player knows its task and options, and then says whose built-in players are meant.
+    saved = [player for player in players if isinstance(player, Policy) or Path(player).exists()]
+    first = find_player((saved or players)[0], listing)
+    listing = tasks.reload(first.task, task, options)
+    policies = [find_player(player, listing) for player in players]
     if task:
-        policy = listing.arena.renamed(policy)
-    if policy.task.name == listing.arena.id.name and policy.task.source != listing.arena.id.source:
-        logger.info("The task's code has changed since this policy was trained.")
-    listing.arena.admit(policy)
-    return policy, listing
+        policies = [listing.arena.renamed(policy) for policy in policies]
+    for policy in policies:
+        if task is None and policy.task.name != first.task.name:
+            raise InputError(
+                f"The players are for {first.task.name} and {policy.task.name}. Choose with --task."
+            )
+        if (
+            policy.task.name == listing.arena.id.name
+            and policy.task.source != listing.arena.id.source
+        ):
+            logger.info("The task's code has changed since a policy was trained.")
+        listing.arena.admit(policy)
+    return policies, listing
 
 
 def fresh_seeds(seed: int, episodes: int) -> Ints:
@@ -98,7 +111,7 @@ def evaluate(
 ) -> Evaluation:
     """Play fresh episodes. Players with the same `seed` meet the same ones."""
     seeds, workers = fresh_seeds(seed, episodes), Workers.of(jobs, cluster)
-    policy, listing = seat(player, task, options)
+    (policy,), listing = seat_all([player], task, options)
     listing.arena.prepare(policy.parts, listing.context)
     started = perf_counter()
     scores = listing.arena.score(policy, seeds, listing.context, workers)

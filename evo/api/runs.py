@@ -12,8 +12,9 @@ from evo.api.players import Player, TaskOptions, find_player
 from evo.errors import InputError
 from evo.listing import Listing
 from evo.policies.policy import Policy, TaskId
+from evo.policy_tasks import TreeTask
 from evo.studies.reports.document import Report
-from evo.studies.reports.html import write_html
+from evo.studies.reports.files import write_report
 from evo.studies.run_report import champion_scores, run_report
 from evo.studies.summary import Summary, summarize
 from evo.tasks import TaskSpec
@@ -97,6 +98,7 @@ def evolve(
     options: TaskOptions | None = None,
     preset: str | None = None,
     init: Player | None = None,
+    distill: Player | None = None,
     out: str | Path | None = None,
     jobs: int | None = None,
     cluster: str | None = None,
@@ -109,8 +111,12 @@ def evolve(
     """
     listing = tasks.load(task, options)
     start = None if init is None else listing.arena.renamed(find_player(init, listing))
+    if distill is not None:
+        if init is not None:
+            raise InputError("Give --init or --distill, not both.")
+        start = _distilled(distill, listing, configure(listing, method, given, preset))
     settings = configure(listing, method, given, preset, start)
-    named = {"preset": preset, "init": "POLICY" if isinstance(init, Policy) else init}
+    named = {"preset": preset, "init": init, "distill": distill}
     command = training_command(settings, named | given, options or {})
     workers = Workers.of(jobs, cluster)
     training = Training(settings.replace(command=command), listing, workers, callables_in(given))
@@ -118,6 +124,16 @@ def evolve(
     folder.create(training)
     with locked(folder.path):
         return _finish(training, listing, folder, callbacks)
+
+
+def _distilled(teacher: Player, listing: Listing, settings: Settings) -> Policy:
+    from evo.studies.distillation import distill  # scikit-learn is slow to import.
+
+    student = listing.task(settings.stages[-1].architecture)
+    if not isinstance(student, TreeTask):
+        raise InputError("Only a general decision tree can be distilled. Use evo baseline.")
+    policy = listing.arena.renamed(find_player(teacher, listing))
+    return distill(policy, student, listing, settings.seed)
 
 
 def out_folder(out: str | Path | None, listing: Listing, job: str) -> Path:
@@ -179,7 +195,7 @@ def same_task(stored: TaskId, listing: Listing) -> TaskId:
 def report(run: str | Path) -> Path:
     """Draw a run's report again, finished or not, and return its path."""
     folder = RunFolder(run)
-    write_html(run_report(folder), folder.report)
+    write_report(run_report(folder), folder.path)
     return folder.report
 
 
@@ -208,7 +224,7 @@ def _finish(
         result = held_out_result(training, listing)
         result.save(folder.result)
         content = run_report(folder)
-        write_html(content, folder.report)
+        write_report(content, folder.path)
     except BaseException:
         task = training.settings.task
         again = f" --task {task.name}" if task.source and "python:" not in task.name else ""

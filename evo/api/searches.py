@@ -11,8 +11,9 @@ from evo.api.players import TaskOptions
 from evo.api.runs import Run, out_folder, run_in, same_task
 from evo.errors import InputError, unknown
 from evo.listing import Listing
+from evo.records import read_toml
 from evo.studies.reports.document import Report
-from evo.studies.reports.html import write_html
+from evo.studies.reports.files import write_report
 from evo.studies.search.records import SAMPLERS, Search, Trial
 from evo.studies.search.space import (
     SearchSpace,
@@ -20,7 +21,6 @@ from evo.studies.search.space import (
     grid_size,
     grid_values,
     parse_space,
-    read_toml,
 )
 from evo.studies.summary import number
 from evo.tasks import TaskSpec
@@ -157,5 +157,5 @@ def _finish(plan: Search, listing: Listing, path: Path, workers: Workers) -> Sea
         command = training_command(settings, given, plan.task.options)
         winner = run_in(path / "winner", settings.replace(command=command), listing, workers)
         content = report.search_report(plan, winner.test, command)
-        write_html(content, path / "report.html")
+        write_report(content, path)
     return SearchResult(path, dict(best.settings), plan.done, winner, command, content)

@@ -1,17 +1,18 @@
 """The commands that train many runs."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 import evo
 from evo.cli import flags
 from evo.cli.flags import Json, Method, TaskName, keywords, taking
 
 if TYPE_CHECKING:
-    from evo.api import SearchResult
+    from evo.api import SearchResult, StudyResult
 
 
 @taking(flags.budget, flags.run, flags.network)
@@ -33,18 +34,39 @@ def search(
 def run_search(
     start: Callable[..., "SearchResult"], subject: object, given: dict[str, Any], json: bool
 ) -> None:
-    from evo.cli.output import monitoring, print_json, print_report
+    from evo.cli.output import monitoring, print_outcome
 
     with monitoring():
         found = start(subject, **keywords(given))
-    report = found.path / "report.html"
-    if json:
-        winner = {"run": found.winner.path, "test": found.winner.test.as_json()}
-        figures = {"best": found.best, "trials": len(found.trials), "command": found.command}
-        print_json({"report": report, "study": found.path / "optuna.db", **figures, **winner})
-    else:
-        print_report(found.report)
-        print(f"Report: {report}")
+    figures = {"best": found.best, "trials": len(found.trials), "study": found.path / "optuna.db"}
+    winner = {
+        "command": found.command,
+        "run": found.winner.path,
+        "test": found.winner.test.as_json(),
+    }
+    print_outcome(found.report, found.path / "report.html", figures | winner, json=json)
 
 
-COMMANDS = (search,)
+def study(
+    plan: Annotated[str, Argument(help="A TOML file, or dino-paper, cooling or bias.")],
+    out: Annotated[Path | None, Option(help="A new folder, or this study's to go on.")] = None,
+    jobs: flags.Jobs = None,
+    cluster: flags.Cluster = None,
+    json: Json = False,
+) -> None:
+    """Train several methods over several seeds, and compare them."""
+    run_study(evo.study, plan, {"out": out, "jobs": jobs, "cluster": cluster}, json)
+
+
+def run_study(
+    start: Callable[..., "StudyResult"], subject: object, given: dict[str, Any], json: bool
+) -> None:
+    from evo.cli.output import monitoring, print_outcome
+
+    with monitoring():
+        result = start(subject, **keywords(given))
+    pairs = [{"task": task, **asdict(pair)} for task, own in result.pairs.items() for pair in own]
+    print_outcome(result.report, result.path, {"pairs": pairs}, json=json)
+
+
+COMMANDS = (search, study)

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from time import monotonic
 from typing import Any
 
@@ -14,7 +15,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from evo.studies.reports.document import Report, Table
+from evo.studies.reports.document import Report, Table, Verbatim
 from evo.studies.summary import number
 from evo.training.loop import Epoch
 
@@ -37,19 +38,30 @@ def print_json(document: Mapping[str, Any]) -> None:
 def print_table(table: Table) -> None:
     grid = RichTable(box=box.SIMPLE_HEAD, pad_edge=False)
     for index, column in enumerate(table.columns):
-        grid.add_column(Text(column), justify="left" if index < table.labels else "right")
+        grid.add_column(
+            Text(column), overflow="fold", justify="left" if index < table.labels else "right"
+        )
     for row in table.rows:
         grid.add_row(*map(Text, row))
     _console().print(grid)
 
 
-def print_report(report: Report) -> None:
-    """The findings and the first table."""
+def print_outcome(
+    report: Report, page: Path, figures: Mapping[str, Any], *, json: bool, tables: int = 1
+) -> None:
+    """The figures as JSON, or else the report's findings, first tables and verbatim blocks."""
+    if json:
+        print_json({"report": page, "findings": report.findings, **figures})
+        return
     print(*report.findings, sep="\n")
-    for table in [block for block in report.blocks if isinstance(block, Table)][:1]:
+    for table in report.tables[:tables]:
         print_table(replace(table, rows=table.rows[:MOST_ROWS]))
         if len(table.rows) > MOST_ROWS:
             print(f"{len(table.rows) - MOST_ROWS:,} more rows are in the report.")
+    for block in report.blocks:
+        if isinstance(block, Verbatim) and block.lines:
+            print(f"{block.title}:", *block.lines, "", sep="\n  ")
+    print(f"Report: {page}")
 
 
 class Monitor(logging.Handler):

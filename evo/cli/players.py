@@ -36,7 +36,15 @@ def evaluate(
     metrics = {name: float(values.mean()) for name, values in played.metrics.items()}
     if json:
         figures = {"mean": summary.mean, "std": summary.std, "seconds": played.seconds}
-        print_json({"task": played.task, **figures, **metrics, "scores": played.scores.tolist()})
+        print_json(
+            {
+                "task": played.task,
+                **figures,
+                **metrics,
+                "seeds": played.seeds.tolist(),
+                "scores": played.scores.tolist(),
+            }
+        )
         return
     print(f"{player} on {played.task}: mean {summary}, deviation {number(summary.std)}.")
     for name, mean in metrics.items():

@@ -8,7 +8,7 @@ from typer import Option
 
 import evo
 from evo.cli import flags
-from evo.cli.experiments import run_search
+from evo.cli.experiments import run_search, run_study
 from evo.cli.flags import Json, Method, RunPath, TaskName, keywords, taking
 from evo.errors import InputError
 
@@ -42,6 +42,21 @@ def evolve(task: TaskName, method: Method = None, json: Json = False, **given: A
     _train(evo.evolve, task, given | {"method": method}, json)
 
 
+@taking(flags.budget, flags.run)
+def baseline(
+    task: TaskName,
+    depth: Annotated[int | None, Option(help="The most tests on a path.")] = None,
+    distill: Annotated[
+        str | None, Option(metavar="PLAYER", help="Start from a tree fitted to this player.")
+    ] = None,
+    preset: Annotated[str | None, Option(help="Dino's 'paper' is its threshold tree.")] = None,
+    json: Json = False,
+    **given: Any,
+) -> None:
+    """Tune a decision tree, for networks to be compared with."""
+    _train(evo.baseline, task, given | {"depth": depth, "distill": distill, "preset": preset}, json)
+
+
 @taking(flags.budget)
 def resume(
     run: RunPath,
@@ -49,13 +64,15 @@ def resume(
     json: Json = False,
     **given: Any,
 ) -> None:
-    """Go on with a stopped run or search, or extend a run by a further budget."""
-    if (run / "search.json").exists():
-        if any(given[limit] is not None for limit in ("epochs", "steps", "time")):
-            raise InputError("A search keeps its trials' budget. Resume it without one.")
+    """Go on with a stopped run, search or study, or extend a run by a further budget."""
+    if not any((run / plan).exists() for plan in ("search.json", "study.json")):
+        _train(evo.resume, run, given | {"task": task}, json)
+    elif any(given[limit] is not None for limit in ("epochs", "steps", "time")):
+        raise InputError("A search or study keeps its budget. Resume it without one.")
+    elif (run / "search.json").exists():
         run_search(evo.resume_search, run, given | {"task": task}, json)
     else:
-        _train(evo.resume, run, given | {"task": task}, json)
+        run_study(evo.resume_study, run, given, json)
 
 
 def report(run: RunPath, json: Json = False) -> None:
@@ -70,27 +87,17 @@ def report(run: RunPath, json: Json = False) -> None:
 
 
 def _train(start: Callable[..., "Run"], subject: object, given: dict[str, Any], json: bool) -> None:
-    from evo.cli.output import monitoring, print_json, print_report
+    from evo.cli.output import monitoring, print_outcome
 
     with monitoring() as monitor:
         run = start(subject, callbacks=[monitor], **keywords(given))
-    if json:
-        print_json(
-            {
-                "run": run.path,
-                "policy": run.folder.policy,
-                "report": run.folder.report,
-                "test": run.test.as_json(),
-                **run.result.model_dump(
-                    include={"steps", "seconds", "epochs", "failed", "metrics"}
-                ),
-            }
-        )
-    else:
-        print_report(run.report)
-        print(f"Report: {run.folder.report}")
+    figures = {"run": run.path, "policy": run.folder.policy, "test": run.test.as_json()}
+    figures |= run.result.model_dump(include={"steps", "seconds", "epochs", "failed", "metrics"})
+    print_outcome(run.report, run.folder.report, figures, json=json)
+    if not json:
+        verb = "compare" if next(iter(run.policy.parts.values())).kind == "mlp" else "evaluate"
         own = ["--task", run.policy.task.name] if run.policy.task.source else []
-        print(f"Next:   {shlex.join(['evo', 'evaluate', str(run.path), *own])}")
+        print(f"Next:   {shlex.join(['evo', verb, str(run.path), *own])}")
 
 
-COMMANDS = (anneal, evolve, resume, report)
+COMMANDS = (anneal, evolve, baseline, resume, report)

@@ -57,14 +57,14 @@ class Actor:
         self.seen = np.zeros((slots, len(interface.observations)), np.float32)
         self.legal = np.ones(len(interface.actions), np.bool_)
         self._wiring = wire(interface, [parts], list(parts))
-        self._chosen = np.zeros(slots, np.int64)
-        self._outputs = np.zeros((slots, len(self.legal) if interface.controls else 0), np.float32)
+        self.chosen = np.zeros(slots, np.int64)
+        self.outputs = np.zeros((slots, len(self.legal) if interface.controls else 0), np.float32)
         units = np.zeros(units_needed(self._wiring) + LANES, np.float32)
         inputs = (padded(candidates), self.players, self.seen, self.legal)
-        self._arrays = (*inputs, units, self._chosen, self._outputs)
+        self._arrays = (*inputs, units, self.chosen, self.outputs)
         if not _response_kernel().signatures:
             compile_by(self.actions, "the policy")
 
     def actions(self, decision: int = 0) -> Sequence[Any]:
         _response_kernel()(*self._wiring, decision, *self._arrays)
-        return self.interface.decode(self._chosen, self._outputs)
+        return self.interface.decode(self.chosen, self.outputs)

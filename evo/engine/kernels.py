@@ -102,6 +102,8 @@ def episode_kernel(game: Game) -> Kernel:
     """For games with turns or masks, for scripts, and for networks too large to copy to lanes.
 
     `seating[column, seat]` is 0 for the candidate and otherwise a row of `opponents`, plus 1.
+    While `diary` has room, it gets a row of decision, action and observations for each of the
+    candidate's moves; the call returns their number.
     """
     reset, observe, step = game.reset, game.observe, game.step
     turn, forbid, script = game.turn, game.forbid, game.script
@@ -116,15 +118,16 @@ def episode_kernel(game: Game) -> Kernel:
         queue: Ints,
         opponents: Singles,
         seating: Ints,
+        diary: Singles,
         units: Singles,
         results: Singles,
         steps: Ints,
-    ) -> None:
+    ) -> int:
         record = stack(1, dtype)
         state, memory = record[0], as_words(record)
         seen, legal = stack(observations, np.float32), stack(actions, np.bool_)
-        episode = claim(queue, 1)
-        while episode < len(steps):
+        episode, noted = claim(queue, 1), 0
+        while episode < len(steps) and not 0 < len(diary) == noted:
             candidate, column = divmod(episode, len(seeds))
             start_episode(memory, state, seeds[column])
             reset(state, tables)
@@ -135,13 +138,20 @@ def episode_kernel(game: Game) -> Kernel:
                 player = seating[column, seat]
                 part = wiring.parts[player, decision]
                 parameters = opponents[player - 1] if player else candidates[candidate]
+                noting = not player and noted < len(diary)
+                if noting or part.kind != SCRIPT:
+                    observe(state, tables, seen)
                 if part.kind == SCRIPT:
                     action = script(state, tables, part.script)
                 else:
-                    observe(state, tables, seen)
                     legal[:] = True
                     forbid(state, tables, legal)
                     action = choose(part, wiring, parameters, seen, units, legal)[0]
+                if noting:
+                    diary[noted, 0], diary[noted, 1] = decision, action
+                    for index in range(observations):
+                        diary[noted, 2 + index] = seen[index]
+                    noted += 1
                 over = step(state, tables, action)
                 age += 1
             own_seat = seating[column].argmin()
@@ -149,5 +159,6 @@ def episode_kernel(game: Game) -> Kernel:
                 results[episode, result] = memory[result * seats + own_seat]
             steps[episode] = age
             episode = claim(queue, 1)
+        return noted
 
     return kernel(play_one_by_one)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from evo.arena import Arena
+from evo.arena import Arena, Diary
 from evo.arrays import Floats, Ints, Singles
 from evo.engine.cache import compile_by
 from evo.engine.kernels import episode_kernel, lane_kernel
@@ -14,7 +14,7 @@ from evo.errors import InputError
 from evo.game import Game, Scale
 from evo.policies.interface import Interface
 from evo.policies.parts import Part, Script, Tree
-from evo.policies.policy import TaskId
+from evo.policies.policy import Policy, TaskId
 from evo.task import Context, Scores
 from evo.workers import Workers
 
@@ -22,6 +22,7 @@ from evo.workers import Workers
 MOST_PARAMETERS_IN_LANES = 3000
 # The copy of a state to and from its lane is unrolled, which costs compile time.
 MOST_STATE_BYTES_IN_LANES = 1024
+DIARY_ROWS = 400_000
 
 
 class CompiledArena(Arena):
@@ -47,15 +48,33 @@ class CompiledArena(Arena):
         context: Context,
         jobs: int,
     ) -> Scores:
+        return self._run(parts, candidates, seeds, context, jobs)[0]
+
+    def record(self, policy: Policy, seeds: Ints, context: Context) -> Diary:
+        self.admit(policy)
+        rows = self._run(policy.parts, policy.vector[None], seeds, context, 1, DIARY_ROWS)[1]
+        decisions, actions = rows[:, :2].T.astype(np.int64)
+        return Diary(decisions, rows[:, 2:], actions, rows[:, :0])
+
+    def _run(
+        self,
+        parts: Mapping[str, Part],
+        candidates: Floats,
+        seeds: Ints,
+        context: Context,
+        jobs: int,
+        diary_rows: int = 0,
+    ) -> tuple[Scores, Singles]:
         game, players = self.game, [parts, *(opponent.parts for opponent in context.opponents)]
         wiring = wire(self.interface, players, list(game.decisions), game.scripts)
         episodes = len(candidates) * len(seeds)
-        results = np.empty((episodes, len(game.results)), np.float32)
-        steps, queue = np.empty(episodes, np.int64), np.zeros(1, np.int64)
+        results = np.zeros((episodes, len(game.results)), np.float32)
+        steps, queue = np.zeros(episodes, np.int64), np.zeros(1, np.int64)
         shared = (game.tables, wiring, padded(candidates), seeds.astype(np.int64), queue)
-        units = units_needed(wiring)
+        units, noted = units_needed(wiring), 0
+        diary = np.empty((diary_rows, 2 + len(game.observations)), np.float32)
 
-        if self._suits_lanes(parts):
+        if self._suits_lanes(parts) and not diary_rows:
             kernel, most_threads = lane_kernel(game), -(-episodes // LANES)
 
             def work() -> None:
@@ -64,10 +83,11 @@ class CompiledArena(Arena):
         else:
             kernel, most_threads = episode_kernel(game), episodes
             opponents = padded([opponent.vector for opponent in context.opponents])
-            seating = self._seating(seeds, len(context.opponents))
+            table = (opponents, self._seating(seeds, len(context.opponents)), diary)
 
             def work() -> None:
-                kernel(*shared, opponents, seating, _aligned(units + LANES), results, steps)
+                nonlocal noted
+                noted = kernel(*shared, *table, _aligned(units + LANES), results, steps)
 
         if not kernel.signatures:
             queue[0] = episodes
@@ -80,7 +100,7 @@ class CompiledArena(Arena):
         shape = (len(game.results), len(candidates), len(seeds))
         by_result = results.T.reshape(shape).astype(np.float64, order="C")
         metrics = dict(zip(game.metrics, by_result[1:], strict=True))
-        return Scores(by_result[0], int(steps.sum()), metrics)
+        return Scores(by_result[0], int(steps.sum()), metrics), diary[:noted]
 
     def _suits_lanes(self, parts: Mapping[str, Part]) -> bool:
         part, *others = parts.values()

@@ -14,6 +14,7 @@ from evo.spaces import Discrete, Space
 # By name, because their libraries take up to a second to import.
 METHODS = {
     "anneal": "annealing.Annealer",
+    "climb": "annealing.HillClimber",
     "genetic": "genetic.Genetic",
     "cmaes": "cma.Cma",
     "es": "es.EvolutionStrategy",
@@ -33,6 +34,6 @@ def create(
     kind = optimizer_type(method)
     if isinstance(space, Discrete) and not kind.handles_discrete:
         raise InputError(
-            f"{method} needs real numbers. On this task use anneal, genetic or random."
+            f"{method} needs real numbers. On this task use anneal, climb, genetic or random."
         )
     return kind(space, start, kind.tuning_type.checked(tuning, f"{method} setting"), rng)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, PositiveInt, model_validator
@@ -55,7 +55,7 @@ def acceptance(fitness: Floats, energy: float, temperature: float) -> Floats:
 class Annealer(Optimizer[AnnealingTuning]):
     """Each epoch, the incumbent is scored afresh beside its neighbours, and one challenges it."""
 
-    tuning_type = AnnealingTuning
+    tuning_type: ClassVar[type[Tuning]] = AnnealingTuning
     handles_discrete = True
     saved = (*Optimizer.saved, "moves", "t0", "epoch")
 
@@ -106,3 +106,17 @@ class Annealer(Optimizer[AnnealingTuning]):
         step = self.epoch if tuning.given else self.progress * NOMINAL_STEPS
         cooling = SCHEDULES[tuning.schedule].schedule(tuning.fall, **tuning.given)
         return (self.t0 or 0.0) * cooling(step)
+
+
+class HillClimber(Annealer):
+    """Takes the challenger only if it is at least as good."""
+
+    tuning_type: ClassVar[type[Tuning]] = Tuning
+
+    def __init__(
+        self, space: Space, start: Floats, tuning: Tuning, rng: np.random.Generator
+    ) -> None:
+        super().__init__(space, start, AnnealingTuning(**dict(tuning), t0=0), rng)
+
+    def tell(self, fitness: Floats) -> dict[str, float]:
+        return {"energy": super().tell(fitness)["energy"]}

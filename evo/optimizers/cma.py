@@ -32,13 +32,13 @@ class CmaTuning(Tuning):
 
 class Cma(Optimizer[CmaTuning]):
     tuning_type = CmaTuning
-    saved = (*Optimizer.saved, "restarts", "energies")
+    saved = (*Optimizer.saved, "start", "restarts", "energies")
 
     def __init__(
         self, space: Space, start: Floats, tuning: CmaTuning, rng: np.random.Generator
     ) -> None:
         super().__init__(space, start, tuning, rng)
-        self.restarts = 0
+        self.start, self.restarts = start, 0
         self._start_at(start)
 
     def ask(self, progress: float) -> Floats:
@@ -59,7 +59,7 @@ class Cma(Optimizer[CmaTuning]):
         energy = np.sort(fitness)[len(fitness) // 2]
         if self.strategy.should_stop() or self._stagnates(energy):
             self.restarts += 1
-            self._start_at(self.space.sample(self.rng))
+            self._start_at(self.start)  # It may be a trained policy, and worth going back to.
         return {"energy": energy}
 
     def state(self) -> PlainData:

@@ -27,7 +27,7 @@ class Moves(Stateful, ABC):
     def propose(self, incumbent: Floats, temperature: float) -> Floats: ...
 
     def challenger(self, fitness: Floats) -> int:
-        return int(best_first(fitness, self.rng)[0])
+        return int(fitness.argmax())
 
     def learn(self, fitness: Floats, chances: Floats, incumbent: Floats, accepted: bool) -> None:
         """After the test. `chances` are those of each proposal against the present incumbent."""
@@ -49,7 +49,7 @@ class DiscreteMoves(Moves):
         self.space = space
 
     def propose(self, incumbent: Floats, temperature: float) -> Floats:
-        return np.array([self.space.neighbour(incumbent, self.rng) for _ in range(self.count)])
+        return self.space.neighbours(incumbent, self.count, self.rng)
 
 
 class AdaptiveMoves(Moves):

@@ -2,8 +2,9 @@
 
 import json
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from evo.policies.policy import Policy
 from evo.training.settings import Settings
 
 _OWN_FLAGS = {
@@ -11,27 +12,41 @@ _OWN_FLAGS = {
     *("hidden", "activation", "population", "episodes", "chains", "step"),
     *("sampler", "trials", "space", "batch"),
 }
-_ANNEAL_FLAGS = {"schedule", "t0", "rate", "alpha", "plateau"}
+_SWITCHES = {
+    "bias": ("--bias", "--no-bias"),
+    "paired": ("--paired", "--unpaired"),
+    "lower_is_better": ("--lower-is-better",),
+}
+_FLAGS_OF = {
+    "anneal": {"schedule", "t0", "rate", "alpha", "plateau"},
+    "baseline": {"depth", "distill"},
+    "compare": {"alpha", "column"},
+}
 
 
 def training_command(
     settings: Settings, given: Mapping[str, object], options: Mapping[str, object]
 ) -> str:
-    verb = "anneal" if settings.method == "anneal" else "evolve"
-    named = {"task": settings.task.name, "method": None if verb == "anneal" else settings.method}
+    verb = settings.method if settings.method in ("anneal", "baseline") else "evolve"
+    named = {"task": settings.task.name, "method": settings.method if verb == "evolve" else None}
     return command_line(verb, {**named, **given}, options)
 
 
-def command_line(verb: str, settings: Mapping[str, object], options: Mapping[str, object]) -> str:
-    words = ["evo", verb]
+def command_line(
+    verb: str,
+    settings: Mapping[str, object],
+    options: Mapping[str, object],
+    arguments: Sequence[str] = (),
+) -> str:
+    words = ["evo", verb, *arguments]
     for name, value in settings.items():
         if value is None:
             continue
-        if name == "bias":
-            words.append("--bias" if value else "--no-bias")
+        if name in _SWITCHES:
+            words.append(_SWITCHES[name][not value])
         elif name == "hidden" and isinstance(value, list | tuple):
             words += ["--hidden", ",".join(map(str, value)) or "0"]
-        elif name in _OWN_FLAGS or (verb == "anneal" and name in _ANNEAL_FLAGS):
+        elif name in _OWN_FLAGS or name in _FLAGS_OF.get(verb, ()):
             words += [f"--{name}", flag_text(value)]
         else:
             words += ["--tune", f"{name}={flag_text(value)}"]
@@ -41,6 +56,8 @@ def command_line(verb: str, settings: Mapping[str, object], options: Mapping[str
 
 
 def flag_text(value: object) -> str:
+    if isinstance(value, Policy):
+        return "POLICY"
     if callable(value):
         return f"<Python function {getattr(value, '__name__', '')}>"
     return json.dumps(value) if isinstance(value, list | tuple | bool) else str(value)

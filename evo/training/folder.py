@@ -38,12 +38,15 @@ def free_path(parent: Path, stem: str) -> Path:
     return next(parent / name for name in names if not (parent / name).exists())
 
 
+def check_free(path: Path) -> None:
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        resume = f", or go on with: evo resume {path}" if (path / _LOCK).exists() else "."
+        raise InputError(f"{path} exists already. Choose another --out{resume}")
+
+
 def create_folder(path: Path, files: Mapping[str, Record]) -> None:
     """The folder appears whole or not at all, and never in place of anything."""
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise InputError(
-            f"{path} exists already. Choose another --out, or go on with: evo resume {path}"
-        )
+    check_free(path)
     try:
         if path.is_dir():  # It may be a mount point or the current folder, so it stays.
             (path / _LOCK).touch(exist_ok=False)

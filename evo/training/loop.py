@@ -16,7 +16,7 @@ from evo.optimizers.base import Optimizer, PlainData
 from evo.policies.policy import Policy
 from evo.training.objectives import fitness
 from evo.training.seeds import Purpose, episode_seeds
-from evo.training.settings import Budget, Settings, Stage
+from evo.training.settings import Budget, Settings, Stage, optimizer_of
 from evo.workers import Workers
 
 TRAINING_PER_VALIDATION = 20
@@ -76,7 +76,7 @@ class Training:
         self.settings, self.context, self.workers = settings, listing.context, workers
         self.noisy = listing.noisy
         self.callables = dict(callables or {})
-        self.tasks = [listing.arena.task(stage.architecture) for stage in settings.stages]
+        self.tasks = [listing.task(stage.architecture) for stage in settings.stages]
         for stage, task in zip(settings.stages, self.tasks, strict=True):
             _check_memory(stage, task.space.size)
         self.tally = Tally()
@@ -195,7 +195,9 @@ class Training:
             rng = np.random.default_rng([self.settings.seed, self.tally.stage, chain])
             start = self.task.adopt(origin, rng) if origin else self.task.space.sample(rng)
             self.chains.append(
-                optimizers.create(self.settings.method, self.task.space, start, tuning, rng)
+                optimizers.create(
+                    optimizer_of(self.settings.method), self.task.space, start, tuning, rng
+                )
             )
         self.champion = Champion(-math.inf, 0.0, self.task.policy(self.chains[0].best))
         # A trained start is a champion to beat, so that a run never ends worse than it began.

@@ -64,7 +64,10 @@ def champion_on_test_seeds(training: Training, listing: Listing) -> Scores:
 
 def held_out_result(training: Training, listing: Listing) -> Result:
     tally, own = training.tally, champion_on_test_seeds(training, listing)
-    rivals = [on_test_seeds(policy, training, listing) for policy in listing.players.values()]
+    players = dict(listing.players)
+    if training.settings.init:
+        players = {"its start": training.settings.init} | players
+    rivals = {name: on_test_seeds(p, training, listing).values[0] for name, p in players.items()}
     return Result(
         epochs=tally.epochs,
         steps=tally.steps,
@@ -73,7 +76,6 @@ def held_out_result(training: Training, listing: Listing) -> Result:
         scores=tuple(score if np.isfinite(score) else None for score in own.values[0].tolist()),
         metrics={name: float(values.mean()) for name, values in own.metrics.items()},
         rivals={
-            name: tuple(scores.values[0].tolist())
-            for name, scores in zip(listing.players, rivals, strict=True)
+            name: tuple(own.tolist()) for name, own in rivals.items() if np.isfinite(own).all()
         },
     )

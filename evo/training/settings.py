@@ -6,13 +6,13 @@ from typing import Any, Self
 
 from pydantic import Field, JsonValue, PositiveFloat, PositiveInt, field_validator, model_validator
 
-from evo.arena import Architecture
 from evo.errors import InputError, look_up, unknown
 from evo.fingerprint import fingerprint
 from evo.listing import Listing
 from evo.optimizers import METHODS, optimizer_type
-from evo.policies.parts import Network
+from evo.policies.parts import Network, Tree
 from evo.policies.policy import Policy, TaskId
+from evo.policy_tasks import Architecture
 from evo.records import Record
 from evo.training.objectives import OBJECTIVES
 from evo.training.seeds import MAX_SEED
@@ -22,6 +22,10 @@ MAX_EPISODES = 10_000_000
 CALLABLE = "python:"
 """Stands before the fingerprint of a user's function, which a run folder cannot hold."""
 
+BASELINE = "baseline"
+"""Stands for a method: hill climbing on a decision tree."""
+
+_TREE_DEFAULTS = {"family": "tree", "population": 32, "episodes": 8, "chains": 8}
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
 _STEP_FROM_TRAINED = 0.1
 _EPISODES_FOR_SPREAD = 4
@@ -81,7 +85,7 @@ class Settings(Record):
 
     @model_validator(mode="after")
     def _is_runnable(self) -> Self:
-        look_up("method", self.method, METHODS)
+        look_up("method", optimizer_of(self.method), METHODS)
         look_up("objective", self.objective, OBJECTIVES)
         if not self.budget.limits:
             raise ValueError("there is no budget; give epochs, steps or time")
@@ -109,6 +113,9 @@ def configure(
     defaults = look_up("preset", preset, listing.presets) if preset else listing.defaults
     values = _for_method(defaults, method)
     warm_up = _for_method(values.pop("warm_up", {}), method)
+    if method == BASELINE:
+        shared = _only(values, *_RUN_KEYS, *Budget.model_fields, "validation_episodes")
+        values, warm_up = shared | _TREE_DEFAULTS | defaults.get(BASELINE, {}), {}
     if given.keys() & Budget.model_fields:
         values = _without(values, *Budget.model_fields)
     if given.get("schedule", values.get("schedule")) != values.get("schedule"):
@@ -121,12 +128,13 @@ def configure(
         values |= {"step": _STEP_FROM_TRAINED, "chains": 1} | _architecture_of(init, values)
     values |= given
 
-    stages = [_stage(method, values)]
+    stages, budget = [_stage(method, values)], Budget.checked(_only(values, *Budget.model_fields))
     if warm_up and not init:
+        if budget.steps:  # A small budget gives it a larger share, since all else builds on it.
+            warm_up["until"] = min(warm_up["until"] * defaults["steps"] / budget.steps, 0.5)
         # It has to fit inside the final network.
         widths = zip(warm_up["hidden"], stages[0].architecture.hidden, strict=False)
         stages.insert(0, _stage(method, values | warm_up | {"hidden": tuple(map(min, widths))}))
-    budget = Budget.checked(_only(values, *Budget.model_fields))
     run: dict[str, Any] = {
         "task": listing.arena.id,
         "method": method,
@@ -138,7 +146,7 @@ def configure(
 
 
 def _stage(method: str, values: Mapping[str, Any]) -> Stage:
-    tuning_type = optimizer_type(method).tuning_type
+    tuning_type = optimizer_type(optimizer_of(method)).tuning_type
     known = (*_RUN_KEYS, *_STAGE_KEYS, *Budget.model_fields, *Architecture.model_fields)
     for name in _without(values, *known, *tuning_type.model_fields):
         raise unknown(f"{method} setting", name, (*tuning_type.model_fields, *known))
@@ -156,6 +164,10 @@ def _stage(method: str, values: Mapping[str, Any]) -> Stage:
     return stage
 
 
+def optimizer_of(method: str) -> str:
+    return "climb" if method == BASELINE else method
+
+
 def callables_in(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if callable(value)}
 
@@ -166,6 +178,8 @@ def storable(value: Any) -> Any:
 
 def _architecture_of(policy: Policy, defaults: Mapping[str, Any]) -> dict[str, Any]:
     network = next(iter(policy.parts.values()))
+    if isinstance(network, Tree):
+        return {"depth": max(network.depth, 1)}
     if not isinstance(network, Network):
         return {}
     # Only a bias can make up for a different threshold.
@@ -174,7 +188,7 @@ def _architecture_of(policy: Policy, defaults: Mapping[str, Any]) -> dict[str, A
 
 
 def _for_method(values: Mapping[str, Any], method: str) -> dict[str, Any]:
-    return _without(values, *METHODS) | dict(values.get(method, {}))
+    return _without(values, *METHODS, BASELINE) | dict(values.get(method, {}))
 
 
 def _only(values: Mapping[str, Any], *names: str) -> dict[str, Any]:

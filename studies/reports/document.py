@@ -1,6 +1,6 @@
 """A report's content, apart from the form that it is shown in."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -26,7 +26,25 @@ class Chart:
     height: float = 3.2
 
 
-Block: TypeAlias = Table | Chart
+@dataclass(frozen=True)
+class Verbatim:
+    """Lines whose indentation matters."""
+
+    title: str
+    lines: Sequence[str]
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Data:
+    """Raw figures, saved as `name`.csv."""
+
+    name: str
+    columns: Sequence[str]
+    rows: Callable[[], Iterable[Sequence[object]]]
+
+
+Block: TypeAlias = Table | Chart | Verbatim
 
 
 @dataclass(frozen=True)
@@ -36,3 +54,8 @@ class Report:
     blocks: Sequence[Block]
     provenance: dict[str, str] = field(default_factory=dict)
     """What it takes to reproduce the report."""
+    data: Sequence[Data] = ()
+
+    @property
+    def tables(self) -> list[Table]:
+        return [block for block in self.blocks if isinstance(block, Table)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from evo.studies.reports.charts import bars
-from evo.studies.reports.document import Block, Report, Table
+from evo.studies.reports.document import Block, Report, Table, Verbatim
 from evo.studies.search.optuna_study import importances
 from evo.studies.search.records import Search
 from evo.studies.search.space import grid_size
@@ -46,4 +46,4 @@ def _blocks(search: Search) -> Iterator[Block]:
         yield bars(shares, "Parameter importances", "Importance", note)
     else:
         note = "None can be given, since the complete trials do not differ in score."
-        yield Table("Parameter importances", (), (), note)
+        yield Verbatim("Parameter importances", (), note)

@@ -1,9 +1,7 @@
 """The settings that a search may vary."""
 
 import math
-import tomllib
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any, Self, TypeAlias
 
 import numpy as np
@@ -51,21 +49,14 @@ _BY_METHOD: dict[str, SearchSpace] = {
         "learning_rate": Range(low=0.3, high=3.0, log=True, points=2),
         "momentum": Range(low=0.0, high=0.9, points=2),
     },
+    "climb": {"step": _STEP, "population": [16, 128]},
+    "baseline": {"depth": [3, 5, 7], "population": [16, 64], "episodes": [4, 16]},
     "random": {"population": [16, 128]},
 }
 
 
 def default_space(method: str, *, has_network: bool) -> SearchSpace:
-    return (_NETWORK if has_network else {}) | _BY_METHOD[method]
-
-
-def read_toml(path: str | Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(Path(path).read_text("utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML in UTF-8: {error}") from None
+    return (_NETWORK if has_network and method != "baseline" else {}) | _BY_METHOD[method]
 
 
 def parse_space(entries: Mapping[str, Any]) -> SearchSpace:

@@ -9,10 +9,12 @@ from evo.engine.rollout import CompiledArena
 from evo.game import Decision
 from evo.listing import Listing
 from evo.policies.policy import TaskId
+from evo.policy_tasks import FAMILIES
 from evo.records import Record
 from evo.tasks.dino import observations
 from evo.tasks.dino.game import GAME
 from evo.tasks.dino.players import PAPER_THRESHOLD, PLAYERS
+from evo.tasks.dino.thresholds import ThresholdTask
 
 _GAMES = {
     name: replace(GAME, decisions={"act": Decision(seen, GAME.actions)})
@@ -31,6 +33,15 @@ DEFAULTS = _UP_OR_DOWN | {
     "step": 0.1,
     "validation_episodes": 256,
     "anneal": {"fall": 10},
+    # Their updates cost more than a game does.
+    "cmaes": {"population": 64, "episodes": 4},
+    "genetic": {"population": 96, "episodes": 2},
+    "baseline": {"depth": 6,
+        "chains": 32,
+        "population": 31,
+        "episodes": 8,
+        "validation_episodes": 64,
+    },
     # Most searches settle on long jumps, which score under 1,800. Finding the short hop takes
     # many tries, and those are cheap on three inputs.
     "warm_up": {
@@ -61,6 +72,7 @@ PAPER = _UP_OR_DOWN | {
     "chains": 24,
     "validation_episodes": 128,
     "anneal": {"schedule": "hyperbolic", "t0": 200, "rate": 0.003, "moves": "uniform"},
+    "baseline": {"family": "thresholds", "epochs": 100, "episodes": 3, "chains": 1},
 }
 
 
@@ -74,5 +86,10 @@ def listing(options: Options) -> Listing:
     identity = TaskId(name=GAME.name, version=GAME.version, options=options.model_dump())
     arena = CompiledArena(_GAMES[options.observations], identity)
     return Listing(
-        arena=arena, defaults=DEFAULTS, presets={"paper": PAPER}, players=PLAYERS, method="anneal"
+        arena=arena,
+        defaults=DEFAULTS,
+        presets={"paper": PAPER},
+        players=PLAYERS,
+        method="anneal",
+        families=FAMILIES | {"thresholds": ThresholdTask},
     )

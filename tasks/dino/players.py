@@ -32,12 +32,12 @@ def paper_network(weights: Sequence[float]) -> Policy:
     return ARENA.policy({"act": network}, weights)
 
 
-def threshold_tree(limits: Sequence[tuple[float, float]]) -> Policy:
+def threshold_tree(limits: Sequence[Sequence[float]]) -> Policy:
     """Below each speed limit, act once the obstacle is within that limit's distance."""
     # Only birds are higher than 58, so the height stands in for the obstacle's kind.
     evade = Split("height", 70, "up", "down")
     root: Node = "none"
-    for speed, distance in sorted(limits, reverse=True):
+    for speed, distance in sorted(map(tuple, limits), reverse=True):
         root = Split("speed", speed - 0.5, Split("distance", distance, evade, "none"), root)
     tree, parameters = tree_from(root, ORIGINAL, ACTIONS)
     return ARENA.policy({"act": tree}, parameters)

@@ -17,7 +17,7 @@ import numpy as np
 from evo.engine.rollout import CompiledArena
 from evo.errors import InputError, look_up
 from evo.fingerprint import fingerprint
-from evo.function_task import Function, FunctionArena
+from evo.function_task import Function, FunctionArena, FunctionTask
 from evo.game import Game
 from evo.listing import Listing
 from evo.policies.policy import TaskId
@@ -118,6 +118,7 @@ def _function(arena: FunctionArena) -> Listing:
     discrete, repeats = function.choices is not None, 100 if arena.noisy else 1
     defaults = {
         "steps": min(max(2000 * size, 10_000), 200_000),
+        "family": "point",
         "episodes": 1,
         "validation_episodes": min(repeats, 20),
         "test_episodes": repeats,
@@ -131,4 +132,11 @@ def _function(arena: FunctionArena) -> Listing:
     if function.start is not None:
         start = arena.policy(arena.parts, np.ravel(function.start).tolist())
     method = "genetic" if discrete else "cmaes"
-    return Listing(arena=arena, defaults=defaults, method=method, noisy=arena.noisy, start=start)
+    return Listing(
+        arena=arena,
+        defaults=defaults,
+        method=method,
+        noisy=arena.noisy,
+        families={"point": FunctionTask},
+        start=start,
+    )

@@ -23,8 +23,8 @@ game = evo.Game(name="toy", fields={}, observations={"x": evo.Scale()}, actions=
 SCRIPT = """
 import logging, numpy, evo, evo.tasks
 logging.basicConfig(level=logging.INFO)
-arena = evo.tasks.load("game.py:game").arena
-policy = arena.task(evo.arena.Architecture(hidden=())).policy(numpy.zeros(4))
+listing = evo.tasks.load("game.py:game")
+policy = listing.task(evo.policy_tasks.Architecture(hidden=())).policy(numpy.zeros(4))
 print(evo.evaluate(policy, task="game.py:game", episodes=1).scores.item())
 """
 REWARDS = "from evo.game import compiled\nSIZE = {}\n@compiled\ndef reward(): return SIZE\n"

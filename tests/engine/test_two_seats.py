@@ -2,8 +2,8 @@ import nim
 import numpy as np
 import pytest
 
-from evo.arena import Architecture
 from evo.errors import InputError
+from evo.policy_tasks import Architecture, NetworkTask
 from evo.task import Context
 from evo.training.loop import Training
 from evo.training.settings import configure
@@ -29,7 +29,7 @@ def test_opponents_share_the_seeds_evenly():
 
 
 def test_masks_keep_networks_legal():
-    task = nim.ARENA.task(Architecture(hidden=(3,)))
+    task = NetworkTask(nim.ARENA, Architecture(hidden=(3,)))
     rng = np.random.default_rng(0)
     for _ in range(20):
         policy = task.policy(task.space.sample(rng))

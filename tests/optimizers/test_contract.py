@@ -11,7 +11,7 @@ from evo.spaces import Discrete, Reals
 from evo.training import checkpoint
 
 METHODS = list(optimizers.METHODS)
-DISCRETE = ["anneal", "genetic", "random"]
+DISCRETE = ["anneal", "climb", "genetic", "random"]
 SPACES = {
     "small": Reals(4, lambda rng: rng.normal(size=4)),
     "single": Reals(1, lambda rng: rng.normal(size=1)),

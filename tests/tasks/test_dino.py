@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evo.arena import Architecture
 from evo.engine.rollout import CompiledArena
 from evo.game import compiled
 from evo.policies.trees import tree_from
+from evo.policy_tasks import Architecture, NetworkTask
 from evo.task import Context
 from evo.tasks.dino import GAME, observations, players, rules
 from evo.workers import Workers
@@ -126,7 +126,7 @@ def test_spawn_chances_are_those_of_the_rules():
 
 
 def test_a_score_is_independent_of_its_batch():
-    task = CompiledArena(GAME).task(Architecture(hidden=(3,)))
+    task = NetworkTask(CompiledArena(GAME), Architecture(hidden=(3,)))
     rng = np.random.default_rng(0)
     candidates, seeds = np.array([task.space.sample(rng) for _ in range(40)]), np.arange(7)
     together = task.evaluate(candidates, seeds, Context(), Workers(2)).values

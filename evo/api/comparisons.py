@@ -1,0 +1,214 @@
+"""Compare players, groups of runs, or score files."""
+
+import glob
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from evo.api.baselines import baseline_for
+from evo.api.players import Player, TaskOptions, fresh_seeds, seat_all
+from evo.arrays import Ints
+from evo.errors import InputError
+from evo.policies.policy import Policy
+from evo.studies.comparison.samples import Design, Pair, Sample
+from evo.studies.comparison.score_files import Scored, read_scores
+from evo.studies.reports.document import Report
+from evo.studies.reports.files import write_report
+from evo.tasks import TaskSpec
+from evo.training.command import command_line, flag_text
+from evo.training.folder import RunFolder, check_free, create_folder, free_path
+from evo.workers import Workers
+
+
+@dataclass(frozen=True)
+class Comparison:
+    path: Path
+    """The report's page."""
+    paired: bool
+    samples: Sequence[Sample]
+    pairs: list[Pair]
+    report: Report
+
+
+class _Entrant(NamedTuple):
+    name: str
+    members: list[Player]
+
+
+def compare(
+    *entrants: Player,
+    task: TaskSpec | None = None,
+    options: TaskOptions | None = None,
+    episodes: int = 1000,
+    seed: int = 0,
+    paired: bool | None = None,
+    lower_is_better: bool = False,
+    column: str | None = None,
+    alpha: float = 0.05,
+    out: str | Path | None = None,
+    jobs: int | None = None,
+) -> Comparison:
+    """Test every pair and write a report. One run alone meets its task's tree baseline.
+
+    An entrant is a player or a score file, or `NAME=PATTERN` for one or for a group of runs.
+    """
+    from evo.studies.comparison.report import Analysis  # SciPy is slow to import.
+
+    if not 0 < alpha < 0.5:
+        raise InputError(f"Invalid alpha: must lie between 0 and 0.5 (got {alpha}).")
+    if out:
+        check_free(Path(out))
+    named = _named(entrants)
+    kinds = {_is_score_file(member) for entrant in named for member in entrant.members}
+    if len(kinds) != 1:
+        raise InputError("Give players or score files, not both. evo evaluate --json makes a file.")
+    flags: dict[str, object] = {"alpha": alpha, "column": column, "paired": paired}
+    provenance, notes = {}, list[str]()
+    if True in kinds:
+        samples, design, notes = _from_files(named, column, paired)
+    else:
+        workers, seeds = Workers.of(jobs), fresh_seeds(seed, episodes)
+        if len(named) == 1 and len(named[0].members) == 1:
+            named.append(
+                _Entrant("tree baseline", [baseline_for(named[0].members[0], task, workers)])
+            )
+        samples, design = _from_players(named, task, options, seeds, workers, paired)
+        flags |= {
+            "task": task if isinstance(task, str) else None,
+            "episodes": episodes,
+            "seed": seed,
+        }
+        provenance["Episode seeds"] = f"{episodes:,} from {seeds[0]} on"
+    analysis = Analysis.of(samples, replace(design, alpha=alpha, lower_is_better=lower_is_better))
+    words = list(map(flag_text, entrants))
+    flags["lower_is_better"] = lower_is_better or None
+    report = Report(
+        " vs ".join(sample.name for sample in samples) if len(samples) < 4 else "Comparison",
+        [*analysis.findings(), *notes],
+        list(analysis.blocks()),
+        {"Command": command_line("compare", flags, options or {}, words), **provenance},
+        [analysis.data()],
+    )
+    folder = Path(out) if out else free_path(Path("reports"), "compare")
+    create_folder(folder, {})
+    return Comparison(write_report(report, folder), design.paired, samples, analysis.pairs, report)
+
+
+def _named(entrants: Sequence[Player]) -> list[_Entrant]:
+    """Each gets the shortest name that tells it from the others."""
+    stems = [Path(entrant).stem for entrant in entrants if not isinstance(entrant, Policy)]
+    named: list[_Entrant] = []
+    for number, entrant in enumerate(entrants, 1):
+        members: list[Player] = [entrant]
+        if isinstance(entrant, Policy):
+            name = f"policy {number}"
+        elif "=" in str(entrant)[1:] and not Path(entrant).exists():
+            cut = str(entrant).index("=", 1)
+            name, pattern = str(entrant)[:cut], str(entrant)[cut + 1 :]
+            members = [*sorted(glob.glob(str(Path(pattern).expanduser())))] or [pattern]  # noqa: PTH207
+        else:
+            path = Path(entrant)
+            is_unique = stems.count(path.stem) == 1 and path.stem not in ("policy", "")
+            name = (path.name if path.is_dir() else path.stem) if is_unique else str(entrant)
+        taken = any(earlier.name == name for earlier in named)
+        named.append(_Entrant(f"{name} ({number})" if taken else name, members))
+    return named
+
+
+def _is_score_file(member: Player) -> bool:
+    if isinstance(member, Policy) or not Path(member).is_file():
+        return False
+    if Path(member).suffix.lower() != ".json":
+        return True
+    with Path(member).open("rb") as file:
+        return b'"format"' not in (start := file.read(200)) or b'"task"' not in start
+
+
+def _from_players(
+    named: Sequence[_Entrant],
+    task: TaskSpec | None,
+    options: TaskOptions | None,
+    seeds: Ints,
+    workers: Workers,
+    paired: bool | None,
+) -> tuple[list[Sample], Design]:
+    policies, listing = seat_all([m for entrant in named for m in entrant.members], task, options)
+    played = (listing.arena.score(p, seeds, listing.context, workers).values[0] for p in policies)
+    scores = {name: [next(played) for _ in members] for name, members in named}
+    how = f"All played the same {len(seeds):,} fresh episodes of {listing.arena.id.name}."
+    if all(len(members) == 1 for _, members in named):
+        keys = list(map(str, seeds.tolist()))
+        samples = [Sample(name, own[0], keys) for name, own in scores.items()]
+        paired = paired is not False
+        matching = "They are paired by episode." if paired else "They are treated as unpaired."
+        return samples, Design(paired, f"{how} {matching}", "policies")
+    samples = []
+    for name, members in named:
+        keys = [str(RunFolder(str(run)).settings().seed) for run in members] if paired else []
+        samples.append(Sample(name, np.mean(scores[name], axis=1), keys))
+    matching = "Runs are paired by training seed." if paired else "Runs are unpaired."
+    return _groups(samples), Design(bool(paired), f"{how} {matching}", "methods")
+
+
+def _groups(samples: list[Sample]) -> list[Sample]:
+    for sample in samples:
+        if len(sample.scores) < 2:
+            raise InputError(f"{sample.name} is one run. To compare methods, each needs 2 or more.")
+    return samples
+
+
+def _from_files(
+    named: Sequence[_Entrant], column: str | None, paired: bool | None
+) -> tuple[list[Sample], Design, list[str]]:
+    alone = len(named) == 1
+    read = {
+        name: [read_scores(Path(str(path)), name, column, alone=alone) for path in members]
+        for name, members in named
+    }
+    files = [file for group in read.values() for file in group]
+    notes = [note for file in files for note in file.notes]
+    if len(files) > len(named):
+        if paired or any(
+            len(file.samples) > 1 or not len(file.samples[0].scores) for file in files
+        ):
+            raise InputError("Groups of files are unpaired, and each holds the scores of one run.")
+        means = {
+            name: [file.samples[0].scores.mean() for file in own] for name, own in read.items()
+        }
+        samples = _groups([Sample(name, np.array(values)) for name, values in means.items()])
+        return samples, Design(False, "Each file is one run. Runs are unpaired.", "methods"), notes
+    samples = [sample for file in files for sample in file.samples]
+    if len({sample.name for sample in samples}) < len(samples) and not alone:
+        samples = [
+            replace(sample, name=f"{name}: {sample.name}")
+            for name, (file,) in read.items()
+            for sample in file.samples
+        ]
+    with_ids = [file.has_ids for file in files]
+    by_row = alone and all(sample.keys is not None for sample in samples)
+    if paired is False or not (paired or all(with_ids) or by_row):
+        reason = "as asked" if paired is False else "since they have no seed or id column in common"
+        return samples, Design(False, f"The samples are unpaired, {reason}.", "samples"), notes
+    if all(with_ids):
+        return samples, Design(True, "Rows are paired by their seed or id.", "samples"), notes
+    if any(with_ids):
+        raise InputError(
+            "Only some files have a seed or id column. Add it to all, or drop --paired."
+        )
+    if not by_row:
+        samples = _by_position(samples, files)
+    return samples, Design(True, "Rows are paired by their position.", "samples"), notes
+
+
+def _by_position(samples: Sequence[Sample], files: Sequence[Scored]) -> list[Sample]:
+    counts = {sample.name: len(sample.scores) for sample in samples}
+    if len(set(counts.values())) > 1 or any(file.has_gaps for file in files):
+        raise InputError(
+            f"Pairing by position needs equally many scores and no empty ones, and there are "
+            f"{counts}. Add a seed column, or drop --paired."
+        )
+    keys = list(map(str, range(1, len(samples[0].scores) + 1)))
+    return [replace(sample, keys=keys) for sample in samples]

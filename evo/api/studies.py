@@ -1,0 +1,76 @@
+"""Start and resume studies."""
+
+import logging
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from evo import tasks
+from evo.errors import InputError
+from evo.studies.comparison.samples import Pair
+from evo.studies.experiments.plan import Study, jobs_of, read_study
+from evo.studies.experiments.running import run_missing
+from evo.studies.reports.document import Report
+from evo.studies.reports.files import write_report
+from evo.training.folder import create_folder, free_path, locked
+from evo.training.loop import Training
+from evo.workers import Workers
+
+PLAN = "study.json"
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class StudyResult:
+    path: Path
+    """The report's page."""
+    pairs: dict[str, list[Pair]]
+    """For each task."""
+    report: Report
+
+
+def study(
+    file_or_name: str | Path,
+    *,
+    out: str | Path | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+) -> StudyResult:
+    """Train each method on each task with each seed. If `out` holds this study, go on with it."""
+    plan = read_study(file_or_name)
+    path = Path(out) if out else free_path(Path("runs"), Path(file_or_name).stem)
+    command = shlex.join(["evo", "study", str(file_or_name)])
+    return _finish(plan, path, command, Workers.of(jobs, cluster))
+
+
+def resume_study(
+    folder: str | Path, *, jobs: int | None = None, cluster: str | None = None
+) -> StudyResult:
+    """Go on with a stopped study. Its finished runs are kept."""
+    plan = Study.load(Path(folder) / PLAN)
+    if any(tasks.runs_code(task.name) for task in plan.tasks):
+        raise InputError(
+            f"Saved files never run code, as this study would. Run: evo study FILE --out {folder}"
+        )
+    command = shlex.join(["evo", "resume", str(folder)])
+    return _finish(plan, Path(folder), command, Workers.of(jobs, cluster))
+
+
+def _finish(plan: Study, path: Path, command: str, workers: Workers) -> StudyResult:
+    from evo.studies.experiments.report import study_report  # SciPy is slow to import.
+
+    listings = [tasks.load(task.name, task.options) for task in plan.tasks]
+    jobs = list(jobs_of(plan, listings))
+    for job in jobs[:: len(plan.seeds)]:  # Bad settings are refused before hours of training.
+        Training(job.settings, listings[job.task], workers)
+    if not (path / PLAN).exists() or Study.load(path / PLAN) != plan:
+        create_folder(path, {PLAN: plan})
+    logger.info(
+        "Training %d runs in %s. If stopped, go on with: evo resume %s", len(jobs), path, path
+    )
+    with locked(path):
+        for done in run_missing(jobs, listings, path, workers):
+            logger.info("%d of %d runs done", done, len(jobs))
+        report, pairs = study_report(plan, jobs, path, command)
+        return StudyResult(write_report(report, path), pairs, report)

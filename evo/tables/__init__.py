@@ -1,0 +1,1 @@
+"""Tables as people save them: CSV, TSV, xlsx, JSON, or one value a line."""

@@ -1,0 +1,91 @@
+"""Samples of scores, how they are matched up, and what a comparison of two says."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from evo.arrays import Floats
+from evo.errors import InputError
+
+
+@dataclass(frozen=True)
+class Sample:
+    name: str
+    scores: Floats
+    keys: list[str] | None = None
+    """What pairs a score with another sample's: its seed, id or row."""
+
+
+@dataclass(frozen=True)
+class Design:
+    paired: bool
+    explanation: str
+    """How the scores were matched, and why."""
+    subject: Literal["policies", "samples", "methods"]
+    """What the verdict may speak of."""
+    alpha: float = 0.05
+    lower_is_better: bool = False
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Differences are a minus b. `t_p` and `rank_p` are two-sided and not corrected."""
+
+    a: str
+    b: str
+    n: int
+    """The pairs, or the size of the smaller sample."""
+    mean_difference: float
+    interval: tuple[float, float]
+    t_p: float
+    rank_p: float
+    test: str
+    holm_p: float
+    """Of the deciding test."""
+    winner: str | None
+    effect_size: float | None
+    probability_of_improvement: float
+    normality_p: float | None
+    detectable_difference: float
+
+
+class Matched(NamedTuple):
+    a: Floats
+    b: Floats
+    notes: list[str]
+
+
+def match(a: Sample, b: Sample) -> Matched:
+    """The scores that share a key, and a note on each sample's others."""
+    assert a.keys is not None and b.keys is not None
+    for sample, keys in ((a, a.keys), (b, b.keys)):
+        if len(set(keys)) < len(keys):
+            key = Counter(keys).most_common(1)[0][0]
+            raise InputError(
+                f"{sample.name} has the seed or id {key!r} more than once, so its rows cannot be "
+                "paired. Keep one row for each, or pass --unpaired."
+            )
+    if a.keys == b.keys:
+        return Matched(a.scores, b.scores, [])
+    places = {key: index for index, key in enumerate(b.keys)}
+    partners = np.array([places.get(key, -1) for key in a.keys], dtype=np.int64)
+    in_a, in_b = np.flatnonzero(partners >= 0), partners[partners >= 0]
+    if len(in_a) < 2:
+        raise InputError(
+            f"{a.name} and {b.name} share {len(in_a)} seeds or ids, and a paired test needs 2. "
+            "If they are independent samples, pass --unpaired."
+        )
+    notes = []
+    for own, keys, kept, other in ((a, a.keys, in_a, b), (b, b.keys, in_b, a)):
+        if lone := [keys[index] for index in np.setdiff1d(np.arange(len(keys)), kept)]:
+            notes.append(
+                f"{len(lone):,} unmatched of {own.name}, with no partner in {other.name}, are left "
+                f"out of their test: {listed(lone)}."
+            )
+    return Matched(a.scores[in_a], b.scores[in_b], notes)
+
+
+def listed(items: list[str], most: int = 8) -> str:
+    return ", ".join(items[:most]) + (", ..." if len(items) > most else "")

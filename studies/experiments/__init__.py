@@ -1,0 +1,1 @@
+"""Studies: methods, tasks and training seeds, crossed."""

@@ -1,0 +1,103 @@
+"""A study's file, and the runs that it asks for."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from pydantic import Field, JsonValue, field_validator, model_validator
+
+from evo.errors import unknown
+from evo.listing import Listing
+from evo.records import Record, read_toml
+from evo.training.command import training_command
+from evo.training.settings import Budget, Settings, configure
+
+MAX_SEEDS = 1000
+
+BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
+
+
+class StudyTask(Record):
+    name: str
+    options: dict[str, JsonValue] = Field(default_factory=dict)
+    settings: dict[str, JsonValue] = Field(default_factory=dict)
+    """For all methods on this task."""
+    label: str = ""
+
+    def __str__(self) -> str:
+        return self.label or self.name
+
+
+class Study(Record):
+    title: str = ""
+    description: str = ""
+    tasks: tuple[StudyTask, ...] = Field(min_length=1)
+    seeds: tuple[int, ...] = Field((1, 2, 3, 4, 5), min_length=2, max_length=MAX_SEEDS)
+    budget: Budget = Budget()
+    settings: dict[str, JsonValue] = Field(default_factory=dict)
+    methods: dict[str, dict[str, JsonValue]] = Field(min_length=2, max_length=30)
+    published: dict[str, tuple[float, ...]] = Field(default_factory=dict)
+    """A paper's episode scores for some of the methods, to be shown beside ours."""
+
+    @field_validator("tasks", mode="before")
+    @classmethod
+    def _names_are_tasks(cls, tasks: Any) -> Any:
+        entries = [tasks] if isinstance(tasks, str) else tasks
+        if not isinstance(entries, list):
+            return entries
+        return [{"name": entry} if isinstance(entry, str) else entry for entry in entries]
+
+    @field_validator("seeds", mode="before")
+    @classmethod
+    def _a_count_is_the_first_seeds(cls, seeds: Any) -> Any:
+        return range(1, min(seeds, MAX_SEEDS + 1) + 1) if isinstance(seeds, int) else seeds
+
+    @field_validator("methods", mode="before")
+    @classmethod
+    def _names_are_methods(cls, methods: Any) -> Any:
+        return {str(name): {} for name in methods} if isinstance(methods, list) else methods
+
+    @model_validator(mode="after")
+    def _nothing_repeats(self) -> Self:
+        if len(set(self.seeds)) < len(self.seeds):
+            raise ValueError("a seed is listed twice")
+        if len(set(map(str, self.tasks))) < len(self.tasks):
+            raise ValueError("a task is listed twice; give each a label")
+        for name in self.published.keys() - self.methods.keys():
+            raise unknown("published method", name, self.methods)
+        return self
+
+
+class Job(NamedTuple):
+    task: int
+    method: str
+    settings: Settings
+    folder: Path
+    """Within the study's."""
+
+
+def read_study(file_or_name: str | Path) -> Study:
+    path = Path(file_or_name)
+    if not path.is_file() and not path.suffix:
+        if str(path) not in BUILT_IN:
+            raise unknown("study", str(path), BUILT_IN)
+        path = BUILT_IN[str(path)]
+    return Study.checked({"title": path.stem} | read_toml(path), "study key")
+
+
+def jobs_of(study: Study, listings: list[Listing]) -> Iterator[Job]:
+    for index, (task, listing) in enumerate(zip(study.tasks, listings, strict=True)):
+        for number, (label, own) in enumerate(study.methods.items()):
+            shared: dict[str, Any] = study.budget.limits | study.settings | task.settings | own
+            method, preset = shared.pop("method", label), shared.pop("preset", None)
+            for seed in study.seeds:
+                given = shared | {"seed": seed}
+                settings = configure(listing, method, given, preset)
+                command = training_command(settings, {"preset": preset} | given, task.options)
+                folder = Path(_slug(index, str(task)), _slug(number, label), f"seed-{seed}")
+                yield Job(index, label, settings.replace(command=command), "runs" / folder)
+
+
+def _slug(index: int, name: str) -> str:
+    return f"{index + 1}-" + re.sub(r"\W+", "-", name)[-40:].strip("-")

@@ -1,0 +1,123 @@
+"""The report of a study. The training run is the unit of analysis."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from evo.arrays import Floats
+from evo.studies.comparison.inference import bootstrap_interval, interquartile_mean
+from evo.studies.comparison.report import Analysis
+from evo.studies.comparison.samples import Design, Pair, Sample
+from evo.studies.experiments.plan import Job, Study
+from evo.studies.reports.charts import bands, boxplots
+from evo.studies.reports.document import Block, Data, Report, Table
+from evo.studies.run_report import champion_scores, training_curves
+from evo.studies.summary import number, summary_table
+from evo.training.folder import Result, RunFolder
+
+CURVE_POINTS = 200
+
+_BY_RUN = Design(False, "Runs are unpaired.", "methods")
+
+
+class _Run(NamedTuple):
+    job: Job
+    folder: RunFolder
+    result: Result
+
+    @property
+    def mean(self) -> float:
+        return float(champion_scores(self.result).mean())
+
+
+def study_report(
+    study: Study, jobs: Sequence[Job], path: Path, command: str
+) -> tuple[Report, dict[str, list[Pair]]]:
+    """The report, and each task's tested pairs."""
+    folders = [RunFolder(path / job.folder) for job in jobs]
+    runs = [_Run(job, own, Result.load(own.result)) for job, own in zip(jobs, folders, strict=True)]
+    findings: list[str] = []
+    blocks: list[Block] = []
+    pairs = {}
+    for index, task in enumerate(study.tasks):
+        prefix = f"{task}: " * (len(study.tasks) > 1)
+        groups = {
+            method: [run for run in runs if run.job[:2] == (index, method)]
+            for method in study.methods
+        }
+        means = {method: np.array([run.mean for run in own]) for method, own in groups.items()}
+        analysis = Analysis.of([Sample(*entry) for entry in means.items()], _BY_RUN)
+        pairs[str(task)] = analysis.pairs
+        findings += [prefix + finding for finding in analysis.findings()]
+        blocks += [_methods_table(groups, means, prefix), *analysis.test_tables(prefix)]
+        blocks += [_learning_curves(groups, prefix)]
+        blocks += [boxplots(means, f"{prefix}Held-out mean of each run")]
+        if study.published:
+            blocks += _replication(study.published, groups, prefix)
+    rows = [(str(study.tasks[r.job.task]), r.job.method, r.job.settings.seed, r.mean) for r in runs]
+    report = Report(
+        study.title,
+        [*findings, *filter(None, [study.description])],
+        blocks,
+        {"Command": command, "Training seeds": ", ".join(map(str, study.seeds))},
+        [Data("scores", ("task", "method", "seed", "score"), lambda: rows)],
+    )
+    return report, pairs
+
+
+def _methods_table(
+    groups: Mapping[str, list[_Run]], means: Mapping[str, Floats], prefix: str
+) -> Table:
+    rows = []
+    for method, values in means.items():
+        interval = " to ".join(map(number, bootstrap_interval([values], interquartile_mean, 0.95)))
+        figures = (interquartile_mean(values), values.mean(), values.min(), values.max())
+        middle, *others = map(number, figures)
+        steps = np.mean([run.result.steps for run in groups[method]])
+        rows.append((method, str(len(values)), middle, interval, *others, f"{steps:.3g}"))
+    return Table(
+        f"{prefix}Held-out scores over training runs",
+        ("Method", "Runs", "IQM", "95% interval", "Mean", "Lowest", "Highest", "Steps a run"),
+        rows,
+        "IQM is the mean of the middle half of the runs, with a bootstrap interval.",
+    )
+
+
+def _learning_curves(groups: Mapping[str, list[_Run]], prefix: str) -> Block:
+    most = max(run.result.steps for own in groups.values() for run in own)
+    grid = np.linspace(0, most, CURVE_POINTS + 1)[1:]
+
+    def curve(run: _Run) -> Floats:
+        rows = ((epoch["steps"], epoch["best"]) for epoch in run.folder.epochs())
+        steps, best = np.fromiter(rows, (float, 2)).T
+        return np.asarray(np.append(np.nan, best)[np.searchsorted(steps, grid, "right")])
+
+    curves = {method: np.array([curve(run) for run in own]) for method, own in groups.items()}
+    note = "The champion's validation score: the median of the runs, and their middle half."
+    return bands(grid, curves, f"{prefix}Learning curves", ("Steps", "Score"), note)
+
+
+def _replication(
+    published: Mapping[str, tuple[float, ...]], groups: Mapping[str, list[_Run]], prefix: str
+) -> Iterator[Block]:
+    """The paper's own protocol: one policy a method, here the first seed's, over a few games."""
+    first = {method: groups[method][0] for method in published}
+    theirs = {f"{method}, published": np.array(scores) for method, scores in published.items()}
+    ours = {
+        f"{method}, ours": champion_scores(run.result)[: len(published[method])]
+        for method, run in first.items()
+    }
+    both = dict(sorted((ours | theirs).items()))
+    yield summary_table(f"{prefix}The paper's protocol: one policy each, from the first seed", both)
+    yield boxplots(both, f"{prefix}Our games beside the published ones")
+    if len(first) > 1:
+        games = [Sample(name, own, list(map(str, range(len(own))))) for name, own in ours.items()]
+        yield next(
+            Analysis.of(games, Design(True, "", "policies")).test_tables(f"{prefix}Our games. ")
+        )
+        listed = Analysis.of([Sample(*entry) for entry in theirs.items()], _BY_RUN)
+        yield next(listed.test_tables(f"{prefix}The published games, which share no courses. "))
+    method, run = next(iter(first.items()))
+    yield from training_curves(run.folder, run.job.settings, f"{prefix}{method}, first seed: ")

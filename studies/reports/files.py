@@ -1,0 +1,49 @@
+"""Write a report: one HTML file that needs nothing else, and its tables, data and figures."""
+
+import re
+from base64 import b64encode
+from importlib.metadata import version
+from pathlib import Path
+from platform import python_version
+
+from jinja2 import Environment, StrictUndefined
+
+from evo.records import write_atomically
+from evo.studies.reports import exports
+from evo.studies.reports.document import Chart, Report
+from evo.studies.reports.drawing import render
+
+PAGE = "report.html"
+
+
+def write_report(report: Report, folder: Path) -> Path:
+    """Returns the page's path."""
+    files = {"report.md": exports.as_markdown(report), "tables.tex": exports.as_latex(report)}
+    files |= {f"{data.name}.csv": exports.as_csv(data) for data in report.data}
+    images = [_draw(block, folder) if isinstance(block, Chart) else None for block in report.blocks]
+    files[PAGE] = _page(report, images)
+    for name, content in files.items():
+        write_atomically(folder / name, content.encode())
+    return folder / PAGE
+
+
+def _draw(chart: Chart, folder: Path) -> str:
+    """Save the chart's files, and return the one for the page."""
+    stem = re.sub(r"\W+", "-", chart.title.casefold()).strip("-")[:80]
+    (folder / "figures").mkdir(exist_ok=True)
+    drawn = render(chart, ["svg", "png"])
+    for suffix, content in drawn.items():
+        write_atomically(folder / "figures" / f"{stem}.{suffix}", content)
+    return b64encode(drawn["svg"]).decode()
+
+
+def _page(report: Report, images: list[str | None]) -> str:
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    template = environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8"))
+    packages = [f"{name} {version(name)}" for name in ("evo-toolkit", "numpy", "numba", "scipy")]
+    versions = ", ".join([*packages, f"Python {python_version()}"])
+    return template.render(
+        report=report,
+        blocks=zip(report.blocks, images, strict=True),
+        provenance=report.provenance | {"Versions": versions},
+    )

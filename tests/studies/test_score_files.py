@@ -1,0 +1,134 @@
+import json
+import tomllib
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+import evo
+from evo.studies.experiments.plan import BUILT_IN
+
+pytestmark = pytest.mark.usefixtures("no_charts")
+
+CLEAN = "seed,Größe,tree\n1,1200.5,3.25\n2,14,2\n3,-1.75,0.5\n"
+SCORES = {"größe": [1200.5, 14, -1.75], "tree": [3.25, 2, 0.5]}
+SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
+LONG = [(m, i, s) for m, own in SCORES.items() for i, s in enumerate(own, 1)]
+
+
+def compare(*texts, suffix=".csv", **keywords):
+    paths = [Path(name + suffix) for name in "abc"[: len(texts)]]
+    for path, text in zip(paths, texts, strict=True):
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return evo.compare(*paths, **keywords)
+
+
+def scores(result):
+    return {sample.name.lower(): sample.scores.tolist() for sample in result.samples}
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN,
+        SEMICOLONS,
+        SEMICOLONS.replace("1200", "1.200"),
+        CLEAN.replace("1200.5", '"1,200.5"').replace("-", "\N{MINUS SIGN}"),
+        "sep=;\n" + SEMICOLONS,
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.encode("utf-8-sig"),
+        SEMICOLONS.replace("\n", "\r\n").encode("cp1252"),
+        "Results of 2026\n\n" + CLEAN,
+        "Results, final\nExported,2026\n" + CLEAN,
+        "Results;;\n;;\n" + SEMICOLONS,
+        CLEAN.replace("\n", "\n\n,,\n"),
+        CLEAN.replace("seed", "SEED ").replace("tree", "Tree").replace(",", ", "),
+        CLEAN.replace("\n", ",\n"),
+        CLEAN + "Mean,404.25,1.9\n",
+        ",Größe,tree\n0,1200.5,3.25\n1,14,2\n2,-1.75,0.5\n",
+        "Method,Seed,Score\n" + "".join(f"{m},{i},{s}\n" for m, i, s in LONG),
+    ],
+)
+def test_files_as_people_save_them(saved):
+    result = compare(saved)
+    assert (scores(result), result.paired) == (SCORES, True)
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        SCORES,
+        [{"method": m, "seed": i, "score": s} for m, i, s in LONG],
+        {method: dict(enumerate(own)) for method, own in SCORES.items()},
+    ],
+)
+def test_json(document):
+    assert scores(compare(json.dumps(document), suffix=".json")) == SCORES
+
+
+def test_a_workbook_with_a_title_and_a_sheet_of_notes():
+    book = openpyxl.Workbook()
+    book.active.append(["Read me"])
+    sheet = book.create_sheet()
+    for row in (["Results"], [], ["seed", *SCORES], *zip((1, 2, 3), *SCORES.values(), strict=True)):
+        sheet.append(row)
+    book.save("scores.xlsx")
+    assert scores(evo.compare("scores.xlsx")) == SCORES
+
+
+@pytest.mark.parametrize("saved", ["1.5\n2\n4\n", "1,5\n2\n4", "My run\nscore\n1,5\n2,0\n4,0\n"])
+def test_one_number_a_line(saved):
+    result = compare(saved, "1\n2\n3\n")
+    assert (scores(result)["a"], result.paired) == ([1.5, 2, 4], False)
+    assert compare(saved, "1\n2\n3\n", paired=True).pairs[0].probability_of_improvement == 2.5 / 3
+
+
+def test_the_published_lists(command):
+    for name, own in tomllib.loads(BUILT_IN["dino-paper"].read_text("utf-8"))["published"].items():
+        Path(f"{name}.txt").write_text("\n".join(map(str, own)))
+    printed = command.json("compare network.txt tree.txt")
+    assert printed["means"] == pytest.approx({"network": 3381.99, "tree": 1068.18}, abs=0.005)
+    assert not printed["paired"]
+    assert printed["pairs"][0].keys() >= {"a", "b", "n", "mean_difference", "t_p", "rank_p"}
+    assert all(
+        text in command("compare network.txt tree.txt").out for text in ("3,381.99", "Welch")
+    )
+
+
+def test_rows_pair_by_seed_and_unmatched_ones_are_reported():
+    result = compare("seed,score\n1,10\n2,20\n3,30\n9,0\n", "score,Seed\n27,3.0\n9,01\n18,2\n,9\n")
+    assert (result.pairs[0].n, result.pairs[0].mean_difference) == (3, 2)
+    text = " ".join(result.report.findings)
+    assert "1 unmatched of a" in text
+    assert "b has no score in 1 rows: 5" in text
+
+
+def test_a_gap_in_one_column_does_not_shift_the_pairs():
+    result = compare("a,b\n1,\n2,1\n3,2\nNA,3\n")
+    assert (result.pairs[0].n, result.pairs[0].mean_difference) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("texts", "keywords", "cause"),
+    [
+        (["a,b\n1,2\n3,oops\n"], {}, "row 3, column b: 'oops'"),
+        (["a,b\n1,2\n3,inf\n"], {}, "not a finite number"),
+        (["a,b\n1,2\n"], {}, "needs 2"),
+        (["a,b\n"], {}, "no rows"),
+        ([""], {}, "empty"),
+        ([b"\x00\x01\x02"], {}, "not a text file"),
+        (["1,5\n2,5\n", "1\n2\n"], {}, "one number or two"),
+        (['a,b\n"1,234",2\n3,4\n'], {}, "decimal or a thousands"),
+        (["a,b\n1,5,2\n3,4\n"], {}, "no name"),
+        (["seed,score\n1,1\n1,2\n", "seed,score\n1,1\n2,2\n"], {}, "more than once"),
+        (["seed,score\n1,1\n2,2\n", "seed,score\n3,1\n4,2\n"], {}, "--unpaired"),
+        (["seed,score\n1,1\n2,2\n", "1\n2\n"], {"paired": True}, "Only some"),
+        (["1\n2\n3\n", "1\n2\n"], {"paired": True}, "equally many"),
+        (["loss,time\n1,2\n3,4\n"] * 2, {}, "--column"),
+        (["loss,time\n1,2\n3,4\n"] * 2, {"column": "los"}, "Did you mean 'loss'"),
+    ],
+)
+def test_unclear_files_are_refused_with_the_cause(texts, keywords, cause):
+    with pytest.raises(evo.InputError, match=cause):
+        compare(*texts, **keywords)
+    assert not Path("reports").exists()
