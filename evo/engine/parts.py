@@ -100,9 +100,13 @@ def decide_in_lanes(
 ) -> None:
     """Set every lane's action. Arrays are flat, with the lane as the fastest axis."""
     if part.kind == TREE:
+        chosen[:] = 0
+        for _ in range(part.depth):  # Level by level, so that the lanes' loads overlap.
+            for lane in range(LANES):
+                chosen[lane] = _descend(part, wiring, weights, seen, chosen[lane], lane, LANES)
         for lane in range(LANES):
-            leaf = find_leaf(part, wiring, weights, seen, lane, LANES)
-            chosen[lane] = wiring.actions[part.first_action + int(weights[leaf * LANES + lane])]
+            action = np.int32(weights[np.uint64(_leaf(part, chosen[lane]) * LANES + lane)])
+            chosen[lane] = wiring.actions[np.uint64(part.first_action + action)]
         return
     for index in range(part.inputs):
         at = part.first_input + index
@@ -125,22 +129,22 @@ def decide_in_lanes(
 
 
 @compiled
-def find_leaf(
-    part: Part, wiring: Wiring, nodes: Singles, seen: Singles, lane: int, lanes: int
+def _descend(
+    part: Part, wiring: Wiring, nodes: Singles, seen: Singles, node: int, lane: int, lanes: int
 ) -> int:
-    """Walk a complete tree, stored as its tests' (input, threshold) pairs and then its leaves.
+    """One level down a complete tree, which is its (input, threshold) pairs and then its leaves."""
+    index = np.uint64  # Unsigned, which spares Numba's check for counting from the end.
+    at = (part.start + 2 * node) * lanes + lane
+    observation = wiring.inputs[index(part.first_input + np.int32(nodes[index(at)]))]
+    return int(2 * node + 1 + (seen[index(observation * lanes + lane)] > nodes[index(at + lanes)]))
 
-    Returns the leaf's place among the parameters.
-    """
-    node = 0
-    for _ in range(part.depth):
-        at = (part.start + 2 * node) * lanes + lane
-        value = seen[wiring.inputs[part.first_input + int(nodes[at])] * lanes + lane]
-        node = 2 * node + 1 + (value > nodes[at + lanes])
+
+@compiled
+def _leaf(part: Part, node: int) -> int:
+    """A leaf's place among the parameters."""
     tests = (1 << part.depth) - 1
-    return int(
-        part.start + 2 * tests + (node - tests) * (part.actions if part.output_leaves else 1)
-    )
+    width = part.actions if part.output_leaves else 1
+    return int(part.start + 2 * tests + (node - tests) * width)
 
 
 @compiled
@@ -150,7 +154,10 @@ def choose(
     """The legal action with the highest output, and where in `units` the outputs begin."""
     outputs = 0
     if part.kind == TREE:
-        leaf = find_leaf(part, wiring, parameters, seen, 0, 1)
+        node = 0
+        for _ in range(part.depth):
+            node = _descend(part, wiring, parameters, seen, node, 0, 1)
+        leaf = _leaf(part, node)
         for index in range(part.actions):
             is_named = index == parameters[leaf]
             units[index] = parameters[leaf + index] if part.output_leaves else is_named
