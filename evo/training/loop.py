@@ -37,6 +37,10 @@ class Tally:
     seeds_used: int = 0
     validated_at: int = 0
     validation_cost: int = 0
+    restarts: int = 0
+    record: float = -math.inf
+    """The best validation score since the last start."""
+    record_epoch: int = 0
 
 
 class Epoch(NamedTuple):
@@ -187,18 +191,26 @@ class Training:
         done = int(halvings * self._stage_progress / CULLING_SHARE)
         return math.ceil(self.stage.chains / (1 << done))
 
-    def _begin_stage(self, origin: Policy | None) -> None:
-        self.task = self.tasks[self.tally.stage]
-        tuning = self.stage.tuning | self.callables
+    def _start_chains(self, origin: Policy | None) -> None:
+        method, tuning = optimizer_of(self.settings.method), self.stage.tuning | self.callables
+        first = self.tally.restarts * self.stage.chains
         self.chains: list[Optimizer[Any]] = []
-        for chain in range(self.stage.chains):
+        for chain in range(first, first + self.stage.chains):
             rng = np.random.default_rng([self.settings.seed, self.tally.stage, chain])
             start = self.task.adopt(origin, rng) if origin else self.task.space.sample(rng)
-            self.chains.append(
-                optimizers.create(
-                    optimizer_of(self.settings.method), self.task.space, start, tuning, rng
-                )
-            )
+            self.chains.append(optimizers.create(method, self.task.space, start, tuning, rng))
+
+    def _restart_if_stalled(self, score: float) -> None:
+        tally, patience = self.tally, self.stage.patience
+        if score > tally.record:
+            tally.record, tally.record_epoch = score, tally.epochs
+        elif patience and tally.epochs - tally.record_epoch > patience << tally.restarts:
+            tally.restarts, tally.record = tally.restarts + 1, -math.inf
+            self._start_chains(self.champion.policy if tally.stage else self.settings.init)
+
+    def _begin_stage(self, origin: Policy | None) -> None:
+        self.task = self.tasks[self.tally.stage]
+        self._start_chains(origin)
         self.champion = Champion(-math.inf, 0.0, self.task.policy(self.chains[0].best))
         # A trained start is a champion to beat, so that a run never ends worse than it began.
         self._untested = [self.chains[0].best] if origin and not self.tally.epochs else []
@@ -221,6 +233,7 @@ class Training:
         self.chains = [self.chains[index] for index in ranking[:survivors]]
         self.tally.validated_at = self.tally.steps
         self.tally.validation_cost = self.tally.steps - before
+        self._restart_if_stalled(float(values.max()))
 
     def _seeds(self, purpose: Purpose, count: int, skip: int = 0) -> Ints:
         return episode_seeds(purpose, self.settings.seed, count, skip)

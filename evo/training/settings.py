@@ -63,6 +63,8 @@ class Stage(Record):
     """A candidate's games in each epoch."""
     chains: int = Field(1, ge=1, le=1024)
     """Independent searches. The worse half is dropped, again and again, until one is left."""
+    patience: PositiveInt | None = None
+    """Epochs without a better validation score after which to start anew. It doubles each time."""
     validation_episodes: int = Field(256, ge=1, le=MAX_EPISODES)
 
 
@@ -93,7 +95,7 @@ class Settings(Record):
 
 
 _RUN_KEYS = ("seed", "objective", "target", "certainty", "test_episodes")
-_STAGE_KEYS = ("until", "episodes", "chains", "validation_episodes")
+_STAGE_KEYS = ("until", "episodes", "chains", "patience", "validation_episodes")
 
 
 def configure(

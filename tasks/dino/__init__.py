@@ -36,7 +36,8 @@ DEFAULTS = _UP_OR_DOWN | {
     # Their updates cost more than a game does.
     "cmaes": {"population": 64, "episodes": 4},
     "genetic": {"population": 96, "episodes": 2},
-    "baseline": {"depth": 6,
+    "baseline": {
+        "depth": 6,
         "chains": 32,
         "population": 31,
         "episodes": 8,

@@ -20,6 +20,7 @@ with needing_extra("gym"):
 SLOTS = 16
 STEPS_TO_A_THRESHOLD = 20_000_000
 CERTAINTY = 3.0
+PATIENCE = 50  # With a known goal, a search that has stalled short of it is better begun anew.
 
 
 def listing(name: str, options: Mapping[str, Any]) -> Listing:
@@ -42,7 +43,7 @@ def environment_listing(make: Callable[[], Any], sample: Any, identity: TaskId) 
     arena = PythonArena(make, _interface(sample), identity, max_steps, SLOTS if is_stock else 1)
     defaults: dict[str, Any] = dict(PYTHON_GAME)
     if spec and spec.reward_threshold is not None:
-        goal = {"target": spec.reward_threshold, "certainty": CERTAINTY}
+        goal = {"target": spec.reward_threshold, "certainty": CERTAINTY, "patience": PATIENCE}
         defaults |= goal | {"steps": STEPS_TO_A_THRESHOLD}
     return Listing(arena=arena, defaults=defaults)
 

@@ -141,3 +141,12 @@ def test_objectives_rank_failures_last():
     scores = np.array([[1.0, 3.0], [np.nan, 9.0], [np.inf, 9.0]])
     assert fitness(scores, "mean-std").tolist() == [1, -np.inf, -np.inf]
     assert fitness(scores, "worst").tolist() == [1, -np.inf, -np.inf]
+
+
+def test_a_stalled_search_starts_anew_and_keeps_its_champion():
+    epochs = []
+    stuck = {"step": 1e-9, "patience": 3, "epochs": 40, "validation_episodes": 2, "target": 501}
+    evo.evolve("cartpole", "climb", callbacks=[epochs.append], seed=1, **stuck)
+    scores = [epoch.best for epoch in epochs]
+    assert scores == sorted(scores)
+    assert scores[-1] > scores[0]
