@@ -1,10 +1,13 @@
-"""Confine code that draws from the global generators."""
+"""Helpers for random numbers, and a fence around code that draws from the global generators."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 import numpy as np
+
+T = TypeVar("T")
 
 
 @contextmanager
@@ -25,3 +28,8 @@ def seed_globals(seed: int) -> None:
 
 def global_draws() -> tuple[float, float]:
     return random.random(), np.random.random()  # noqa: NPY002
+
+
+def pick(options: Sequence[T], rng: np.random.Generator) -> T:
+    """`rng.choice` takes ten times as long."""
+    return options[int(rng.random() * len(options))]

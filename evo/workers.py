@@ -42,7 +42,7 @@ class Workers:
         """How many calls `map` makes at a time."""
         return sum(_client(self.cluster).nthreads().values()) or 1 if self.cluster else self.jobs
 
-    def on_threads(self, work: Callable[[], None], most: int) -> None:
+    def on_threads(self, work: Callable[[], object], most: int) -> None:
         """Call `work` on up to `most` threads. This one only waits, so Ctrl-C reaches it."""
         backend = _thread_backend(self.jobs, os.getpid())
         for pending in [backend.submit(work) for _ in range(min(self.jobs, most))]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from evo.arrays import Floats
 from evo.policies import trees
-from evo.policies.parts import Tree
+from evo.policies.parts import Point, Tree
 from evo.policies.policy import Policy
 from evo.studies.reports.charts import boxplots, curves
 from evo.studies.reports.document import Block, Data, Report, Verbatim
@@ -15,6 +15,7 @@ from evo.training.folder import Result, RunFolder
 from evo.training.seeds import Purpose, episode_seeds
 from evo.training.settings import Settings
 
+SHOWN_ENTRIES = 20
 _CURVES = ("epoch", "stage", "energy", "best", "temperature")
 
 
@@ -48,6 +49,10 @@ def _findings(result: Result, policy: Policy) -> Iterator[str]:
         f"Policy: {policy}, {len(policy.parameters):,} parameters. Training took "
         f"{result.epochs:,} epochs, {result.steps:,} steps and {result.seconds:.1f} s."
     )
+    if any(isinstance(part, Point) for part in policy.parts.values()):
+        names, entries = policy.interface.actions, policy.parameters[:SHOWN_ENTRIES]
+        shown = ", ".join(names[int(entry)] if names else f"{entry:.6g}" for entry in entries)
+        yield f"Best: {shown}{', ...' * (len(policy.parameters) > SHOWN_ENTRIES)}"
     if result.failed:
         yield f"{result.failed:,} candidates scored NaN or infinity, and were ranked last."
     if lost := result.scores.count(None):

@@ -13,8 +13,8 @@ from evo.tasks import own
 TaskSpec: TypeAlias = str | own.OwnTask
 """A built-in name, `gym:ID`, `FILE.py:NAME`, `MODULE:NAME`, or the task itself."""
 
-BUILT_IN = {"dino": "dino", "cartpole": "cartpole"}
-GYMNASIUM_VIEWS = ("dino", "cartpole")
+BUILT_IN = {"dino": "dino", "cartpole": "cartpole", "lineup": "battler.lineup"}
+GAMES = ("dino", "cartpole")
 
 
 def module_of(name: str) -> ModuleType:
@@ -54,6 +54,6 @@ def reload(
                 f"If you trust it, add {again}"
             )
         task = stored.name
-    is_own = stored.source is not None and task not in BUILT_IN and not str(task).startswith("gym:")
+    is_own = runs_code(stored.name) and task not in BUILT_IN and not str(task).startswith("gym:")
     inherited = stored.options if is_own or task == stored.name else {}
     return load(task, {**inherited, **(options or {})})

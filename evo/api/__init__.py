@@ -4,6 +4,15 @@ from evo.api.baselines import baseline
 from evo.api.catalog import check, describe_tasks
 from evo.api.comparisons import Comparison, compare
 from evo.api.functions import AskTell, Optimum, maximize, minimize
+from evo.api.lineups import (
+    BalanceResult,
+    FightResult,
+    MiningResult,
+    balance,
+    fight,
+    mine,
+    resume_mining,
+)
 from evo.api.players import Evaluation, evaluate, load
 from evo.api.runs import Run, anneal, evolve, report, resume
 from evo.api.searches import SearchResult, resume_search, search
@@ -12,17 +21,22 @@ from evo.errors import InputError
 from evo.function_task import Function, function
 from evo.game import Decision, Game, Scale, below, compiled, uniform, write
 from evo.policies.policy import Policy
+from evo.studies.lineups.odds import Odds
 from evo.training.loop import Epoch
 
 __all__ = [
     "AskTell",
+    "BalanceResult",
     "Comparison",
     "Decision",
     "Epoch",
     "Evaluation",
+    "FightResult",
     "Function",
     "Game",
     "InputError",
+    "MiningResult",
+    "Odds",
     "Optimum",
     "Policy",
     "Run",
@@ -30,6 +44,7 @@ __all__ = [
     "SearchResult",
     "StudyResult",
     "anneal",
+    "balance",
     "baseline",
     "below",
     "check",
@@ -38,12 +53,15 @@ __all__ = [
     "describe_tasks",
     "evaluate",
     "evolve",
+    "fight",
     "function",
     "load",
     "maximize",
+    "mine",
     "minimize",
     "report",
     "resume",
+    "resume_mining",
     "resume_search",
     "resume_study",
     "search",

@@ -8,8 +8,16 @@ from evo.checking import Check, check_task
 
 
 def describe_tasks(name: str | None = None) -> list[dict[str, Any]]:
-    """What each task offers; or only the one that is named."""
-    return [_describe(task) for task in ([name] if name else tasks.BUILT_IN)]
+    """The built-in tasks in brief, or all that the named one offers."""
+    if name:
+        return [_describe(name)]
+    return [{"name": task, "summary": _summary(task)} for task in tasks.BUILT_IN]
+
+
+def _summary(name: str) -> str:
+    return (
+        (tasks.module_of(name).__doc__ or "").partition("\n")[0] if name in tasks.BUILT_IN else ""
+    )
 
 
 def _describe(name: str) -> dict[str, Any]:
@@ -18,7 +26,7 @@ def _describe(name: str) -> dict[str, Any]:
     options = module.Options.model_fields if module else {}
     return {
         "name": name,
-        "summary": ((module and module.__doc__) or "").partition("\n")[0],
+        "summary": _summary(name),
         "observations": list(listing.arena.interface.observations),
         "actions": list(listing.arena.interface.actions),
         "options": {key: field.description for key, field in options.items()},

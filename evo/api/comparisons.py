@@ -84,7 +84,7 @@ def compare(
         provenance["Episode seeds"] = f"{episodes:,} from {seeds[0]} on"
     analysis = Analysis.of(samples, replace(design, alpha=alpha, lower_is_better=lower_is_better))
     words = list(map(flag_text, entrants))
-    flags["lower_is_better"] = lower_is_better or None
+    flags["lower_is_better"] = lower_is_better
     report = Report(
         " vs ".join(sample.name for sample in samples) if len(samples) < 4 else "Comparison",
         [*analysis.findings(), *notes],

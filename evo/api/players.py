@@ -54,7 +54,7 @@ def find_player(player: Player, listing: Listing | None) -> Policy:
         return Policy.load(RunFolder(path).policy if path.is_dir() else path)
     if path.suffix or len(path.parts) > 1:
         raise InputError(f"There is no run folder or policy file {name}. Check the path.")
-    listings = [listing] if listing else [tasks.load(task) for task in tasks.BUILT_IN]
+    listings = [listing] if listing else [tasks.load(task) for task in tasks.GAMES]
     offering = [entry for entry in listings if name in entry.players]
     if len(offering) > 1:
         raise InputError(f"Several tasks have a player {name!r}. Name one with --task.")
@@ -87,15 +87,15 @@ def seat_all(
             policy.task.name == listing.arena.id.name
             and policy.task.source != listing.arena.id.source
         ):
-            logger.info("The task's code has changed since a policy was trained.")
+            logger.info("The task has changed since a policy was trained.")
         listing.arena.admit(policy)
     return policies, listing
 
 
-def fresh_seeds(seed: int, episodes: int) -> Ints:
+def fresh_seeds(seed: int, episodes: int, what: str = "episodes") -> Ints:
     """Seeds that no run trains, validates or tests on."""
     if not 1 <= episodes <= MAX_EPISODES:
-        raise InputError(f"Invalid episodes: must be from 1 to {MAX_EPISODES:,} (got {episodes}).")
+        raise InputError(f"Invalid {what}: must be from 1 to {MAX_EPISODES:,} (got {episodes}).")
     return episode_seeds(Purpose.EVALUATION, seed, episodes)
 
 

@@ -185,8 +185,10 @@ def same_task(stored: TaskId, listing: Listing) -> TaskId:
     present = listing.arena.id
     if present.name.rpartition(":")[2] != stored.name.rpartition(":")[2]:
         raise InputError(f"This was begun on {stored.name}, not on {present.name}.")
-    if present.version != stored.version:
-        raise InputError(f"The rules of {stored.name} have changed. Start anew.")
+    if present.version != stored.version or (
+        present.source != stored.source and not tasks.runs_code(stored.name)
+    ):
+        raise InputError(f"The rules or files of {stored.name} have changed. Start anew.")
     if present.source != stored.source:
         logger.info("The task's code has changed. Earlier scores are from the old code.")
     return present
@@ -227,7 +229,11 @@ def _finish(
         write_report(content, folder.path)
     except BaseException:
         task = training.settings.task
-        again = f" --task {task.name}" if task.source and "python:" not in task.name else ""
+        again = (
+            f" --task {task.name}"
+            if tasks.runs_code(task.name) and "python:" not in task.name
+            else ""
+        )
         logger.info(
             "Stopped. The best policy so far is %s. Go on with: evo resume %s%s",
             *(folder.policy, folder.path, again),

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import typer
 
-from evo.cli import comparing, experiments, players, training
+from evo.cli import comparing, experiments, lineups, players, training
 from evo.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -17,7 +17,13 @@ app = typer.Typer(
     rich_markup_mode=None,  # Rich would triple the time of --help.
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (*training.COMMANDS, *players.COMMANDS, *comparing.COMMANDS, *experiments.COMMANDS):
+for command in (
+    *training.COMMANDS,
+    *players.COMMANDS,
+    *comparing.COMMANDS,
+    *experiments.COMMANDS,
+    *lineups.COMMANDS,
+):
     app.command()(command)
 
 

@@ -48,7 +48,9 @@ def run_search(
 
 
 def study(
-    plan: Annotated[str, Argument(help="A TOML file, or dino-paper, cooling or bias.")],
+    plan: Annotated[
+        str, Argument(help="A TOML file, or dino-paper, cooling, bias or lineup-search.")
+    ],
     out: Annotated[Path | None, Option(help="A new folder, or this study's to go on.")] = None,
     jobs: flags.Jobs = None,
     cluster: flags.Cluster = None,

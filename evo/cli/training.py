@@ -10,6 +10,7 @@ import evo
 from evo.cli import flags
 from evo.cli.experiments import run_search, run_study
 from evo.cli.flags import Json, Method, RunPath, TaskName, keywords, taking
+from evo.cli.lineups import run_mining
 from evo.errors import InputError
 
 if TYPE_CHECKING:
@@ -64,13 +65,15 @@ def resume(
     json: Json = False,
     **given: Any,
 ) -> None:
-    """Go on with a stopped run, search or study, or extend a run by a further budget."""
-    if not any((run / plan).exists() for plan in ("search.json", "study.json")):
+    """Go on with a stopped run, search, study or mining, or extend a run by a further budget."""
+    if not any((run / plan).exists() for plan in ("search.json", "study.json", "mining.json")):
         _train(evo.resume, run, given | {"task": task}, json)
     elif any(given[limit] is not None for limit in ("epochs", "steps", "time")):
-        raise InputError("A search or study keeps its budget. Resume it without one.")
+        raise InputError("Only a training run can be extended. Resume this without a budget.")
     elif (run / "search.json").exists():
         run_search(evo.resume_search, run, given | {"task": task}, json)
+    elif (run / "mining.json").exists():
+        run_mining(evo.resume_mining, run, {"jobs": given["jobs"]}, json)
     else:
         run_study(evo.resume_study, run, given, json)
 
@@ -88,6 +91,7 @@ def report(run: RunPath, json: Json = False) -> None:
 
 def _train(start: Callable[..., "Run"], subject: object, given: dict[str, Any], json: bool) -> None:
     from evo.cli.output import monitoring, print_outcome
+    from evo.tasks import runs_code
 
     with monitoring() as monitor:
         run = start(subject, callbacks=[monitor], **keywords(given))
@@ -96,7 +100,7 @@ def _train(start: Callable[..., "Run"], subject: object, given: dict[str, Any], 
     print_outcome(run.report, run.folder.report, figures, json=json)
     if not json:
         verb = "compare" if next(iter(run.policy.parts.values())).kind == "mlp" else "evaluate"
-        own = ["--task", run.policy.task.name] if run.policy.task.source else []
+        own = ["--task", run.policy.task.name] if runs_code(run.policy.task.name) else []
         print(f"Next:   {shlex.join(['evo', verb, str(run.path), *own])}")
 
 

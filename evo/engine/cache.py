@@ -7,7 +7,7 @@ import logging
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numba
 import numpy as np
@@ -19,6 +19,7 @@ from evo.game import COMPILED, compiled
 Kernel: TypeAlias = Any
 """A Numba dispatcher."""
 
+T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
 
@@ -36,10 +37,10 @@ def kernel(function: Callable[..., Any]) -> Kernel:
     return numba.njit(function, cache=True, nogil=True, error_model="numpy", _nrt=False)
 
 
-def compile_by(first_call: Callable[[], object], subject: str) -> None:
+def compile_by(first_call: Callable[[], T], subject: str) -> T:
     """Make a kernel's first call, and say so if that has to compile it."""
     with event.install_listener("numba:compile", _Announcer(subject)):
-        first_call()
+        return first_call()
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

@@ -27,7 +27,7 @@ class TaskId(Record):
     version: int = 1
     options: dict[str, JsonValue] = Field(default_factory=dict)
     source: str | None = None
-    """The fingerprint of a user's own task."""
+    """The fingerprint of a user's own code or tables."""
 
 
 class Policy(Record):

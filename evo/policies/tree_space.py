@@ -10,6 +10,7 @@ from evo.arrays import Floats
 from evo.game import Scale
 from evo.policies.parts import Tree
 from evo.policies.trees import Leaf, Node, Split, depth_of, flatten, simplified, unflatten
+from evo.randomness import pick
 from evo.spaces import Discrete
 
 T = TypeVar("T")
@@ -72,7 +73,7 @@ class _Grower:
         self.tree, self.scales, self.rng = tree, scales, rng
 
     def pick(self, options: Sequence[T]) -> T:
-        return options[int(self.rng.random() * len(options))]
+        return pick(options, self.rng)
 
     def mutated(self, root: Node) -> Node:
         path, node = self.pick(list(_nodes(root)))

@@ -18,6 +18,7 @@ MAX_COLUMNS = 1000
 MAX_TITLE_ROWS = 20
 
 OUTCOMES = {"true": 1.0, "win": 1.0, "tie": 0.5, "draw": 0.5, "false": 0.0, "loss": 0.0}
+_GUARDED = {"'=", "'+", "'-", "'@"}
 _NO_NAME = MISSING | {"inf", "-inf", *OUTCOMES}
 
 
@@ -83,7 +84,8 @@ def read_sheet(path: str | Path) -> Sheet:
     rows = read_rows(path)
     cells, numbers = [], []
     for number, row in enumerate(rows.cells, 1):
-        row[:] = map(str.strip, row)
+        # An apostrophe keeps a spreadsheet from running a name, and is no part of it.
+        row[:] = [cell[1:] if cell[:2] in _GUARDED else cell.strip() for cell in row]
         if (any(row) and not _is_comment(row)) or (rows.is_headed and row):
             cells.append(row)
             numbers.append(number)

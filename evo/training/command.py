@@ -7,21 +7,18 @@ from collections.abc import Mapping, Sequence
 from evo.policies.policy import Policy
 from evo.training.settings import Settings
 
-_OWN_FLAGS = {
+# Training has more settings than flags, and takes the others by --tune.
+_TRAINING_FLAGS = {
     *("task", "method", "preset", "init", "seed", "epochs", "steps", "time", "target", "objective"),
-    *("hidden", "activation", "population", "episodes", "chains", "step"),
-    *("sampler", "trials", "space", "batch"),
-}
-_SWITCHES = {
-    "bias": ("--bias", "--no-bias"),
-    "paired": ("--paired", "--unpaired"),
-    "lower_is_better": ("--lower-is-better",),
+    *("activation", "population", "episodes", "chains", "step"),
 }
 _FLAGS_OF = {
     "anneal": {"schedule", "t0", "rate", "alpha", "plateau"},
+    "evolve": set(),
     "baseline": {"depth", "distill"},
-    "compare": {"alpha", "column"},
+    "search": {"sampler", "trials", "space", "batch"},
 }
+_OPPOSITES = {"bias": "--no-bias", "paired": "--unpaired"}
 
 
 def training_command(
@@ -42,14 +39,15 @@ def command_line(
     for name, value in settings.items():
         if value is None:
             continue
-        if name in _SWITCHES:
-            words.append(_SWITCHES[name][not value])
-        elif name == "hidden" and isinstance(value, list | tuple):
-            words += ["--hidden", ",".join(map(str, value)) or "0"]
-        elif name in _OWN_FLAGS or name in _FLAGS_OF.get(verb, ()):
-            words += [f"--{name}", flag_text(value)]
-        else:
+        flag = "--" + name.replace("_", "-")
+        if name == "hidden" and isinstance(value, list | tuple):
+            words += [flag, ",".join(map(str, value)) or "0"]
+        elif verb in _FLAGS_OF and name not in {*_TRAINING_FLAGS, *_FLAGS_OF[verb], *_OPPOSITES}:
             words += ["--tune", f"{name}={flag_text(value)}"]
+        elif isinstance(value, bool):
+            words += filter(None, [flag if value else _OPPOSITES.get(name)])
+        else:
+            words += [flag, flag_text(value)]
     for name, value in options.items():
         words += ["--set", f"{name}={flag_text(value)}"]
     return shlex.join(words)
@@ -60,4 +58,4 @@ def flag_text(value: object) -> str:
         return "POLICY"
     if callable(value):
         return f"<Python function {getattr(value, '__name__', '')}>"
-    return json.dumps(value) if isinstance(value, list | tuple | bool) else str(value)
+    return json.dumps(value) if isinstance(value, list | tuple | dict | bool) else str(value)

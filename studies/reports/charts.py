@@ -113,3 +113,17 @@ def bars(values: Mapping[str, float], title: str, axis: str, note: str = "") -> 
         axes.set_xlabel(axis)
 
     return Chart(title, draw, note, height=0.9 + 0.35 * len(values))
+
+
+def heatmap(percentages: Floats, labels: Sequence[str], title: str, note: str) -> Chart:
+    def draw(axes: "Axes") -> None:
+        import seaborn as sns
+
+        ticks = {"xticklabels": labels, "yticklabels": labels}
+        scale = {"vmin": 20, "vmax": 80, "cmap": "RdBu", "cbar": False}
+        sns.heatmap(
+            percentages, annot=len(labels) <= 25, fmt=".0f", lw=1, ax=axes, **scale, **ticks
+        )
+        axes.tick_params(axis="y", rotation=0)
+
+    return Chart(title, draw, note, height=min(1 + 0.3 * len(labels), 7))

@@ -84,7 +84,7 @@ def test_a_cartpole_policy_holds_in_gymnasiums_own(command):
     assert play(evo.load(run.path), gymnasium.make("CartPole-v1"), 0) >= 475
 
 
-@pytest.mark.parametrize("name", gym_view.tasks.GYMNASIUM_VIEWS)
+@pytest.mark.parametrize("name", gym_view.tasks.GAMES)
 def test_evos_games_pass_gymnasiums_checker(name):
     environment = gymnasium.make(f"evo.tasks.gym_view:evo/{name}-v1")
     check_env(environment.unwrapped, skip_render_check=True)

@@ -146,7 +146,7 @@ def test_objectives_rank_failures_last():
 def test_a_stalled_search_starts_anew_and_keeps_its_champion():
     epochs = []
     stuck = {"step": 1e-9, "patience": 3, "epochs": 40, "validation_episodes": 2, "target": 501}
-    evo.evolve("cartpole", "climb", callbacks=[epochs.append], seed=1, **stuck)
+    evo.evolve("cartpole", "climb", callbacks=[epochs.append], seed=2, **stuck)
     scores = [epoch.best for epoch in epochs]
     assert scores == sorted(scores)
     assert scores[-1] > scores[0]

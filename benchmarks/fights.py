@@ -1,0 +1,48 @@
+"""Fights a second on one core, beside Firestone's simulator if Node can find it."""
+
+import json
+import subprocess
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+
+from evo.tasks.battler.ring import Ring
+from evo.tasks.battler.unit_table import UnitTable
+from evo.tasks.battler.units import Roster, Unit
+from evo.workers import Workers
+
+PAIRS, FIGHTS = 1000, 2000
+RNG = np.random.default_rng(0)
+
+
+def rate(roster: Roster, pool: list[int]) -> str:
+    """Over many random pairs of boards, so that no branch predictor learns one fight."""
+    ring, boards = Ring.of(roster, Workers(1)), RNG.choice(pool, (2, PAIRS, 7))
+    ring.duel((0,), (0,), np.arange(1))  # compiles
+    pairs, started = np.arange(PAIRS), perf_counter()
+    ring.margins(*boards, pairs, pairs, np.arange(PAIRS * FIGHTS).reshape(FIGHTS, PAIRS))
+    return f"{PAIRS * FIGHTS / (perf_counter() - started) / 1e6:.2f} M fights/s"
+
+
+stats = RNG.integers(1, 11, (200, 2)).tolist()
+plain = Roster(units=[Unit(name=str(i), attack=a, health=h) for i, (a, h) in enumerate(stats)])
+built_in = UnitTable(None).roster
+print("Plain 7v7, stats from 1 to 10:", rate(plain, plain.draftable))
+print("Built-in units:", rate(built_in, built_in.draftable))
+with_abilities = [index for index in built_in.draftable if built_in.units[index].abilities]
+print("Built-in units that all have abilities:", rate(built_in, with_abilities))
+
+script = Path(__file__).parent / "peers" / "firestone.cjs"
+peer = subprocess.run(["node", script, json.dumps([stats[:7], stats[7:14]])], capture_output=True)
+if peer.returncode:
+    raise SystemExit(
+        f"Firestone did not run; see the top of {script}.\n{peer.stderr.decode()[-600:]}"
+    )
+theirs, started = json.loads(peer.stdout.splitlines()[-1]), perf_counter()
+margins = Ring.of(plain, Workers(1)).duel(
+    tuple(range(7)), tuple(range(7, 14)), np.arange(2_000_000)
+)
+ours = len(margins) / (perf_counter() - started)
+print(f"One plain pair: {ours:,.0f} fights/s, winning {(margins > 0).mean():.3f}")
+print(f"  Firestone: {theirs['rate']:,.0f} fights/s, winning {theirs['win']:.3f}")

@@ -1,0 +1,198 @@
+"""Fights, lineup mining and balance analysis."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from time import monotonic, perf_counter
+from typing import Any, NamedTuple
+
+from evo.api.players import fresh_seeds
+from evo.errors import InputError
+from evo.studies.lineups import balance as balancing
+from evo.studies.lineups.balance_report import NEW_TABLE, balance_report
+from evo.studies.lineups.mining import Miner, Mining
+from evo.studies.lineups.mining_report import mining_report
+from evo.studies.lineups.odds import Odds, best_order
+from evo.studies.reports.document import Report
+from evo.studies.reports.files import write_report
+from evo.tasks.battler.lineup_files import join_names, parse_lineup, read_lineups
+from evo.tasks.battler.lineup_space import Constraints
+from evo.tasks.battler.narration import narrate
+from evo.tasks.battler.ring import Ring
+from evo.tasks.battler.unit_table import UnitTable
+from evo.training.command import command_line
+from evo.training.folder import check_free, create_folder, free_path, locked
+from evo.workers import Workers
+
+PLAN = "mining.json"
+SECONDS_BETWEEN_NOTES = 2.0
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class FightResult:
+    odds: Odds
+    seconds: float
+    log: list[str]
+    """Of the first fight."""
+    best_order: tuple[list[str], Odds] | None
+    notes: tuple[str, ...]
+    """What was understood of the unit table."""
+
+
+class MinedLineup(NamedTuple):
+    units: list[str]
+    win_rate: float
+    weight: float
+
+
+@dataclass(frozen=True)
+class MiningResult:
+    path: Path
+    """The report's page."""
+    lineups: list[MinedLineup]
+    report: Report
+
+
+class UnitBalance(NamedTuple):
+    name: str
+    strength: float
+    margin: float
+    share: float
+    dominant: bool
+    dead: bool
+
+
+@dataclass(frozen=True)
+class BalanceResult:
+    path: Path
+    """The report's page."""
+    units: list[UnitBalance]
+    suggested: Path | None
+    """The new table, if any change is suggested."""
+    report: Report
+
+
+def fight(
+    first: str | Sequence[str],
+    second: str | Sequence[str],
+    *,
+    units: str | Path | None = None,
+    columns: Mapping[str, str] | None = None,
+    fights: int = 100_000,
+    seed: int = 0,
+    order: bool = False,
+    jobs: int | None = None,
+) -> FightResult:
+    """The odds of two lineups of unit names. With `order`, also the first one's best order."""
+    roster, seeds = UnitTable(units, columns).roster, fresh_seeds(seed, fights, "fights")
+    ours, theirs = parse_lineup(first, roster), parse_lineup(second, roster)
+    ring = Ring.of(roster, Workers.of(jobs))
+    events, started = ring.log(ours, theirs, seeds[0]), perf_counter()
+    margins = ring.duel(ours, theirs, seeds)
+    seconds, reordered = perf_counter() - started, None
+    if order:
+        best = best_order(ring, ours, theirs, seed)
+        reordered = roster.names(best), Odds.of(ring.duel(best, theirs, seeds))
+    log = list(narrate(events, roster, int(margins[0])))
+    return FightResult(Odds.of(margins), seconds, log, reordered, roster.notes)
+
+
+def mine(
+    units: str | Path | None = None,
+    *,
+    columns: Mapping[str, str] | None = None,
+    out: str | Path | None = None,
+    jobs: int | None = None,
+    **settings: Any,
+) -> MiningResult:
+    """Find the lineups that dominate. `settings` are the constraints and the other flags."""
+    plan = _plan("mine", UnitTable(units, columns), units, columns, settings)
+    miner = Miner(plan, Workers.of(jobs))
+    path = Path(out) if out else free_path(Path("runs"), "mine")
+    create_folder(path, {PLAN: plan})
+    return _finish_mining(miner, path)
+
+
+def resume_mining(folder: str | Path, *, jobs: int | None = None) -> MiningResult:
+    """Go on with stopped mining. The folder has its own copy of the units."""
+    return _finish_mining(Miner(Mining.load(Path(folder) / PLAN), Workers.of(jobs)), Path(folder))
+
+
+def balance(
+    units: str | Path | None = None,
+    *,
+    columns: Mapping[str, str] | None = None,
+    suggest: bool = False,
+    out: str | Path | None = None,
+    jobs: int | None = None,
+    **settings: Any,
+) -> BalanceResult:
+    """Rate every unit. With `suggest`, write a better balanced table beside the report."""
+    if "opponents" in settings:
+        raise InputError("Balance is judged in the metagame, so it takes no opponents.")
+    if out:
+        check_free(Path(out))
+    table, workers = UnitTable(units, columns), Workers.of(jobs)
+    plan = _plan("balance", table, units, columns, settings, suggest=suggest)
+    logger.info("Mining the metagame and rating the units.")
+    before, after = balancing.analyze(plan, workers), None
+    if suggest:
+        logger.info("Searching for changes, and mining again.")
+        mended = balancing.suggest(before)
+        after = (
+            before
+            if mended is plan.roster
+            else balancing.analyze(plan.replace(roster=mended), workers)
+        )
+    report = balance_report(before, after, table)
+    path = Path(out) if out else free_path(Path("reports"), "balance")
+    create_folder(path, {})
+    rated = [
+        UnitBalance(plan.roster.units[v.unit].name, *v.strength, v.share, v.is_dominant, v.is_dead)
+        for v in before.verdicts
+    ]
+    suggested = path / f"{NEW_TABLE}.csv" if after and after is not before else None
+    return BalanceResult(write_report(report, path), rated, suggested, report)
+
+
+def _plan(
+    verb: str,
+    table: UnitTable,
+    units: str | Path | None,
+    columns: Mapping[str, str] | None,
+    settings: dict[str, Any],
+    **more_flags: object,
+) -> Mining:
+    limits = {name: value for name, value in settings.items() if name in Constraints.model_fields}
+    own = {name: value for name, value in settings.items() if name not in limits}
+    if own.get("opponents"):
+        own["opponents"] = read_lineups(own["opponents"], table.roster)
+    flags = {k: join_names(v) if isinstance(v, list | tuple) else v for k, v in settings.items()}
+    mapped = [
+        word for field, name in (columns or {}).items() for word in ("--map", f"{field}={name}")
+    ]
+    command = command_line(verb, {"units": units, **flags, **more_flags}, {}, mapped)
+    fixed = {"roster": table.roster, "constraints": Constraints.checked(limits), "command": command}
+    return Mining.checked(own | fixed)
+
+
+def _finish_mining(miner: Miner, path: Path) -> MiningResult:
+    logger.info("Mining in %s. If stopped, go on with: evo resume %s", path, path)
+    with locked(path):
+        saved_at = monotonic()
+        for plan in miner.play_rounds():
+            if monotonic() - saved_at > SECONDS_BETWEEN_NOTES:
+                plan.save(path / PLAN)
+                saved_at = monotonic()
+                logger.info("%d of %d rounds done", len(plan.done), len(miner.schedule))
+        miner.plan.save(path / PLAN)
+        ranking = miner.ranking(None)
+        report = mining_report(miner, ranking)
+        lineups = [
+            MinedLineup(miner.plan.roster.names(lineup), float(rate), float(weight))
+            for lineup, weight, rate in zip(*ranking[:3], strict=True)
+        ]
+        return MiningResult(write_report(report, path), lineups, report)

@@ -1,0 +1,147 @@
+"""The commands for a designer's unit table."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import evo
+from evo.cli.flags import Jobs, Json, keywords, pairs, taking
+
+if TYPE_CHECKING:
+    from evo.api import MiningResult, Odds
+
+Names = Annotated[
+    str, Argument(help='Unit names with commas between; quote one that has a "comma, inside".')
+]
+
+
+def table(
+    units: Annotated[
+        Path | None, Option(help="A CSV, TSV or xlsx table; by default the built-in one.")
+    ] = None,
+    columns: Annotated[
+        list[str] | None, Option("--map", metavar="FIELD=COLUMN", help="As in attack=Might.")
+    ] = None,
+    seed: Annotated[int | None, Option(help="Fixes the result; 0 by default.")] = None,
+    jobs: Jobs = None,
+) -> None: ...
+
+
+def mining(
+    size: Annotated[int | None, Option(help="Units in a lineup; 7 by default.")] = None,
+    max_cost: Annotated[float | None, Option(help="The highest total cost.")] = None,
+    max_level: Annotated[int | None, Option(help="The highest level of a unit.")] = None,
+    copies: Annotated[int | None, Option(help="The most copies of a unit; 1 by default.")] = None,
+    require: Annotated[list[str] | None, Option(metavar="NAMES", help="In every lineup.")] = None,
+    ban: Annotated[list[str] | None, Option(metavar="NAMES", help="In no lineup.")] = None,
+    tribes: Annotated[list[str] | None, Option(metavar="NAMES", help="Only their units.")] = None,
+    rounds: Annotated[
+        int | None, Option(help="Searches for a best response; 20 by default.")
+    ] = None,
+    out: Annotated[Path | None, Option(help="A new folder.")] = None,
+) -> None: ...
+
+
+def _keywords(given: dict[str, Any]) -> dict[str, Any]:
+    given = keywords(given)
+    names = {key: ",".join(given[key]) for key in ("require", "ban", "tribes") if key in given}
+    if "columns" in given:
+        given["columns"] = {field: str(name) for field, name in pairs(given["columns"]).items()}
+    return given | names
+
+
+@taking(table)
+def fight(
+    first: Names,
+    second: Names,
+    fights: Annotated[int, Option(help="How many to play.")] = 100_000,
+    log: Annotated[bool, Option("--log", help="Tell the first fight, blow by blow.")] = False,
+    order: Annotated[bool, Option("--order", help="Find the first lineup's best order.")] = False,
+    json: Json = False,
+    **given: Any,
+) -> None:
+    """Give the odds of two lineups."""
+    from evo.cli.output import monitoring, print_json
+    from evo.tasks.battler.lineup_files import join_names
+
+    with monitoring():
+        result = evo.fight(first, second, fights=fights, order=order, **_keywords(given))
+    if json:
+        figures = _figures(result.odds) | {"seconds": result.seconds, "notes": result.notes}
+        if result.best_order:
+            figures["best_order"] = {
+                "units": result.best_order[0],
+                **_figures(result.best_order[1]),
+            }
+        print_json(figures | ({"log": result.log} if log else {}))
+        return
+    print(*result.notes, *(result.log if log else ()), *_in_words(result.odds), sep="\n")
+    if result.best_order:
+        print(
+            f"Best order: {join_names(result.best_order[0])}",
+            *_in_words(result.best_order[1]),
+            sep="\n",
+        )
+
+
+def _figures(odds: "Odds") -> dict[str, Any]:
+    intervals = {name: odds.interval(getattr(odds, name)) for name in ("win", "tie", "loss")}
+    return odds._asdict() | {"intervals": intervals}
+
+
+def _in_words(odds: "Odds") -> list[str]:
+    shares = [
+        f"  {name:<5}{getattr(odds, name):7.2%}  (95% interval {low:.2%} to {high:.2%})"
+        for name, (low, high) in _figures(odds)["intervals"].items()
+    ]
+    damage = f"  Expected damage: {odds.damage_dealt:.2f} dealt, {odds.damage_taken:.2f} taken."
+    return [f"For the first lineup, over {odds.fights:,} fights:", *shares, damage]
+
+
+@taking(table, mining)
+def mine(
+    opponents: Annotated[
+        Path | None, Option(help="A file of lineups; by default the evolving metagame.")
+    ] = None,
+    top: Annotated[int | None, Option(help="Lineups to list; 10 by default.")] = None,
+    method: Annotated[str | None, Option(help="genetic, anneal, climb or random.")] = None,
+    screen: Annotated[
+        bool | None, Option("--screen", help="Screen by the lineup evaluator.")
+    ] = None,
+    json: Json = False,
+    **given: Any,
+) -> None:
+    """Find the lineups that dominate, and what beats them."""
+    own = {"opponents": opponents, "top": top, "method": method, "screen": screen}
+    run_mining(evo.mine, given.pop("units"), given | own, json)
+
+
+def run_mining(
+    start: Callable[..., "MiningResult"], subject: object, given: dict[str, Any], json: bool
+) -> None:
+    from evo.cli.output import monitoring, print_outcome
+
+    with monitoring():
+        result = start(subject, **_keywords(given))
+    figures = {"run": result.path.parent, "lineups": [entry._asdict() for entry in result.lineups]}
+    print_outcome(result.report, result.path, figures, json=json)
+
+
+@taking(table, mining)
+def balance(
+    suggest: Annotated[bool, Option("--suggest", help="Write a better balanced table.")] = False,
+    json: Json = False,
+    **given: Any,
+) -> None:
+    """Rate each unit for its level or cost, and find the dominant and the dead."""
+    from evo.cli.output import monitoring, print_outcome
+
+    with monitoring():
+        result = evo.balance(suggest=suggest, **_keywords(given))
+    figures = {"units": [unit._asdict() for unit in result.units], "suggested": result.suggested}
+    print_outcome(result.report, result.path, figures, json=json)
+
+
+COMMANDS = (fight, mine, balance)

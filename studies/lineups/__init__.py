@@ -1,0 +1,1 @@
+"""Fights, lineup mining and balance analysis."""

@@ -1,0 +1,1 @@
+"""The auto-battler: units, their fights, and lineups of them."""

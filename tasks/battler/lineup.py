@@ -1,0 +1,132 @@
+"""Pick the units and the order that win most often against a fixed field of lineups."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from pydantic import Field
+
+from evo.arena import Arena
+from evo.arrays import Floats, Ints
+from evo.fingerprint import fingerprint
+from evo.game import Decision
+from evo.listing import Listing
+from evo.policies.interface import Interface
+from evo.policies.parts import Part, Point
+from evo.policies.policy import Policy, TaskId
+from evo.policy_tasks import Architecture
+from evo.task import Context, Scores, Task
+from evo.tasks.battler.lineup_files import Mixture, read_lineups
+from evo.tasks.battler.lineup_space import Constraints, LineupSpace, as_lineup
+from evo.tasks.battler.ring import Lineup, Ring, points
+from evo.tasks.battler.unit_table import UnitTable
+from evo.workers import Workers
+
+FIELD_ENTRANTS, FIELD_SIZE = 4096, 24
+
+DEFAULTS = {
+    "family": "lineup",
+    "steps": 2_000_000,
+    "population": 48,
+    "episodes": 128,
+    "validation_episodes": 2000,
+    "test_episodes": 20_000,
+    "anneal": {"population": 16, "heat": 0.05},
+}
+
+
+class Options(Constraints):
+    units: str | None = Field(None, description="a unit table; by default the built-in one")
+    map: dict[str, str] = Field(default_factory=dict, description="its columns, by field")
+    opponents: str | None = Field(None, description="a file of lineups")
+
+
+class LineupArena(Arena):
+    """An episode is one fight against the opponent that its seed picks. A tie scores a half."""
+
+    def __init__(
+        self, ring: Ring, space: LineupSpace, opponents: Mixture, identity: TaskId
+    ) -> None:
+        self.ring, self.space, self.opponents, self.id = ring, space, opponents, identity
+        self.interface = Interface(actions=tuple(unit.name for unit in space.roster.units))
+        self.parts = {"lineup": Point(size=space.size)}
+        self.decisions = {"lineup": Decision((), self.interface.actions)}
+
+    def prepare(self, parts: Mapping[str, Part], context: Context) -> None:
+        self.ring.log((), (), 0)
+
+    def play_here(
+        self,
+        parts: Mapping[str, Part],
+        candidates: Floats,
+        seeds: Ints,
+        context: Context,
+        jobs: int,
+    ) -> Scores:
+        ring = replace(self.ring, workers=Workers(jobs))
+        values = against(ring, candidates.astype(np.int64), self.opponents, seeds)
+        return Scores(values, values.size, {})
+
+    def _misfits(self, policy: Policy) -> Iterator[str]:
+        lineup = as_lineup(policy.vector)
+        if policy.parts != self.parts or policy.interface != self.interface:
+            yield f"it is no lineup of {self.space.size} of these units"
+        elif not (set(lineup) <= set(self.space.pool) and self.space.is_valid(lineup)):
+            yield "it breaks a constraint"
+
+
+class LineupTask(Task):
+    def __init__(self, arena: LineupArena, architecture: Architecture) -> None:
+        self.arena, self.space = arena, arena.space
+
+    def prepare(self, context: Context) -> None:
+        self.arena.prepare(self.arena.parts, context)
+
+    def evaluate(
+        self, candidates: Floats, seeds: Ints, context: Context, workers: Workers
+    ) -> Scores:
+        return self.arena.play(self.arena.parts, candidates, seeds, context, workers)
+
+    def policy(self, candidate: Floats) -> Policy:
+        return self.arena.policy(self.arena.parts, candidate.tolist())
+
+    def adopt(self, policy: Policy, rng: np.random.Generator) -> Floats:
+        self.arena.admit(policy)
+        return policy.vector
+
+
+def against(
+    ring: Ring, lineups: Sequence[Lineup] | Ints, opponents: Mixture, seeds: Ints
+) -> Floats:
+    """Points, [lineup, seed]."""
+    rows = np.arange(len(lineups))[:, None]
+    return points(ring.margins(lineups, opponents.lineups, rows, opponents.draw(seeds), seeds))
+
+
+def strong_field(ring: Ring, space: LineupSpace) -> Mixture:
+    """The best of many random lineups: against random ones, too many would never lose."""
+    rng = np.random.default_rng(0)
+    field = list(dict.fromkeys(as_lineup(space.sample(rng)) for _ in range(FIELD_ENTRANTS)))
+    while len(field) > FIELD_SIZE:
+        rates = against(ring, field, Mixture.even(field), np.arange(100_000 // len(field))).mean(1)
+        kept = np.argsort(-rates, kind="stable")[: max(len(field) // 6, FIELD_SIZE)]
+        field = [field[index] for index in kept]
+    return Mixture.even(field)
+
+
+def listing_for(ring: Ring, space: LineupSpace, opponents: Mixture, identity: TaskId) -> Listing:
+    arena = LineupArena(ring, space, opponents, identity)
+    return Listing(
+        arena=arena, defaults=DEFAULTS, method="genetic", families={"lineup": LineupTask}
+    )
+
+
+def listing(options: Options) -> Listing:
+    roster = UnitTable(options.units, options.map).roster
+    ring, space = Ring.of(roster, Workers.of(None)), LineupSpace(roster, options)
+    opponents = read_lineups(options.opponents, roster) if options.opponents else None
+    # Edited files make another game, on which a run must not be resumed.
+    source = fingerprint(roster.model_dump_json(exclude={"notes"}), opponents)
+    given = options.model_dump(mode="json", exclude_defaults=True)
+    identity = TaskId(name="lineup", options=given, source=source)
+    return listing_for(ring, space, opponents or strong_field(ring, space), identity)

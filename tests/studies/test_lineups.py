@@ -1,0 +1,150 @@
+from collections import Counter
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+import evo
+from evo.studies.lineups import mining
+from evo.studies.lineups.metagame import nash
+from evo.tasks.battler.lineup import against
+from evo.tasks.battler.lineup_files import read_lineups
+from evo.tasks.battler.lineup_space import Constraints, LineupSpace, as_lineup
+from evo.tasks.battler.ring import Ring
+from evo.tasks.battler.unit_table import BUILT_IN, UnitTable
+from evo.workers import Workers
+
+pytestmark = pytest.mark.usefixtures("no_charts")
+
+ROSTER = UnitTable(None).roster
+QUICK = {"max_level": 1, "size": 3, "rounds": 3}
+
+
+def test_fight_prints_the_contract(command):
+    lineups = ["Marsh Adder, Tin Sentry, Saw Walker", "Hill Giant, Stone Marker"]
+    printed = command.json("fight", *lineups, "--fights", 5000, "--order", "--log")
+    assert printed["win"] + printed["tie"] + printed["loss"] == pytest.approx(1)
+    wilson = stats.binomtest(round(5000 * printed["win"]), 5000).proportion_ci(method="wilson")
+    assert printed["intervals"]["win"] == pytest.approx(wilson)
+    assert printed["log"][0] == "A's Marsh Adder enters as 1/1"
+    odds = [
+        evo.fight(order, lineups[1], fights=5000).odds
+        for order in permutations(lineups[0].split(", "))
+    ]
+    best = printed["best_order"]
+    assert best["win"] - best["loss"] == pytest.approx(max(o.win - o.loss for o in odds), abs=0.02)
+    assert "Did you mean 'Hill Giant'?" in command.refusal("fight", "Hil Giant", "Pup")
+
+
+def test_nash_on_known_games():
+    cycle = np.array([[0.5, 0.6, 0.2, 1], [0.4, 0.5, 0.7, 1], [0.8, 0.3, 0.5, 1], [0, 0, 0, 0.5]])
+    assert nash(cycle) == pytest.approx([2 / 6, 3 / 6, 1 / 6, 0])
+
+
+@given(
+    size=st.integers(1, 7),
+    slack=st.sampled_from([None, 0, 1, 8]),
+    copies=st.integers(1, 3),
+    tribes=st.sampled_from([(), ("beast", "Undead")]),
+    seed=st.integers(0, 99),
+)
+def test_no_lineup_breaks_a_constraint(size, slack, copies, tribes, seed):
+    max_cost = None if slack is None else 2 * size + 2 + slack
+    rules = {"require": ["Brood Spider"], "ban": ["Grave Moth"], "max_level": 5, "tribes": tribes}
+    space = LineupSpace(ROSTER, Constraints(size=size, copies=copies, max_cost=max_cost, **rules))
+    rng = np.random.default_rng(seed)
+    first, second = space.sample(rng), space.sample(rng)
+    crossed = space.repair(np.where(rng.random(size) < 0.5, first, second), rng)
+    for candidate in (first, crossed, *space.neighbours(crossed, 20, rng)):
+        units = [ROSTER.units[index] for index in as_lineup(candidate)]
+        names = Counter(unit.name for unit in units)
+        assert len(units) == size
+        assert names["Brood Spider"] > names["Grave Moth"] == 0
+        assert max(names.values()) <= copies
+        assert sum(unit.cost for unit in units) <= (max_cost or 99)
+        assert all(unit.level <= 5 and not unit.token for unit in units)
+        assert not tribes or all({"Beast", "Undead", "All"} & set(unit.tribes) for unit in units)
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--max-cost", 6], "costs 7, above 6"),
+        (["--max-level", 1, "--tribes", "Beast", "--size", 3], "Only 2 units"),
+        (["--require", "Hill Giant", "--ban", "Hill Giant"], "it is banned"),
+        (["--require", "Hill Giant", "--max-level", 2], "above 2"),
+        (["--require", "Pup"], "a token"),
+        (["--require", "Hill Giant,Hill Giant"], "Raise --copies"),
+        (["--size", 8], "size"),
+        (["--tribes", "Beest"], "Did you mean 'Beast'?"),
+        (["--method", "cmaes"], "needs real numbers"),
+    ],
+)
+def test_impossible_constraints_are_refused(command, flags, cause):
+    assert cause in command.refusal("mine", *flags)
+    assert not Path("runs").exists()
+
+
+def test_mining_finds_what_enumeration_does():
+    Path("foes.csv").write_text(
+        "Tin Sentry,Alley Cutpurse,Grave Moth\nBurrow Vole,Candle Wisp,Spring Hopper\n"
+    )
+    found = evo.mine(opponents="foes.csv", **QUICK).lineups
+    ring, foes = Ring.of(ROSTER, Workers(2)), read_lineups("foes.csv", ROSTER)
+    lineups = list(permutations(range(10), 3))
+    rates = against(ring, lineups, foes, np.arange(3000)).mean(axis=1)
+    assert rates[lineups.index(tuple(map(ROSTER.find, found[0].units)))] > rates.max() - 0.01
+    assert len({frozenset(entry.units) for entry in found}) == len(found)
+
+
+def test_mining_resumes_ignores_jobs_and_reads_its_own_lineups(command, monkeypatch):
+    whole = command.json("mine --max-level 2 --size 3 --rounds 3 --jobs 2 --out whole")
+    weights = [entry["weight"] for entry in whole["lineups"]]
+    assert (weights, sum(weights)) == (sorted(weights, reverse=True), pytest.approx(1))
+    page = Path(whole["report"]).read_text()
+    assert all(text in page for text in ("Counters", "Matchups", "each level cap", "RMSE"))
+    assert len(read_lineups("whole/lineups.csv", ROSTER).lineups) == np.count_nonzero(weights)
+    plan = mining.Mining.load("whole/mining.json")
+    Path("stopped").mkdir()
+    plan.replace(done=plan.done[:2]).save("stopped/mining.json")
+    assert command.json("resume stopped --jobs 1")["lineups"] == whole["lineups"]
+
+
+def test_screening_gives_valid_lineups():
+    found = evo.mine(screen=True, **QUICK | {"rounds": 1}).lineups
+    assert all(len(set(entry.units)) == 3 for entry in found)
+
+
+@pytest.mark.parametrize("method", ["anneal", "random"])
+def test_other_optimizers_run_on_the_task(command, method):
+    line = f"evolve --task lineup --method {method} --set size=2 --set max_level=2 --steps 50000"
+    printed = command.json(line)
+    assert printed["test"]["mean"] > 0.5
+    assert any(finding.startswith("Best: ") for finding in printed["findings"])
+    assert command.json("evaluate", printed["run"])["mean"] > 0.45
+
+
+def test_a_planted_unit_ranks_first_and_is_weakened():
+    planted = BUILT_IN.read_text().replace("Caravan Guard,2,3,5", "Caravan Guard,2,9,15")
+    Path("units.csv").write_text(planted)
+    result = evo.balance("units.csv", suggest=True, max_level=2, size=4, rounds=2)
+    assert (result.units[0].name, result.units[0].dominant) == ("Caravan Guard", True)
+    mended = UnitTable(result.suggested).roster
+    guard = mended.units[mended.find("Caravan Guard")]
+    assert guard.attack * guard.health < 30
+    assert mended.bonuses == ROSTER.bonuses
+    assert Path("units.csv").read_text() == planted
+
+
+def test_equal_units_have_no_strength_and_partners_have_synergy():
+    rows = [f"Clone {number},2,2,," for number in range(10)]
+    rows += ["Key,2,2,Pair,with 2 Pair: buff self +9/+9", "Lock,2,2,Pair,"]
+    Path("units.csv").write_text("\n".join(["name,attack,health,tribes,abilities", *rows]))
+    result = evo.balance("units.csv", size=2, rounds=1)
+    assert all(abs(unit.strength) < 0.02 for unit in result.units if "Clone" in unit.name)
+    (synergies,) = [table for table in result.report.tables if table.title == "Synergies"]
+    assert synergies.rows[0][:2] == ("Key", "Lock")
