@@ -88,4 +88,6 @@ def match(a: Sample, b: Sample) -> Matched:
 
 
 def listed(items: list[str], most: int = 8) -> str:
-    return ", ".join(items[:most]) + (", ..." if len(items) > most else "")
+    return ", ".join(items[:most]) + (
+        f" and {len(items) - most:,} more" if len(items) > most else ""
+    )

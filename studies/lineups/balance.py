@@ -31,11 +31,12 @@ class Verdict(NamedTuple):
 
     @property
     def is_dominant(self) -> bool:
-        return self.level_share >= DOMINANT_SHARE and self.strength.value > self.strength.margin
+        is_strong = self.strength.value - self.strength.margin > TOLERANCE
+        return is_strong and self.level_share >= DOMINANT_SHARE
 
     @property
     def is_dead(self) -> bool:
-        return not self.is_played and self.strength.value < -self.strength.margin
+        return not self.is_played and self.strength.value + self.strength.margin < -TOLERANCE
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,9 @@ def suggest(balance: Balance) -> Roster:
     """
     roster, changed = balance.plan.roster, 0
     outliers = [v for v in balance.verdicts if abs(v.strength.value) - v.strength.margin > OUTLIER]
-    for verdict in sorted(outliers, key=lambda v: -abs(v.strength.value) * (1 + v.level_share)):
+    for verdict in sorted(
+        outliers, key=lambda v: -abs(v.strength.value) * (1 + v.level_share + v.share)
+    ):
         strength = _strength(balance.trials, roster, verdict.unit)
         if abs(strength) > OUTLIER and changed < MOST_CHANGED_UNITS:
             mended = _mend(balance.trials, roster, verdict.unit, strength)
@@ -109,7 +112,7 @@ def suggest(balance: Balance) -> Roster:
 
 
 def _mend(trials: Trials, roster: Roster, index: int, strength: float) -> Roster:
-    """Step the stat that helps more, or both where neither does yet; keep the best on the way."""
+    """Take the step that helps most for its size, or both if neither helps yet."""
     direction, best, least = (-1 if strength > 0 else 1), roster, abs(strength) - TOLERANCE
     for _ in range(MOST_STEPS):
         steps = _small_steps(roster.units[index], direction)
@@ -121,7 +124,10 @@ def _mend(trials: Trials, roster: Roster, index: int, strength: float) -> Roster
             roster = roster.with_unit(index, roster.units[index].replace(**steps[0], **steps[1]))
             strength = _strength(trials, roster, index)
         else:
-            strength, roster = min(zip(outcomes, rosters, strict=True), key=lambda x: abs(x[0]))
+            gains = [abs(strength) - abs(new) for new in outcomes]
+            sizes = [_relative_size(roster.units[index], step) for step in steps]
+            choice = int(np.argmax(np.divide(gains, sizes)))
+            strength, roster = outcomes[choice], rosters[choice]
         if abs(strength) < least:
             best, least = roster, abs(strength)
     return best
@@ -131,6 +137,13 @@ def _small_steps(unit: Unit, direction: int) -> list[dict[str, int]]:
     stats = {"attack": unit.attack, "health": unit.health}
     moved = {name: old + direction * max(round(STEP_SHARE * old), 1) for name, old in stats.items()}
     return [{name: value} for name, value in moved.items() if 1 <= value <= MAX_STAT]
+
+
+def _relative_size(unit: Unit, step: dict[str, int]) -> float:
+    return sum(
+        abs(new - getattr(unit, name)) / min(new, getattr(unit, name) or 1)
+        for name, new in step.items()
+    )
 
 
 def _strength(trials: Trials, roster: Roster, index: int) -> float:

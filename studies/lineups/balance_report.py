@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from evo.studies.comparison.samples import listed
-from evo.studies.lineups.balance import DOMINANT_SHARE, Balance, Verdict
+from evo.studies.lineups.balance import DOMINANT_SHARE, TOLERANCE, Balance, Verdict
 from evo.studies.lineups.mining_report import lineup_text
 from evo.studies.lineups.strength import Estimate
 from evo.studies.reports.charts import intervals
@@ -104,8 +104,8 @@ def _blocks(balance: Balance) -> Iterator[Block]:
         ],
         f"Strength: the points of win rate that a unit adds to a random lineup of its {price}. "
         "Share: how much of the metagame plays it, in the whole game and under the cap of its own "
-        f"level. Dominant: clearly strong, and at least {DOMINANT_SHARE:.0%} at its level. Dead: "
-        "clearly weak, and played under no cap.",
+        f"level. Dominant: clearly above {_points(TOLERANCE)}, and at least {DOMINANT_SHARE:.0%} at its level. Dead: "
+        f"clearly below {_points(-TOLERANCE)}, and played under no cap.",
         labels=2,
     )
     synergies = balance.trials.synergies(balance.ranking.lineups)[:SHOWN_SYNERGIES]

@@ -23,7 +23,7 @@ def mining_report(miner: Miner, ranking: Ranking) -> Report:
         verdict = f"One lineup dominates, and nothing that was found beats it: {best}."
     else:
         share = ranking.weights[0]
-        verdict = f"The metagame mixes {played} lineups. The commonest, at {share:.0%}: {best}."
+        verdict = f"The metagame mixes {played} lineups, first this one at {share:.0%}: {best}."
     evaluator, accuracy = miner.evaluator(ranking), []
     if evaluator.error is not None:
         accuracy.append(

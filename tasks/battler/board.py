@@ -26,7 +26,7 @@ TAUNT, SHIELD, POISON, WINDFURY, CLEAVE, REBORN = map(int, Keyword)
 
 FIELDS: dict[str, DTypeLike] = {
     # For each side:
-    **dict.fromkeys(("row", "count", "last_attacker"), (np.int64, (2,))),
+    **dict.fromkeys(("row", "drafted_row", "count", "last_attacker"), (np.int64, (2,))),
     **dict.fromkeys(("waiting", "armed", "taunting"), (np.int64, (2,))),  # sets of places
     "listening": (np.int64, (2,)),  # the triggers that any of its units has had
     # For each unit:
@@ -39,7 +39,7 @@ FIELDS: dict[str, DTypeLike] = {
     "fallen": (np.int32, (2 * BOARD,)),
     "queue": (np.int32, (MAX_TRIGGERS, 3)),
     **dict.fromkeys(
-        ("units", "drafted", "falls", "queued", "resolved", "logged", "endless"), np.int64
+        ("units", "drafted", "dying", "falls", "queued", "resolved", "logged", "endless"), np.int64
     ),
 }
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from evo.game import compiled
 from evo.tasks.battler import board
 from evo.tasks.battler.board import EMPTY, Fight, note, occupied, place_of, unit_at
@@ -33,9 +35,14 @@ def alert(fight: Fight, unit: int, trigger: int, other: int) -> None:
 @compiled
 def alert_side(fight: Fight, side: int, trigger: int, other: int) -> None:
     if fight.listening[side] >> trigger & 1:
-        for place in range(fight.count[side]):
-            if unit_at(fight, side, place) != other:
-                alert(fight, unit_at(fight, side, place), trigger, other)
+        listeners = 0
+        for place in range(BOARD):
+            unit = unit_at(fight, side, place)
+            listeners |= (fight.triggers[unit] >> trigger & (unit != other)) << place
+        listeners &= occupied(fight, side)
+        while listeners:
+            _enqueue(fight, unit_at(fight, side, board.leftmost(listeners)), trigger, other)
+            listeners &= listeners - 1
 
 
 @compiled
@@ -50,6 +57,7 @@ def harm(
         return
     left = fight.health[victim] - amount
     fight.health[victim] = max(min(left, 0) if poison else left, -(1 << 30))
+    fight.dying |= fight.health[victim] <= 0
     note(fight, tables, board.HARMED, victim, source, amount, fight.health[victim])
     alert(fight, victim, HURT, source)
 
@@ -75,7 +83,7 @@ def resolve(fight: Fight, tables: FightTables) -> None:
 @compiled
 def bury(fight: Fight, tables: FightTables, first_side: int) -> None:
     """Take the dead of both sides off together, and queue what follows."""
-    fight.falls = 0
+    fight.falls = fight.dying = 0
     for side in (first_side, 1 - first_side):
         dead = 0
         for place in range(BOARD):
@@ -101,20 +109,20 @@ def bury(fight: Fight, tables: FightTables, first_side: int) -> None:
 def _of_tribe(fight: Fight, tables: FightTables, side: int, tribes: int) -> int:
     """The places of the units that have health left and one of these tribes."""
     places = 0
-    for place in range(fight.count[side]):
+    for place in range(BOARD):  # A fixed count unrolls, and leaves no branch to mispredict.
         unit = unit_at(fight, side, place)
         belongs = (tribes == 0) | (tables.kinds[fight.kind[unit]].tribes & tribes != 0)
         places |= (belongs & (fight.health[unit] > 0)) << place
-    return places
+    return places & occupied(fight, side)
 
 
 @compiled
 def _applies(fight: Fight, tables: FightTables, ability: Any, unit: int, other: int) -> bool:
     if ability.needs:  # It counts the lineup as it came, whatever has been summoned or killed.
-        members = 0
-        for member in range(board.FIRST_UNIT, fight.drafted):
-            is_friend = fight.side[member] == fight.side[unit]
-            members += is_friend & (tables.kinds[fight.kind[member]].tribes & ability.about != 0)
+        members, row = 0, fight.drafted_row[fight.side[unit] & 1]
+        for place in range(BOARD):  # An empty place holds unit 0, which has no tribe.
+            kind = np.uint64(fight.kind[row >> 8 * place & 255])
+            members += tables.kinds[kind].tribes & ability.about != 0
         return bool(members >= ability.needs)
     return bool(not ability.about or tables.kinds[fight.kind[other]].tribes & ability.about)
 
@@ -136,6 +144,7 @@ def _perform(fight: Fight, tables: FightTables, ability: Any, unit: int, other: 
         elif ability.effect == BUFF:
             fight.attack[target] = max(fight.attack[target] + ability.attack, 0)
             fight.health[target] += ability.health
+            fight.dying |= fight.health[target] <= 0
             is_armed = fight.attack[target] > 0
             fight.armed[side] = fight.armed[side] & ~(1 << place) | is_armed << place
             note(

@@ -37,7 +37,8 @@ def play(fight: Fight, tables: FightTables, first: Any, second: Any) -> int:
 
 @compiled
 def _set_up(fight: Fight, tables: FightTables, first: Any, second: Any) -> None:
-    fight.units = fight.falls = fight.queued = fight.resolved = fight.logged = fight.endless = 0
+    fight.units = fight.dying = fight.falls = fight.queued = fight.resolved = 0
+    fight.logged = fight.endless = 0
     for side in range(2):
         fight.listening[side] = 0
         board.create(fight, tables, len(tables.kinds) - 1, side)
@@ -54,7 +55,7 @@ def _set_up(fight: Fight, tables: FightTables, first: Any, second: Any) -> None:
             note(fight, tables, board.ENTERS, unit, side, kind, fight.health[unit])
         fight.row[side], fight.count[side], fight.last_attacker[side] = row, count, EMPTY
         fight.waiting[side], fight.armed[side] = occupied(fight, side), armed
-        fight.taunting[side] = taunting
+        fight.taunting[side], fight.drafted_row[side] = taunting, row
     fight.drafted = fight.units
 
 
@@ -94,12 +95,14 @@ def _strike(fight: Fight, tables: FightTables, side: int, place: int) -> None:
         for beside in (aim - 1, aim + 1):
             if 0 <= beside < fight.count[enemy]:
                 _hit(fight, tables, attacker, unit_at(fight, enemy, beside))
-    is_noticed = (fight.listening[0] | fight.listening[1]) >> effects.DEATH
+    is_noticed = (fight.triggers[attacker] | fight.triggers[target]) >> effects.DEATH & 1
+    is_noticed |= (fight.listening[0] | fight.listening[1]) >> effects.FRIEND_DEATH & 1
     if keywords & (board.CLEAVE | board.REBORN) or is_noticed or fight.queued > queued_before:
         _settle(fight, tables, side)
     else:  # Only these two can have died, and nothing follows from it.
         _remove_if_dead(fight, tables, side, place)
         _remove_if_dead(fight, tables, enemy, aim)
+        fight.dying = 0
 
 
 @compiled
@@ -120,9 +123,9 @@ def _remove_if_dead(fight: Fight, tables: FightTables, side: int, place: int) ->
 def _settle(fight: Fight, tables: FightTables, first_side: int) -> None:
     while True:
         effects.resolve(fight, tables)
-        effects.bury(fight, tables, first_side)
-        if fight.endless or fight.resolved == fight.queued:
+        if fight.endless or not fight.dying:
             return
+        effects.bury(fight, tables, first_side)
 
 
 @compiled

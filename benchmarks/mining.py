@@ -1,0 +1,91 @@
+"""The time and the quality of lineup mining.
+
+python benchmarks/mining.py [times] [enumeration] [screening] [exploitation] [TABLE ...]
+"""
+
+import csv
+import sys
+import tempfile
+from contextlib import chdir
+from itertools import permutations
+from pathlib import Path
+from time import perf_counter
+
+import measure
+import numpy as np
+
+import evo
+from evo.studies.lineups.racing import race
+from evo.tasks.battler.lineup import against, strong_field
+from evo.tasks.battler.lineup_space import Constraints, LineupSpace
+from evo.tasks.battler.ring import Ring
+from evo.tasks.battler.unit_table import UnitTable
+from evo.workers import Workers
+
+ROSTER = UnitTable(None).roster
+RING = Ring.of(ROSTER, Workers.of(None))
+
+
+def timed(line: str) -> None:
+    run = measure.evo(line)
+    print(f"evo {line}: {run.seconds:.1f} s, {run.megabytes:.0f} MB", flush=True)
+
+
+def save_rows(name: str, rows: list) -> Path:
+    with Path(name).open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    return Path(name).resolve()
+
+
+def times() -> None:
+    rng, rows = np.random.default_rng(0), [("name", "level", "attack", "health", "keywords")]
+    for number, level in enumerate(rng.integers(1, 7, 2500)):
+        keyword = rng.choice(["", "", "", "taunt", "shield", "windfury", "cleave", "reborn"])
+        rows.append((f"Unit {number}", level, *rng.integers(level, 3 * level + 1, 2), keyword))
+    measure.evo("fight Pup Cog")  # compiles
+    for line in ("mine", "balance", f"mine --units {save_rows('large.csv', rows)}"):
+        timed(line)
+
+
+def enumeration() -> None:
+    """Lineups of 4 from the 10 units of level 1: all 5,040 are played."""
+    space = LineupSpace(ROSTER, Constraints(size=4, max_level=1))
+    opponents, seeds = strong_field(RING, space), np.arange(400_000)
+    path = save_rows("opponents.csv", [ROSTER.names(lineup) for lineup in opponents.lineups])
+    leaders = race(RING, permutations(space.pool, 4), opponents, 0, keep=10, heat=5_000_000)
+    best = against(RING, leaders, opponents, seeds).mean(axis=1).max()
+    for seed in range(1, 11):
+        found = evo.mine(opponents=path, size=4, max_level=1, seed=seed).lineups[0].units
+        rate = against(RING, [tuple(map(ROSTER.find, found))], opponents, seeds).mean()
+        print(f"seed {seed}: {best - rate:.4f} below the best, {best:.4f}", flush=True)
+
+
+def screening() -> None:
+    """Against a mined mixture, where good responses are hard to find."""
+    opponents = evo.mine(rounds=8).path.with_name("lineups.csv")
+    for screen, rounds in ((False, 2), (True, 2), (False, 6)):
+        started = perf_counter()
+        runs = [
+            evo.mine(opponents=opponents, screen=screen, rounds=rounds, seed=s) for s in range(1, 5)
+        ]
+        rate = np.mean([run.lineups[0].win_rate for run in runs])
+        print(
+            f"screen {screen}, {rounds} rounds: {rate:.3f} in {(perf_counter() - started) / 4:.1f} s"
+        )
+
+
+def exploitation() -> None:
+    mixture = evo.mine(seed=1).path.with_name("lineups.csv")
+    rate = evo.mine(opponents=mixture, rounds=200, seed=2).lineups[0].win_rate
+    print(f"A search of ten times the rounds wins {rate:.3f} against the mixture")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (times, enumeration, screening, exploitation)}
+    tables = [Path(word).resolve() for word in sys.argv[1:] if word not in parts]
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        for name in sys.argv[1:] or parts:
+            if name in parts:
+                parts[name]()
+        for table in tables:
+            timed(f"mine --units {table}")
