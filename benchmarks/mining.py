@@ -69,9 +69,8 @@ def screening() -> None:
             evo.mine(opponents=opponents, screen=screen, rounds=rounds, seed=s) for s in range(1, 5)
         ]
         rate = np.mean([run.lineups[0].win_rate for run in runs])
-        print(
-            f"screen {screen}, {rounds} rounds: {rate:.3f} in {(perf_counter() - started) / 4:.1f} s"
-        )
+        seconds = (perf_counter() - started) / len(runs)
+        print(f"screen {screen}, {rounds} rounds: {rate:.3f} in {seconds:.1f} s")
 
 
 def exploitation() -> None:

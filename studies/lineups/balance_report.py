@@ -104,8 +104,8 @@ def _blocks(balance: Balance) -> Iterator[Block]:
         ],
         f"Strength: the points of win rate that a unit adds to a random lineup of its {price}. "
         "Share: how much of the metagame plays it, in the whole game and under the cap of its own "
-        f"level. Dominant: clearly above {_points(TOLERANCE)}, and at least {DOMINANT_SHARE:.0%} at its level. Dead: "
-        f"clearly below {_points(-TOLERANCE)}, and played under no cap.",
+        f"level. Dominant: clearly above {_points(TOLERANCE)}, and at least {DOMINANT_SHARE:.0%} "
+        f"at its level. Dead: clearly below {_points(-TOLERANCE)}, and played under no cap.",
         labels=2,
     )
     synergies = balance.trials.synergies(balance.ranking.lineups)[:SHOWN_SYNERGIES]

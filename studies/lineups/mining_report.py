@@ -27,7 +27,7 @@ def mining_report(miner: Miner, ranking: Ranking) -> Report:
     evaluator, accuracy = miner.evaluator(ranking), []
     if evaluator.error is not None:
         accuracy.append(
-            f"The lineup evaluator predicts win rates with an RMSE of {evaluator.error:.3f} on "
+            f"The lineup evaluator predicts win rates with RMSE {evaluator.error:.3f} on "
             f"{evaluator.held_out} held-out lineups; a constant gets {evaluator.constant_error:.3f}."
         )
     columns = [f"unit {place + 1}" for place in range(len(ranking.lineups[0]))]

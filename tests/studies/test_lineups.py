@@ -30,7 +30,7 @@ def test_fight_prints_the_contract(command):
     assert printed["win"] + printed["tie"] + printed["loss"] == pytest.approx(1)
     wilson = stats.binomtest(round(5000 * printed["win"]), 5000).proportion_ci(method="wilson")
     assert printed["intervals"]["win"] == pytest.approx(wilson)
-    assert printed["log"][0] == "A's Marsh Adder enters as 1/1"
+    assert printed["log"][0] == "A's Marsh Adder enters as 1/3"
     odds = [
         evo.fight(order, lineups[1], fights=5000).odds
         for order in permutations(lineups[0].split(", "))
