@@ -75,7 +75,7 @@ def screening() -> None:
 
 def exploitation() -> None:
     mixture = evo.mine(seed=1).path.with_name("lineups.csv")
-    rate = evo.mine(opponents=mixture, rounds=200, seed=2).lineups[0].win_rate
+    rate = evo.mine(opponents=mixture, rounds=240, seed=2).lineups[0].win_rate
     print(f"A search of ten times the rounds wins {rate:.3f} against the mixture")
 
 

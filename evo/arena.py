@@ -32,6 +32,7 @@ class Arena(ABC):
     interface: Interface
     decisions: Mapping[str, Decision]
     scripts: tuple[str, ...] = ()
+    seats: int = 1
 
     @property
     def scales(self) -> Mapping[str, Scale]:
@@ -67,6 +68,10 @@ class Arena(ABC):
     def score(self, policy: Policy, seeds: Ints, context: Context, workers: Workers) -> Scores:
         self.admit(policy)
         return self.play(policy.parts, policy.vector[None], seeds, context, workers)
+
+    def figures(self, metrics: Mapping[str, Floats]) -> dict[str, float]:
+        """What to report of one player's metrics."""
+        return {name: float(values.mean()) for name, values in metrics.items()}
 
     def policy(self, parts: Mapping[str, Part], parameters: Iterable[float]) -> Policy:
         return Policy(

@@ -8,7 +8,7 @@ import numpy as np
 
 from evo.arrays import Floats
 from evo.engine.rollout import CompiledArena
-from evo.game import Game
+from evo.game import Game, Tables
 from evo.listing import Listing
 from evo.policy_tasks import Architecture
 from evo.spreading import play_spread
@@ -44,7 +44,7 @@ class _Examination:
 
     def tests(self) -> Iterator[tuple[str, Callable[[], str | None]]]:
         if isinstance(arena := self.arena, CompiledArena):
-            yield "indices and observations", lambda: _run_as_python(arena.game)
+            yield "indices and observations", lambda: _run_as_python(arena.game, arena.tables)
         yield "shapes", self._shapes
         yield "finite scores", self._finite
         yield "determinism", self._determinism
@@ -99,29 +99,29 @@ class _Examination:
         return None
 
 
-def _run_as_python(game: Game) -> str | None:
+def _run_as_python(game: Game, tables: Tables) -> str | None:
     """Compiled code checks no index. Python does, and names the line."""
     rng = np.random.default_rng(0)
     for seed in range(SEEDS):
         state = np.zeros(1, game.state_dtype).view(np.recarray)[0]
         state.seed = seed
         with np.errstate(all="ignore"):
-            game.reset(state, game.tables)
+            game.reset(state, tables)
             for _ in range(min(game.max_steps, INTERPRETED_STEPS)):
                 seen = np.full(len(game.observations), np.nan, np.float32)
-                game.observe(state, game.tables, seen)
+                game.observe(state, tables, seen)
                 named = dict(zip(game.observations, seen, strict=True))
-                seat, decision = game.turn(state, game.tables)
+                seat, decision = game.turn(state, tables)
                 if not 0 <= seat < game.seats:
                     return f"turn gave the seat {seat}, and the game has {game.seats}."
                 for name in list(game.decisions.values())[decision].observations:
                     if not np.isfinite(named[name]):
                         return f"observe left {name!r} unwritten, or wrote NaN or infinity."
                 legal = np.ones(len(game.actions), np.bool_)
-                game.forbid(state, game.tables, legal)
+                game.forbid(state, tables, legal)
                 if not legal.any():
                     return "forbid left no legal action."
-                over: object = game.step(state, game.tables, rng.choice(np.flatnonzero(legal)))
+                over: object = game.step(state, tables, rng.choice(np.flatnonzero(legal)))
                 if not isinstance(over, bool | np.bool_):
                     return f"step must return whether the game is over, and returned {over!r}."
                 if over:

@@ -77,7 +77,9 @@ def _contents(value: FunctionType | type) -> tuple[tuple[str, ...], tuple[object
     names = _names(value.__code__)
     used = [value.__globals__[name] for name in names if name in value.__globals__]
     enclosed = [cell.cell_contents for cell in value.__closure__ or () if _is_filled(cell)]
-    return names, (value.__code__, value.__defaults__, value.__kwdefaults__, *used, *enclosed)
+    # A list, set or dictionary may be a log or a cache, which fills without the code changing.
+    fixed = [item for item in (*used, *enclosed) if not isinstance(item, list | set | dict)]
+    return names, (value.__code__, value.__defaults__, value.__kwdefaults__, *fixed)
 
 
 def _names(code: CodeType) -> tuple[str, ...]:

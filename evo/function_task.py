@@ -22,6 +22,8 @@ from evo.spaces import Discrete, Reals, Space
 from evo.task import Context, Scores, Task
 from evo.workers import Workers
 
+DOMAIN = ("size", "bounds", "choices", "start")
+
 
 @dataclass(frozen=True, eq=False)
 class Function:

@@ -24,7 +24,7 @@ Tables: TypeAlias = Any
 F = TypeVar("F", bound=Callable[..., object])
 
 COMPILED = "evo_compiled"
-"""An attribute that survives pickling, which Numba's registration does not."""
+"""Whether to inline. As an attribute it survives pickling, which Numba's registration does not."""
 _REGISTERED: set[object] = set()
 
 
@@ -32,9 +32,15 @@ def compiled(function: F) -> F:
     """Mark a function that a game's rules call: it is inlined into the engine's loop."""
     if function not in _REGISTERED:
         _REGISTERED.add(function)
-        vars(function)[COMPILED] = True
-        register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function)
+        inline = vars(function).setdefault(COMPILED, True)
+        register_jitable(forceinline=inline, error_model="numpy", _nrt=False)(function)
     return function
+
+
+def compiled_apart(function: F) -> F:
+    """`compiled` for a large function, of which inlined copies would only cost compile time."""
+    vars(function)[COMPILED] = False
+    return compiled(function)
 
 
 class Scale(NamedTuple):
@@ -49,6 +55,8 @@ class Decision(NamedTuple):
 
     observations: tuple[str, ...]
     actions: tuple[str, ...]
+    shared: bool = False
+    """Whether the observations are an equally long row for each action, for one scorer to rate."""
 
 
 @compiled

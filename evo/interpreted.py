@@ -1,9 +1,13 @@
 """Arenas whose episodes run in Python. They hold the GIL, so heavy batches go to processes."""
 
+import logging
 from abc import abstractmethod
 from collections.abc import Mapping
 from threading import RLock
 from time import perf_counter
+from typing import TypeAlias
+
+import numpy as np
 
 from evo.arena import Arena
 from evo.arrays import Floats, Ints
@@ -12,6 +16,10 @@ from evo.randomness import borrowed_globals
 from evo.spreading import play_spread
 from evo.task import Context, Scores
 from evo.workers import Workers
+
+logger = logging.getLogger(__name__)
+
+Batch: TypeAlias = tuple[Mapping[str, Part], Floats, Ints, Context]
 
 WORTH_SPREADING = 0.05
 """Seconds of work in a batch. Below that, handing it out takes longer than doing it."""
@@ -22,6 +30,7 @@ _ONE_AT_A_TIME = RLock()
 
 class InterpretedArena(Arena):
     seconds_an_episode: float | None = None
+    works_elsewhere: bool | None = None
 
     @abstractmethod
     def run(self, parts: Mapping[str, Part], candidates: Floats, seeds: Ints) -> Scores:
@@ -36,18 +45,40 @@ class InterpretedArena(Arena):
         workers: Workers,
     ) -> Scores:
         episodes = len(candidates) * len(seeds)
-        if workers.cluster or (workers.jobs > 1 and episodes > 1):
-            if self.seconds_an_episode is None and not workers.cluster:
-                self.prepare(parts, context)
-                self.play(parts, candidates[:1], seeds[:1], context, workers)
-            if workers.cluster or episodes * (self.seconds_an_episode or 0) > WORTH_SPREADING:
-                scores, seconds = play_spread(self, parts, candidates, seeds, context, workers)
-                self.seconds_an_episode = seconds / episodes
-                return scores
-        started = perf_counter()
-        scores = self.play_here(parts, candidates, seeds, context, 1)
-        self.seconds_an_episode = (perf_counter() - started) / episodes
+        probe = (parts, candidates[:1], seeds[:1], context)
+        if workers.cluster or (
+            self._is_heavy(episodes, workers, probe) and self._travels(workers, probe)
+        ):
+            scores, seconds = play_spread(self, parts, candidates, seeds, context, workers)
+        else:
+            started = perf_counter()
+            scores = self.play_here(parts, candidates, seeds, context, 1)
+            seconds = perf_counter() - started
+        self.seconds_an_episode = seconds / episodes
         return scores
+
+    def _is_heavy(self, episodes: int, workers: Workers, probe: Batch) -> bool:
+        if workers.jobs == 1 or episodes == 1:
+            return False
+        if self.seconds_an_episode is None:
+            self.prepare(probe[0], probe[3])
+            self.play(*probe, workers)
+        return episodes * (self.seconds_an_episode or 0) > WORTH_SPREADING
+
+    def _travels(self, workers: Workers, probe: Batch) -> bool:
+        """A worker imports modules afresh, and so misses what the caller has since set in them."""
+        if self.works_elsewhere is None:
+            here, again = (self.play_here(*probe, 1).values for _ in range(2))
+            try:
+                there = play_spread(self, *probe, workers)[0].values
+            except Exception as error:
+                logger.warning("The task stays on one core, since a worker fails: %r", error)
+                self.works_elsewhere = False
+                return False
+            self.works_elsewhere = _same(here, there) or not _same(here, again)
+            if not self.works_elsewhere:
+                logger.warning("The task stays on one core, since a worker scores it differently.")
+        return self.works_elsewhere
 
     def play_here(
         self,
@@ -59,6 +90,10 @@ class InterpretedArena(Arena):
     ) -> Scores:
         with _ONE_AT_A_TIME, borrowed_globals():
             return self.run(parts, candidates, seeds)
+
+
+def _same(first: Floats, second: Floats) -> bool:
+    return np.array_equal(first, second, equal_nan=True)
 
 
 def note_seed(error: Exception, task: str, seed: int) -> None:

@@ -19,10 +19,13 @@ class Listing:
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """Named sets of settings, each used in place of the defaults."""
     players: Mapping[str, Policy] = field(default_factory=dict)
-    """Built-in players. A run's champion is tested beside them."""
+    rivals: tuple[str, ...] = ()
+    """The built-in players that a run's champion is tested beside."""
     context: Context = field(default_factory=Context)
     method: str = "cmaes"
     """The optimizer that is measured best here."""
+    remark: str = ""
+    """What every report on it has to say."""
     noisy: bool = True
     """Whether the seed matters. If not, every evaluation is as good as a validation."""
     start: Policy | None = None

@@ -1,7 +1,7 @@
 """Game + policy family = task."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Generic, Literal, TypeVar
 
 import numpy as np
@@ -12,7 +12,7 @@ from evo.arrays import Floats, Ints
 from evo.errors import InputError, look_up
 from evo.game import Decision
 from evo.policies import growth, trees
-from evo.policies.parts import MAX_TREE_DEPTH, Activation, Input, Network, Tree
+from evo.policies.parts import MAX_TREE_DEPTH, Activation, Input, Network, Part, Tree
 from evo.policies.policy import Policy
 from evo.policies.tree_space import TreeSpace
 from evo.records import Record
@@ -42,24 +42,41 @@ class Architecture(Record):
     start: Literal["normal", "uniform"] = "normal"
     """Random weights: normal with variance 1 / fan-in, or uniform on [0, 1)."""
     depth: int = Field(5, ge=1, le=MAX_TREE_DEPTH)
+    fixed: dict[str, Policy] = Field(default_factory=dict)
+    """The decisions that are not trained, and whose part makes each."""
 
-    def narrowed(self, decision: Decision) -> Decision:
-        return Decision(self.inputs or decision.observations, self.actions or decision.actions)
+    def trained(self, arena: Arena) -> Iterator[tuple[str, Decision]]:
+        for name in self.fixed:
+            look_up("decision", name, arena.decisions)
+        for name, decision in arena.decisions.items():
+            if name not in self.fixed:
+                narrowed = self.inputs or decision.observations, self.actions or decision.actions
+                yield name, decision if decision.shared else Decision(*narrowed)
 
 
 class PolicyTask(Task, Generic[P]):
     """The parameters of one part for each of an arena's decisions."""
 
-    def __init__(self, arena: Arena, parts: Mapping[str, P]) -> None:
+    def __init__(self, arena: Arena, parts: Mapping[str, P], fixed: Mapping[str, Policy]) -> None:
         self.arena = arena
         self.parts: Mapping[str, P] = parts
         self.size = sum(part.size for part in parts.values())
+        self.all_parts: dict[str, Part] = dict(parts)
+        self.fixed_values = np.empty(0)
+        for decision, policy in fixed.items():
+            part, values = look_up(
+                f"decision of that {policy.task.name} player:", decision, policy.pieces()
+            )
+            self.all_parts[decision] = part
+            self.fixed_values = np.append(self.fixed_values, values)
+        if not parts:
+            raise InputError("Every decision is fixed, so there is nothing to train.")
         if self.size > MAX_PARAMETERS:
             raise InputError(
                 f"The policy has {self.size:,} parameters, and the limit is {MAX_PARAMETERS:,}. "
                 "Make it smaller."
             )
-        for part in parts.values():
+        for part in self.all_parts.values():
             if missing := arena.interface.lacks(part):
                 raise InputError(
                     f"{arena.id.name} has no {missing}. See: evo tasks {arena.id.name}"
@@ -68,18 +85,23 @@ class PolicyTask(Task, Generic[P]):
     def evaluate(
         self, candidates: Floats, seeds: Ints, context: Context, workers: Workers
     ) -> Scores:
-        return self.arena.play(self.parts, candidates, seeds, context, workers)
+        return self.arena.play(self.all_parts, self._completed(candidates), seeds, context, workers)
 
     def prepare(self, context: Context) -> None:
-        self.arena.prepare(self.parts, context)
+        self.arena.prepare(self.all_parts, context)
 
     def policy(self, candidate: Floats) -> Policy:
-        return self.arena.policy(self.parts, candidate.astype(np.float32).tolist())
+        values = self._completed(candidate[None]).astype(np.float32)
+        return self.arena.policy(self.all_parts, values.ravel().tolist())
+
+    def _completed(self, candidates: Floats) -> Floats:
+        if not len(self.fixed_values):
+            return candidates
+        return np.hstack([candidates, np.tile(self.fixed_values, (len(candidates), 1))])
 
     def adopt(self, policy: Policy, rng: np.random.Generator) -> Floats:
         self.arena.admit(policy)
-        pieces = {decision: (part, values) for decision, part, values in policy.pieces()}
-        grown = []
+        pieces, grown = policy.pieces(), []
         for decision, large in self.parts.items():
             small, values = pieces[decision]
             if not isinstance(small, type(large)):
@@ -96,14 +118,15 @@ class NetworkTask(PolicyTask[Network]):
     def __init__(self, arena: Arena, architecture: Architecture) -> None:
         networks, scales = {}, arena.scales
         shape = architecture.model_dump(include={"hidden", "activation", "bias", "threshold"})
-        for name, decision in arena.decisions.items():
-            observations, actions = architecture.narrowed(decision)
+        for name, (observations, actions, shared) in architecture.trained(arena):
             inputs = []
             for observation in observations:
                 scale = look_up("observation", observation, scales)._asdict()
                 inputs.append(Input(name=observation, **(scale if architecture.scaled else {})))
-            networks[name] = Network.checked({"inputs": inputs, "actions": actions, **shape})
-        super().__init__(arena, networks)
+            networks[name] = Network.checked(
+                {"inputs": inputs, "actions": actions, "shared": shared, **shape}
+            )
+        super().__init__(arena, networks, architecture.fixed)
         self.start = architecture.start
         self.space = Reals(self.size, self._sample)
 
@@ -115,17 +138,19 @@ class NetworkTask(PolicyTask[Network]):
     def _grow(
         self, small: Network, values: Floats, large: Network, rng: np.random.Generator
     ) -> Floats:
-        return growth.grow(small, values, large, rng)
+        return growth.grow(
+            small, values, large, rng, keep_scale=bool(self.arena.interface.controls)
+        )
 
 
 class TreeTask(PolicyTask[Tree]):
     def __init__(self, arena: Arena, architecture: Architecture) -> None:
         shape = {"depth": architecture.depth, "output_leaves": bool(arena.interface.controls)}
         parts = {
-            name: Tree.checked(architecture.narrowed(decision)._asdict() | shape)
-            for name, decision in arena.decisions.items()
+            name: Tree.checked({"observations": observations, "actions": actions, **shape})
+            for name, (observations, actions, _) in architecture.trained(arena)
         }
-        super().__init__(arena, parts)
+        super().__init__(arena, parts, architecture.fixed)
         self.space = TreeSpace(list(parts.values()), arena.scales)
 
     def _grow(self, small: Tree, values: Floats, large: Tree, rng: np.random.Generator) -> Floats:

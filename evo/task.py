@@ -16,6 +16,8 @@ class Context(Record):
     """All that a score depends on beside candidate and seed. It changes only between epochs."""
 
     opponents: tuple[Policy, ...] = ()
+    noise: float = 0.0
+    """The temperature of a softmax over the candidate's outputs; at 0 the highest wins."""
 
 
 class Scores(NamedTuple):

@@ -19,9 +19,9 @@ def distill(teacher: Policy, student: TreeTask, listing: Listing, seed: int) -> 
     interface, seeds = listing.arena.interface, episode_seeds(Purpose.TRAINING, seed, MOST_EPISODES)
     diary = listing.arena.record(teacher, seeds, listing.context)
     parameters: list[float] = []
-    for number, tree in enumerate(student.parts.values()):
+    for decision, tree in student.parts.items():
         columns = [interface.observations.index(name) for name in tree.observations]
-        rows = diary.decisions == number
+        rows = diary.decisions == list(listing.arena.decisions).index(decision)
         seen = np.nan_to_num(diary.seen[rows][:, columns])
         answers = diary.outputs[rows] if tree.output_leaves else diary.actions[rows]
         root: Node = tree.actions[0]

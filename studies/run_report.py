@@ -10,7 +10,7 @@ from evo.policies.parts import Point, Tree
 from evo.policies.policy import Policy
 from evo.studies.reports.charts import boxplots, curves
 from evo.studies.reports.document import Block, Data, Report, Verbatim
-from evo.studies.summary import number, summarize, summary_table
+from evo.studies.summary import figures_text, summarize, summary_table
 from evo.training.folder import Result, RunFolder
 from evo.training.seeds import Purpose, episode_seeds
 from evo.training.settings import Settings
@@ -57,8 +57,10 @@ def _findings(result: Result, policy: Policy) -> Iterator[str]:
         yield f"{result.failed:,} candidates scored NaN or infinity, and were ranked last."
     if lost := result.scores.count(None):
         yield f"{lost:,} test episodes scored NaN or infinity, and are left out of the mean."
-    for name, mean in result.metrics.items():
-        yield f"Mean {name}: {number(mean)}."
+    if result.metrics:
+        yield f"Held-out {figures_text(result.metrics)}."
+    if result.remark:
+        yield result.remark
 
 
 def _held_out(result: Result) -> Iterator[Block]:
@@ -67,6 +69,13 @@ def _held_out(result: Result) -> Iterator[Block]:
     note = "All play the same test seeds, which training and validation never saw."
     yield summary_table("Held-out scores", samples, note)
     yield boxplots(samples, "Spread of the held-out scores")
+    if result.elo:
+        rows = [(name, f"{rating:.0f}") for name, rating in result.elo.items()]
+        note = "From a round robin in which each meets a table of the other; the start has 0."
+        yield Table("Elo ratings", ("Player", "Elo"), rows, note)
+        ratings = np.array([own for name, own in result.elo.items() if name.startswith("snapshot")])
+        numbers = np.arange(1.0, len(ratings) + 1)
+        yield curves(numbers, {"": ratings}, "Elo over the training", ("Snapshot", "Elo"))
 
 
 def _rules(policy: Policy) -> Iterator[Block]:
@@ -76,7 +85,7 @@ def _rules(policy: Policy) -> Iterator[Block]:
             return str(leaf)
         return np.array2string(controls.decode(np.array([leaf], np.float32))[0], precision=3)
 
-    for decision, part, parameters in policy.pieces():
+    for decision, (part, parameters) in policy.pieces().items():
         if isinstance(part, Tree):
             lines = list(trees.rules(trees.unflatten(part, parameters), action))
             yield Verbatim("Rules" if len(policy.parts) == 1 else f"Rules for {decision}", lines)

@@ -54,3 +54,7 @@ def summary_table(title: str, samples: Mapping[str, Floats], note: str = "") -> 
         rows.append((name, f"{len(scores):,}", mean, summary.interval, std, median))
     columns = ("Name", "n", "Mean", "95% interval", "Deviation", "Median")
     return Table(title, columns, rows, f"{note} Deviations divide by n.".strip())
+
+
+def figures_text(figures: Mapping[str, float]) -> str:
+    return ", ".join(f"{name.replace('_', ' ')} {number(value)}" for name, value in figures.items())

@@ -13,8 +13,17 @@ from evo.tasks import own
 TaskSpec: TypeAlias = str | own.OwnTask
 """A built-in name, `gym:ID`, `FILE.py:NAME`, `MODULE:NAME`, or the task itself."""
 
-BUILT_IN = {"dino": "dino", "cartpole": "cartpole", "lineup": "battler.lineup"}
-GAMES = ("dino", "cartpole")
+BUILT_IN = {
+    "dino": "dino",
+    "cartpole": "cartpole",
+    "lineup": "battler.lineup",
+    "battler": "battler.game",
+    "battler-buy": "battler.choices",
+    "battler-sell": "battler.choices",
+    "battler-swap": "battler.choices",
+}
+GYMNASIUM_VIEWS = ("dino", "cartpole")
+WITH_PLAYERS = ("dino", "battler")
 
 
 def module_of(name: str) -> ModuleType:
@@ -34,7 +43,7 @@ def load(task: TaskSpec, options: Mapping[str, Any] | None = None) -> Listing:
     if ":" in task:
         return own.listing(own.find(task), task, options)
     module = module_of(task)
-    listing: Listing = module.listing(module.Options.checked(options, f"{task} option"))
+    listing: Listing = module.listing(task, module.Options.checked(options, f"{task} option"))
     return listing
 
 

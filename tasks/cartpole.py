@@ -69,6 +69,6 @@ class Options(Record):
     pass
 
 
-def listing(options: Options) -> Listing:
+def listing(name: str, options: Options) -> Listing:
     defaults = {"steps": 200_000_000, "target": GAME.max_steps, "episodes": 4}
     return Listing(arena=CompiledArena(GAME), defaults=defaults)

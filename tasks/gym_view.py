@@ -49,7 +49,7 @@ class GameEnv(gymnasium.Env[Singles, np.int64]):
         return {"action_mask": self.episode.legal.astype(np.int8)}
 
 
-for _name in tasks.GAMES:
+for _name in tasks.GYMNASIUM_VIEWS:
     gymnasium.register(
         f"evo/{_name}-v{tasks.load(_name).arena.id.version}",
         f"{__name__}:GameEnv",

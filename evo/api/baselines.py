@@ -8,6 +8,7 @@ from evo import tasks
 from evo.api.players import Player
 from evo.api.runs import Run, evolve, run_in
 from evo.errors import InputError
+from evo.policies.policy import Policy
 from evo.tasks import TaskSpec
 from evo.training.command import training_command
 from evo.training.folder import RunFolder, locked
@@ -25,13 +26,13 @@ def baseline(task: TaskSpec, *, distill: Player | None = None, **settings: Any) 
 
 def baseline_for(player: Player, task: TaskSpec | None, workers: Workers) -> Path:
     """A tree with a run's observations, objective, budget and seed, kept in the run's folder."""
-    if not (isinstance(player, str | Path) and Path(player).is_dir()):
+    if not (not isinstance(player, Policy) and Path(player).is_dir()):
         raise InputError("Give two or more players, or one run folder to meet its tree baseline.")
     run = RunFolder(player).settings()
     listing = tasks.reload(run.task, task)
     given = run.model_dump(include={"seed", "objective", "target", "certainty"}) | run.budget.limits
     given["inputs"] = run.stages[-1].architecture.inputs
-    settings = configure(listing, BASELINE, given)
+    settings = configure(listing, BASELINE, given).replace(opponents=run.opponents)
     settings = settings.replace(command=training_command(settings, given, run.task.options))
     for number in itertools.count(1):  # An extended run needs a tree with its new budget.
         path = Path(player) / f"baseline{f'-{number}' * (number > 1)}"

@@ -3,16 +3,19 @@
 import glob
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from os import fspath
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from evo.api.baselines import baseline_for
-from evo.api.players import Player, TaskOptions, fresh_seeds, seat_all
+from evo.api.players import Opponents, Player, TaskOptions, fresh_seeds, seat_all
 from evo.arrays import Ints
 from evo.errors import InputError
+from evo.listing import Listing
 from evo.policies.policy import Policy
+from evo.studies.comparison.layout import Roles
 from evo.studies.comparison.samples import Design, Pair, Sample
 from evo.studies.comparison.score_files import Scored, read_scores
 from evo.studies.reports.document import Report
@@ -42,11 +45,14 @@ def compare(
     *entrants: Player,
     task: TaskSpec | None = None,
     options: TaskOptions | None = None,
+    opponent: Opponents = (),
     episodes: int = 1000,
     seed: int = 0,
     paired: bool | None = None,
     lower_is_better: bool = False,
     column: str | None = None,
+    by: str | None = None,
+    ids: Sequence[str] = (),
     alpha: float = 0.05,
     out: str | Path | None = None,
     jobs: int | None = None,
@@ -65,25 +71,29 @@ def compare(
     kinds = {_is_score_file(member) for entrant in named for member in entrant.members}
     if len(kinds) != 1:
         raise InputError("Give players or score files, not both. evo evaluate --json makes a file.")
-    flags: dict[str, object] = {"alpha": alpha, "column": column, "paired": paired}
+    flags: dict[str, object] = {"alpha": alpha, "column": column, "by": by, "paired": paired}
     provenance, notes = {}, list[str]()
     if True in kinds:
-        samples, design, notes = _from_files(named, column, paired)
+        samples, design, notes = _from_files(named, Roles(column, by, tuple(ids)), paired)
     else:
         workers, seeds = Workers.of(jobs), fresh_seeds(seed, episodes)
         if len(named) == 1 and len(named[0].members) == 1:
             named.append(
                 _Entrant("tree baseline", [baseline_for(named[0].members[0], task, workers)])
             )
-        samples, design = _from_players(named, task, options, seeds, workers, paired)
+        seated = seat_all(
+            [m for entrant in named for m in entrant.members], task, options, opponent
+        )
+        samples, design = _from_players(named, seated, seeds, workers, paired)
         flags |= {
             "task": task if isinstance(task, str) else None,
+            "opponent": opponent,
             "episodes": episodes,
             "seed": seed,
         }
         provenance["Episode seeds"] = f"{episodes:,} from {seeds[0]} on"
     analysis = Analysis.of(samples, replace(design, alpha=alpha, lower_is_better=lower_is_better))
-    words = list(map(flag_text, entrants))
+    words = [*map(flag_text, entrants), *(word for name in ids for word in ("--id", name))]
     flags["lower_is_better"] = lower_is_better
     report = Report(
         " vs ".join(sample.name for sample in samples) if len(samples) < 4 else "Comparison",
@@ -99,6 +109,7 @@ def compare(
 
 def _named(entrants: Sequence[Player]) -> list[_Entrant]:
     """Each gets the shortest name that tells it from the others."""
+    entrants = [e if isinstance(e, Policy) else fspath(e) for e in entrants]
     stems = [Path(entrant).stem for entrant in entrants if not isinstance(entrant, Policy)]
     named: list[_Entrant] = []
     for number, entrant in enumerate(entrants, 1):
@@ -119,7 +130,11 @@ def _named(entrants: Sequence[Player]) -> list[_Entrant]:
 
 
 def _is_score_file(member: Player) -> bool:
-    if isinstance(member, Policy) or not Path(member).is_file():
+    if isinstance(member, Policy):
+        return False
+    if Path(member).suffix and not Path(member).exists():
+        raise InputError(f"There is no file {member}. Check the path.")
+    if not Path(member).is_file():
         return False
     if Path(member).suffix.lower() != ".json":
         return True
@@ -129,13 +144,12 @@ def _is_score_file(member: Player) -> bool:
 
 def _from_players(
     named: Sequence[_Entrant],
-    task: TaskSpec | None,
-    options: TaskOptions | None,
+    seated: tuple[list[Policy], Listing],
     seeds: Ints,
     workers: Workers,
     paired: bool | None,
 ) -> tuple[list[Sample], Design]:
-    policies, listing = seat_all([m for entrant in named for m in entrant.members], task, options)
+    policies, listing = seated
     played = (listing.arena.score(p, seeds, listing.context, workers).values[0] for p in policies)
     scores = {name: [next(played) for _ in members] for name, members in named}
     how = f"All played the same {len(seeds):,} fresh episodes of {listing.arena.id.name}."
@@ -161,11 +175,11 @@ def _groups(samples: list[Sample]) -> list[Sample]:
 
 
 def _from_files(
-    named: Sequence[_Entrant], column: str | None, paired: bool | None
+    named: Sequence[_Entrant], roles: Roles, paired: bool | None
 ) -> tuple[list[Sample], Design, list[str]]:
     alone = len(named) == 1
     read = {
-        name: [read_scores(Path(str(path)), name, column, alone=alone) for path in members]
+        name: [read_scores(Path(str(path)), name, roles, alone=alone) for path in members]
         for name, members in named
     }
     files = [file for group in read.values() for file in group]
@@ -205,7 +219,8 @@ def _from_files(
 
 def _by_position(samples: Sequence[Sample], files: Sequence[Scored]) -> list[Sample]:
     counts = {sample.name: len(sample.scores) for sample in samples}
-    if len(set(counts.values())) > 1 or any(file.has_gaps for file in files):
+    blanks = {file.blank_after for file in files} - {()}  # Unlike ones may be missing scores.
+    if len(set(counts.values())) > 1 or len(blanks) > 1 or any(file.has_gaps for file in files):
         raise InputError(
             f"Pairing by position needs equally many scores and no empty ones, and there are "
             f"{counts}. Add a seed column, or drop --paired."

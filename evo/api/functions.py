@@ -10,15 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from evo import optimizers, tasks
 from evo.errors import InputError
-from evo.function_task import Function, FunctionArena, FunctionTask
+from evo.function_task import DOMAIN, Function, FunctionArena, FunctionTask
 from evo.listing import Listing
 from evo.training.loop import Training
 from evo.training.objectives import fitness
 from evo.training.runner import Callback, champion_on_test_seeds, epochs_of
 from evo.training.settings import Settings, callables_in, configure
 from evo.workers import Workers
-
-_DOMAIN = ("size", "bounds", "choices", "start")
 
 
 class Optimum(NamedTuple):
@@ -109,7 +107,7 @@ class AskTell:
 def _set_up(
     function: Callable[..., Any], method: str | None, settings: dict[str, Any]
 ) -> tuple[Listing, Settings]:
-    domain = {name: value for name, value in settings.items() if name in _DOMAIN}
+    domain = {name: value for name, value in settings.items() if name in DOMAIN}
     given = {name: value for name, value in settings.items() if name not in domain}
     task = (
         replace(function, **domain)

@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from os import PathLike, fspath
 from pathlib import Path
 from time import perf_counter
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from evo.errors import InputError, unknown
 from evo.listing import Listing
 from evo.policies.policy import Policy
 from evo.studies.summary import Summary, summarize
+from evo.task import Context
 from evo.tasks import TaskSpec
 from evo.training.folder import RunFolder
 from evo.training.seeds import Purpose, episode_seeds
@@ -23,8 +25,9 @@ from evo.workers import Workers
 
 logger = logging.getLogger(__name__)
 
-Player: TypeAlias = Policy | Path | str
+Player: TypeAlias = Policy | PathLike[str] | str
 """A policy, a run folder, a policy file, or the name of a built-in player."""
+Opponents: TypeAlias = Player | Sequence[Player]
 TaskOptions: TypeAlias = Mapping[str, object]
 
 
@@ -33,7 +36,7 @@ class Evaluation:
     task: str
     seeds: Ints
     scores: Floats
-    metrics: dict[str, Floats]
+    metrics: dict[str, float]
     seconds: float
 
     @property
@@ -49,23 +52,26 @@ def load(player: Player, task: TaskSpec | None = None) -> Policy:
 def find_player(player: Player, listing: Listing | None) -> Policy:
     if isinstance(player, Policy):
         return player
-    path, name = Path(player), str(player)
+    path, name = Path(player), fspath(player)
     if path.exists():
+        path = path / "winner" if (path / "search.json").exists() else path
         return Policy.load(RunFolder(path).policy if path.is_dir() else path)
     if path.suffix or len(path.parts) > 1:
         raise InputError(f"There is no run folder or policy file {name}. Check the path.")
-    listings = [listing] if listing else [tasks.load(task) for task in tasks.GAMES]
-    offering = [entry for entry in listings if name in entry.players]
-    if len(offering) > 1:
-        raise InputError(f"Several tasks have a player {name!r}. Name one with --task.")
-    if not offering:
-        known = dict.fromkeys(known for entry in listings for known in entry.players)
-        raise unknown("file or built-in player", name, known)
-    return offering[0].players[name]
+    listings = [listing] if listing else map(tasks.load, tasks.WITH_PLAYERS)
+    known: list[str] = []
+    for entry in listings:
+        if name in entry.players:
+            return entry.players[name]
+        known += entry.players
+    raise unknown("file or built-in player", name, known)
 
 
 def seat_all(
-    players: Sequence[Player], task: TaskSpec | None, options: TaskOptions | None
+    players: Sequence[Player],
+    task: TaskSpec | None,
+    options: TaskOptions | None,
+    opponent: Opponents = (),
 ) -> tuple[list[Policy], Listing]:
     """The players, and where they are to play: on `task`, or else on the first one's own."""
     listing = (
@@ -89,7 +95,17 @@ def seat_all(
         ):
             logger.info("The task has changed since a policy was trained.")
         listing.arena.admit(policy)
+    if rivals := [find_player(rival, listing) for rival in as_list(opponent)]:
+        if listing.arena.seats == 1:
+            raise InputError(f"{listing.arena.id.name} has one seat, and takes no opponent.")
+        for rival in rivals:
+            listing.arena.admit(rival)
+        listing = replace(listing, context=Context(opponents=tuple(rivals)))
     return policies, listing
+
+
+def as_list(players: Opponents) -> list[Player]:
+    return list(players) if isinstance(players, list | tuple) else [cast(Player, players)]
 
 
 def fresh_seeds(seed: int, episodes: int, what: str = "episodes") -> Ints:
@@ -104,6 +120,7 @@ def evaluate(
     *,
     task: TaskSpec | None = None,
     options: TaskOptions | None = None,
+    opponent: Opponents = (),
     episodes: int = 1000,
     seed: int = 0,
     jobs: int | None = None,
@@ -111,12 +128,12 @@ def evaluate(
 ) -> Evaluation:
     """Play fresh episodes. Players with the same `seed` meet the same ones."""
     seeds, workers = fresh_seeds(seed, episodes), Workers.of(jobs, cluster)
-    (policy,), listing = seat_all([player], task, options)
+    (policy,), listing = seat_all([player], task, options, opponent)
     listing.arena.prepare(policy.parts, listing.context)
     started = perf_counter()
     scores = listing.arena.score(policy, seeds, listing.context, workers)
     for seed in seeds[~np.isfinite(scores.values[0])]:
         raise InputError(f"The episode with seed {seed} scored NaN or infinity. Try: evo check")
-    metrics = {name: values[0] for name, values in scores.metrics.items()}
+    metrics = listing.arena.figures(scores.metrics)
     seconds = perf_counter() - started
     return Evaluation(listing.arena.id.name, seeds, scores.values[0], metrics, seconds)

@@ -4,12 +4,14 @@ import logging
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from evo import tasks
-from evo.api.players import Player, TaskOptions, find_player
+from evo.api.players import Opponents, Player, TaskOptions, as_list, find_player
 from evo.errors import InputError
+from evo.function_task import DOMAIN
 from evo.listing import Listing
 from evo.policies.policy import Policy, TaskId
 from evo.policy_tasks import TreeTask
@@ -22,7 +24,15 @@ from evo.training.command import training_command
 from evo.training.folder import Result, RunFolder, free_path, locked
 from evo.training.loop import Training
 from evo.training.runner import Callback, held_out_result, train_to_end
-from evo.training.settings import CALLABLE, Budget, Settings, callables_in, configure, storable
+from evo.training.settings import (
+    CALLABLE,
+    SELF,
+    Budget,
+    Settings,
+    callables_in,
+    configure,
+    storable,
+)
 from evo.workers import Workers
 
 logger = logging.getLogger(__name__)
@@ -40,6 +50,9 @@ class Keywords(Limits, total=False):
     options: TaskOptions
     preset: str
     init: Player
+    opponent: Opponents
+    fixed: Mapping[str, Player]
+    noise: float
     out: str | Path
     jobs: int
     cluster: str
@@ -76,6 +89,9 @@ class Run:
     result: Result
     report: Report
 
+    def __fspath__(self) -> str:
+        return str(self.path)
+
     @property
     def path(self) -> Path:
         return self.folder.path
@@ -109,15 +125,22 @@ def evolve(
 
     `given` takes the other `Keywords`, and the method's own settings.
     """
+    if callable(task):
+        options = {**(options or {}), **{key: given.pop(key) for key in DOMAIN if key in given}}
     listing = tasks.load(task, options)
+    named = {"preset": preset, "init": init, "distill": distill, **given}
+    rivals = as_list(given.get("opponent", ()))
+    given["opponent"] = [
+        rival if rival == SELF else find_player(rival, listing) for rival in rivals
+    ]
+    given["fixed"] = {k: p and find_player(p, listing) for k, p in given.get("fixed", {}).items()}
     start = None if init is None else listing.arena.renamed(find_player(init, listing))
     if distill is not None:
         if init is not None:
             raise InputError("Give --init or --distill, not both.")
         start = _distilled(distill, listing, configure(listing, method, given, preset))
     settings = configure(listing, method, given, preset, start)
-    named = {"preset": preset, "init": init, "distill": distill}
-    command = training_command(settings, named | given, options or {})
+    command = training_command(settings, named, options or {})
     workers = Workers.of(jobs, cluster)
     training = Training(settings.replace(command=command), listing, workers, callables_in(given))
     folder = RunFolder(out_folder(out, listing, settings.method))
@@ -151,7 +174,7 @@ def run_in(path: Path, settings: Settings, listing: Listing, workers: Workers) -
 
 
 def resume(
-    run: str | Path,
+    run: str | PathLike[str],
     *,
     task: TaskSpec | None = None,
     schedule: Callable[[int], float] | None = None,
@@ -194,7 +217,7 @@ def same_task(stored: TaskId, listing: Listing) -> TaskId:
     return present
 
 
-def report(run: str | Path) -> Path:
+def report(run: str | PathLike[str]) -> Path:
     """Draw a run's report again, finished or not, and return its path."""
     folder = RunFolder(run)
     write_report(run_report(folder), folder.path)

@@ -17,6 +17,7 @@ from evo.studies.reports.files import write_report
 from evo.studies.search.records import SAMPLERS, Search, Trial
 from evo.studies.search.space import (
     SearchSpace,
+    applicable,
     default_space,
     grid_size,
     grid_values,
@@ -68,6 +69,8 @@ def search(
     """Find good settings for `method`. The `given` ones, such as a budget, hold for every trial."""
     if sampler not in SAMPLERS:
         raise unknown("sampler", sampler, SAMPLERS)
+    if "init" in given:
+        raise InputError("A search varies the network, so its trials start anew. Drop --init.")
     listing, workers = tasks.load(task, options), Workers.of(jobs, cluster)
     base = configure(listing, method, given | {"seed": seed}, preset)
     dimensions = _dimensions(space, listing, base.method, given)
@@ -125,16 +128,16 @@ def _dimensions(
 ) -> SearchSpace:
     if space is None:
         offered = default_space(method, has_network=bool(listing.arena.interface.observations))
-        return {name: entry for name, entry in offered.items() if name not in given}
+        dimensions = {name: entry for name, entry in offered.items() if name not in given}
+        if not dimensions:
+            raise InputError("The flags fix every setting of the default space. Give a --space.")
+        return dimensions
     dimensions = parse_space(space if isinstance(space, Mapping) else read_toml(space))
     for name in dimensions.keys() & {"seed", "objective", "validation_episodes", *given}:
         raise InputError(f"{name} is the same for all trials. Take it out of the search space.")
-    values = {name: grid_values(dimension) for name, dimension in dimensions.items()}
-    # A cooling parameter is valid only beside its schedule, so each value is tried in company.
-    first = {name: choices[0] for name, choices in values.items() if choices}
-    for name, choices in values.items():
-        for choice in choices:
-            configure(listing, method, {**given, **first, name: choice})
+    for name, dimension in dimensions.items():
+        for value in grid_values(dimension):
+            configure(listing, method, applicable({**given, name: value}))
     return dimensions
 
 
@@ -153,7 +156,9 @@ def _finish(plan: Search, listing: Listing, path: Path, workers: Workers) -> Sea
             raise InputError(f"No trial could be trained: {best.fault}")
         optuna_study.export(plan, path / "optuna.db")
         settings = trials.trial_settings(plan, listing, best.settings, plan.seed + 1)
-        given = {"preset": plan.preset, **plan.given, **best.settings, "seed": settings.seed}
+        given = applicable(
+            {"preset": plan.preset, **plan.given, **best.settings, "seed": settings.seed}
+        )
         command = training_command(settings, given, plan.task.options)
         winner = run_in(path / "winner", settings.replace(command=command), listing, workers)
         content = report.search_report(plan, winner.test, command)

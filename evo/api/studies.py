@@ -3,12 +3,14 @@
 import logging
 import shlex
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from evo import tasks
 from evo.errors import InputError
+from evo.parcel import Parcel
 from evo.studies.comparison.samples import Pair
-from evo.studies.experiments.plan import Study, jobs_of, read_study
+from evo.studies.experiments.plan import THESIS, Study, jobs_of, read_study
 from evo.studies.experiments.running import run_missing
 from evo.studies.reports.document import Report
 from evo.studies.reports.files import write_report
@@ -16,7 +18,7 @@ from evo.training.folder import create_folder, free_path, locked
 from evo.training.loop import Training
 from evo.workers import Workers
 
-PLAN = "study.json"
+PLAN, THESIS_PLAN = "study.json", "thesis.json"
 
 logger = logging.getLogger(__name__)
 
@@ -38,8 +40,10 @@ def study(
     cluster: str | None = None,
 ) -> StudyResult:
     """Train each method on each task with each seed. If `out` holds this study, go on with it."""
-    plan = read_study(file_or_name)
     path = Path(out) if out else free_path(Path("runs"), Path(file_or_name).stem)
+    if file_or_name == THESIS:
+        return _finish_thesis(path, Workers.of(jobs, cluster))
+    plan = read_study(file_or_name)
     command = shlex.join(["evo", "study", str(file_or_name)])
     return _finish(plan, path, command, Workers.of(jobs, cluster))
 
@@ -48,6 +52,8 @@ def resume_study(
     folder: str | Path, *, jobs: int | None = None, cluster: str | None = None
 ) -> StudyResult:
     """Go on with a stopped study. Its finished runs are kept."""
+    if (Path(folder) / THESIS_PLAN).exists():
+        return _finish_thesis(Path(folder), Workers.of(jobs, cluster))
     plan = Study.load(Path(folder) / PLAN)
     if any(tasks.runs_code(task.name) for task in plan.tasks):
         raise InputError(
@@ -74,3 +80,23 @@ def _finish(plan: Study, path: Path, command: str, workers: Workers) -> StudyRes
             logger.info("%d of %d runs done", done, len(jobs))
         report, pairs = study_report(plan, jobs, path, command)
         return StudyResult(write_report(report, path), pairs, report)
+
+
+def _finish_thesis(path: Path, workers: Workers) -> StudyResult:
+    from evo.studies.experiments import thesis  # It brings in the whole auto-battler.
+
+    if not (path / THESIS_PLAN).exists():
+        create_folder(path, {THESIS_PLAN: thesis.Thesis()})
+    logger.info("Training in %s. If stopped, go on with: evo resume %s", path, path)
+    with locked(path):
+        record, planned = thesis.Thesis.load(path / THESIS_PLAN), thesis.planned_trials()
+        for (task, size), trials in groupby(
+            planned[len(record.done) :], lambda t: (t.task, t.size)
+        ):
+            parcel = Parcel.of(tasks.load(task, {"size": size}))
+            done = workers.map(thesis.run_trial, [(parcel, trial) for trial in trials])
+            record = record.replace(done=(*record.done, *done))
+            record.save(path / THESIS_PLAN)
+            logger.info("%d of %d trials done", len(record.done), len(planned))
+        report = thesis.thesis_report(record)
+        return StudyResult(write_report(report, path), {}, report)

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import evo
-from evo.cli.flags import Jobs, Json, Set, pairs
+from evo.cli.flags import Jobs, Json, Opponent, Set, pairs
 
 
 def compare(
@@ -16,6 +16,7 @@ def compare(
     ],
     task: Annotated[str | None, Option(help="By default the players' own.")] = None,
     options: Set = None,
+    opponent: Opponent = None,
     episodes: Annotated[int, Option(help="Games for each player.")] = 1000,
     seed: Annotated[int, Option(help="Picks the games.")] = 0,
     paired: Annotated[
@@ -25,6 +26,8 @@ def compare(
         bool, Option("--lower-is-better", help="For losses or times.")
     ] = False,
     column: Annotated[str | None, Option(help="The files' column of scores.")] = None,
+    by: Annotated[str | None, Option(help="The column that names the method.")] = None,
+    ids: Annotated[list[str] | None, Option("--id", help="A column to pair by.")] = None,
     alpha: Annotated[float, Option(help="The significance level.")] = 0.05,
     out: Annotated[Path | None, Option(help="A new folder; by default under reports/.")] = None,
     jobs: Jobs = None,
@@ -38,11 +41,14 @@ def compare(
             *entrants,
             task=task,
             options=pairs(options),
+            opponent=opponent or (),
             episodes=episodes,
             seed=seed,
             paired=paired,
             lower_is_better=lower_is_better,
             column=column,
+            by=by,
+            ids=ids or (),
             alpha=alpha,
             out=out,
             jobs=jobs,

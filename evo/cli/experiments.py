@@ -49,7 +49,10 @@ def run_search(
 
 def study(
     plan: Annotated[
-        str, Argument(help="A TOML file, or dino-paper, cooling, bias or lineup-search.")
+        str,
+        Argument(
+            help="A TOML file, or dino-paper, cooling, bias, lineup-search or battler-thesis."
+        ),
     ],
     out: Annotated[Path | None, Option(help="A new folder, or this study's to go on.")] = None,
     jobs: flags.Jobs = None,

@@ -25,6 +25,9 @@ TaskName = Annotated[
 Method = Annotated[
     str | None, Option(help="anneal, genetic, cmaes, es or random; by default the task's best.")
 ]
+Opponent = Annotated[
+    list[str] | None, Option(metavar="PLAYER", help="For the other seats; may be repeated.")
+]
 RunPath = Annotated[Path, Argument(help="A run folder.")]
 
 
@@ -42,6 +45,16 @@ def run(
     seed: Annotated[int | None, Option(help="Fixes the result; 0 by default.")] = None,
     out: Annotated[Path | None, Option(help="A new folder; by default under runs/.")] = None,
     init: Annotated[str | None, Option(metavar="PLAYER", help="Start from this player.")] = None,
+    opponent: Annotated[
+        list[str] | None, Option(metavar="PLAYER", help="Any player, or self; may be repeated.")
+    ] = None,
+    fixed: Annotated[
+        list[str] | None,
+        Option("--fix", metavar="DECISION=PLAYER", help="Leave a decision to a player."),
+    ] = None,
+    noise: Annotated[
+        float | None, Option(help="Start with random choices, of this temperature.")
+    ] = None,
     objective: Annotated[str | None, Option(help="mean, mean-std, median or worst.")] = None,
     target: Annotated[float | None, Option(help="Stop at this validation score.")] = None,
     population: Annotated[int | None, Option(help="Candidates an epoch.")] = None,
@@ -83,8 +96,8 @@ def taking(*groups: Callable[..., None]) -> Callable[[F], F]:
 def keywords(flags: dict[str, Any]) -> dict[str, Any]:
     """The flags that were given, as the API's keywords."""
     given = {name: value for name, value in flags.items() if value is not None}
-    if "options" in given:
-        given["options"] = pairs(given["options"])
+    for name in given.keys() & {"options", "fixed"}:
+        given[name] = pairs(given[name])
     if "hidden" in given:
         given["hidden"] = _widths(given["hidden"])
     tuned = pairs(given.pop("tune", None))

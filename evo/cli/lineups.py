@@ -38,7 +38,7 @@ def mining(
     ban: Annotated[list[str] | None, Option(metavar="NAMES", help="In no lineup.")] = None,
     tribes: Annotated[list[str] | None, Option(metavar="NAMES", help="Only their units.")] = None,
     rounds: Annotated[
-        int | None, Option(help="Searches for a best response; 20 by default.")
+        int | None, Option(help="Searches for a best response; 24 by default.")
     ] = None,
     out: Annotated[Path | None, Option(help="A new folder.")] = None,
 ) -> None: ...

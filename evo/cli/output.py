@@ -3,8 +3,10 @@
 import json
 import logging
 import math
+import os
+import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from time import monotonic
@@ -109,8 +111,23 @@ def monitoring() -> Iterator[Monitor]:
     logger.setLevel(logging.INFO)
     logger.addHandler(monitor)
     try:
-        yield monitor
+        with _stdout_to_stderr():
+            yield monitor
     finally:
         logger.removeHandler(monitor)
         if monitor.bar.live.is_started:
             monitor.bar.stop()
+
+
+@contextmanager
+def _stdout_to_stderr() -> Iterator[None]:
+    """What a user's task prints, also in C or in a worker, must stay out of the results."""
+    sys.stdout.flush()
+    original = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        os.dup2(original, 1)
+        os.close(original)

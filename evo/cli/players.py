@@ -5,13 +5,14 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 import evo
-from evo.cli.flags import Cluster, Jobs, Json, Set, pairs
+from evo.cli.flags import Cluster, Jobs, Json, Opponent, Set, pairs
 
 
 def evaluate(
     player: Annotated[str, Argument(help="A run folder, a policy file or a built-in player.")],
     task: Annotated[str | None, Option(help="By default the player's own.")] = None,
     options: Set = None,
+    opponent: Opponent = None,
     episodes: Annotated[int, Option(help="Games to play.")] = 1000,
     seed: Annotated[int, Option(help="Picks the games.")] = 0,
     jobs: Jobs = None,
@@ -20,20 +21,20 @@ def evaluate(
 ) -> None:
     """Score a player on fresh games."""
     from evo.cli.output import monitoring, print_json
-    from evo.studies.summary import number
+    from evo.studies.summary import figures_text, number
 
     with monitoring():
         played = evo.evaluate(
             player,
             task=task,
             options=pairs(options),
+            opponent=opponent or (),
             episodes=episodes,
             seed=seed,
             jobs=jobs,
             cluster=cluster,
         )
-    summary = played.summary
-    metrics = {name: float(values.mean()) for name, values in played.metrics.items()}
+    summary, metrics = played.summary, played.metrics
     if json:
         figures = {"mean": summary.mean, "std": summary.std, "seconds": played.seconds}
         print_json(
@@ -47,8 +48,8 @@ def evaluate(
         )
         return
     print(f"{player} on {played.task}: mean {summary}, deviation {number(summary.std)}.")
-    for name, mean in metrics.items():
-        print(f"Mean {name}: {number(mean)}.")
+    if metrics:
+        print(f"With {figures_text(metrics)}.")
 
 
 def tasks(

@@ -66,7 +66,10 @@ def resume(
     **given: Any,
 ) -> None:
     """Go on with a stopped run, search, study or mining, or extend a run by a further budget."""
-    if not any((run / plan).exists() for plan in ("search.json", "study.json", "mining.json")):
+    if not any(
+        (run / plan).exists()
+        for plan in ("search.json", "study.json", "thesis.json", "mining.json")
+    ):
         _train(evo.resume, run, given | {"task": task}, json)
     elif any(given[limit] is not None for limit in ("epochs", "steps", "time")):
         raise InputError("Only a training run can be extended. Resume this without a budget.")
@@ -95,8 +98,9 @@ def _train(start: Callable[..., "Run"], subject: object, given: dict[str, Any], 
 
     with monitoring() as monitor:
         run = start(subject, callbacks=[monitor], **keywords(given))
-    figures = {"run": run.path, "policy": run.folder.policy, "test": run.test.as_json()}
-    figures |= run.result.model_dump(include={"steps", "seconds", "epochs", "failed", "metrics"})
+    figures: dict[str, object] = {"run": run.path, "policy": run.folder.policy}
+    figures |= run.result.model_dump(include={"steps", "seconds", "epochs", "failed", "elo"})
+    figures["test"] = {**run.test.as_json(), **run.result.metrics}
     print_outcome(run.report, run.folder.report, figures, json=json)
     if not json:
         verb = "compare" if next(iter(run.policy.parts.values())).kind == "mlp" else "evaluate"

@@ -1,18 +1,18 @@
 """Compiled policies for games that are stepped from Python."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from evo.arrays import Flags, Floats, Ints, Singles
 from evo.engine.cache import Kernel, compile_by, kernel
-from evo.engine.parts import Wiring, choose
+from evo.engine.parts import Wiring, best_action, rate_actions
 from evo.engine.simd import LANES
 from evo.engine.wiring import padded, units_needed, wire
 from evo.policies.interface import Interface
-from evo.policies.parts import Part
+from evo.policies.parts import Network, Part, Tree
 
 
 @cache
@@ -27,6 +27,7 @@ def _response_kernel() -> Kernel:
         decision: int,
         candidates: Singles,
         players: Ints,
+        rows: Ints,
         seen: Singles,
         legal: Flags,
         units: Singles,
@@ -38,9 +39,10 @@ def _response_kernel() -> Kernel:
         for slot in range(len(players)):
             if players[slot] >= 0:
                 parameters = candidates[players[slot]]
-                chosen[slot], first = choose(part, wiring, parameters, seen[slot], units, legal)
+                rate_actions(part, wiring, parameters, seen[rows[slot]], units, legal)
+                chosen[slot] = best_action(part, wiring, units, legal)
                 for output in range(outputs.shape[1]):
-                    outputs[slot, output] = units[first + output]
+                    outputs[slot, output] = units[output]
 
     return kernel(respond)
 
@@ -60,7 +62,7 @@ class Actor:
         self.chosen = np.zeros(slots, np.int64)
         self.outputs = np.zeros((slots, len(self.legal) if interface.controls else 0), np.float32)
         units = np.zeros(units_needed(self._wiring) + LANES, np.float32)
-        inputs = (padded(candidates), self.players, self.seen, self.legal)
+        inputs = (padded(candidates), self.players, np.arange(slots), self.seen, self.legal)
         self._arrays = (*inputs, units, self.chosen, self.outputs)
         if not _response_kernel().signatures:
             compile_by(self.actions, "the policy")
@@ -68,3 +70,17 @@ class Actor:
     def actions(self, decision: int = 0) -> Sequence[Any]:
         _response_kernel()(*self._wiring, decision, *self._arrays)
         return self.interface.decode(self.chosen, self.outputs)
+
+
+def raw_outputs(
+    interface: Interface, part: Network | Tree, candidates: Floats, seen: Singles
+) -> Singles:
+    """[candidate, row of `seen`, action of the part]"""
+    wiring, shape = wire(interface, [{"": part}], [""]), (len(candidates), len(seen))
+    players, rows = np.indices(shape).reshape(2, -1)
+    outputs = np.empty((len(rows), len(part.actions)), np.float32)
+    scratch = np.zeros(units_needed(wiring) + LANES, np.float32), np.empty(len(rows), np.int64)
+    legal = np.ones(len(interface.actions), np.bool_)
+    arguments = (0, padded(candidates), players, rows, seen, legal, *scratch, outputs)
+    compile_by(partial(_response_kernel(), *wiring, *arguments), "the policy")
+    return outputs.reshape(*shape, -1)

@@ -10,10 +10,11 @@ import numpy as np
 
 from evo.arrays import Ints, Singles
 from evo.engine.cache import Kernel, kernel
-from evo.engine.parts import SCRIPT, Wiring, choose, decide_in_lanes
+from evo.engine.parts import SCRIPT, Wiring, best_action, decide_in_lanes, rate_actions
 from evo.engine.simd import LANES, as_words, claim, copy_words, stack
-from evo.game import Game, State, Tables, compiled
+from evo.game import Game, State, Tables, compiled, uniform
 
+_DICE = np.dtype([("seed", np.uint32), ("draws", np.uint32)])
 CLAIM = 8  # episodes at a time, so that threads seldom meet at the counter
 
 
@@ -21,6 +22,13 @@ CLAIM = 8  # episodes at a time, so that threads seldom meet at the counter
 def start_episode(memory: Singles, state: State, seed: int) -> None:
     memory[:] = 0
     state.seed = seed
+
+
+@compiled
+def _blur(outputs: Singles, temperature: float, dice: State) -> None:
+    """With Gumbel noise, the highest output is a draw from their softmax."""
+    for index in range(len(outputs)):
+        outputs[index] -= temperature * np.log(-np.log(uniform(dice) + 1e-9))
 
 
 @lru_cache(maxsize=32)
@@ -118,6 +126,7 @@ def episode_kernel(game: Game) -> Kernel:
         queue: Ints,
         opponents: Singles,
         seating: Ints,
+        noise: float,
         diary: Singles,
         units: Singles,
         results: Singles,
@@ -126,12 +135,14 @@ def episode_kernel(game: Game) -> Kernel:
         record = stack(1, dtype)
         state, memory = record[0], as_words(record)
         seen, legal = stack(observations, np.float32), stack(actions, np.bool_)
+        dice = stack(1, _DICE)[0]
         episode, noted = claim(queue, 1), 0
         while episode < len(steps) and not 0 < len(diary) == noted:
             candidate, column = divmod(episode, len(seeds))
             start_episode(memory, state, seeds[column])
             reset(state, tables)
             seen[:] = 0
+            dice.seed, dice.draws = ~state.seed, 0
             age, over = 0, False
             while not over and age < max_steps:
                 seat, decision = turn(state, tables)
@@ -146,7 +157,10 @@ def episode_kernel(game: Game) -> Kernel:
                 else:
                     legal[:] = True
                     forbid(state, tables, legal)
-                    action = choose(part, wiring, parameters, seen, units, legal)[0]
+                    rate_actions(part, wiring, parameters, seen, units, legal)
+                    if noise and not player:
+                        _blur(units[: part.actions], noise, dice)
+                    action = best_action(part, wiring, units, legal)
                 if noting:
                     diary[noted, 0], diary[noted, 1] = decision, action
                     for index in range(observations):

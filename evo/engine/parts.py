@@ -26,6 +26,7 @@ PART = np.dtype(
         ("bias", np.int64),
         ("script", np.int64),
         ("output_leaves", np.int64),
+        ("shared", np.int64),
         ("threshold", np.float32),
     ],
     align=True,
@@ -148,11 +149,10 @@ def _leaf(part: Part, node: int) -> int:
 
 
 @compiled
-def choose(
+def rate_actions(
     part: Part, wiring: Wiring, parameters: Singles, seen: Singles, units: Singles, legal: Flags
-) -> tuple[int, int]:
-    """The legal action with the highest output, and where in `units` the outputs begin."""
-    outputs = 0
+) -> None:
+    """Put an output for each of the part's actions at the start of `units`."""
     if part.kind == TREE:
         node = 0
         for _ in range(part.depth):
@@ -161,17 +161,28 @@ def choose(
         for index in range(part.actions):
             is_named = index == parameters[leaf]
             units[index] = parameters[leaf + index] if part.output_leaves else is_named
-    else:
+        return
+    layers, width = units[part.actions :], wiring.layers[part.first_layer + part.depth - 1]
+    units[0] = part.threshold
+    for row in range(part.actions if part.shared else 1):
+        if part.shared and not legal[wiring.actions[part.first_action + row]]:
+            continue
         for index in range(part.inputs):
-            at = part.first_input + index
-            units[index] = (seen[wiring.inputs[at]] - wiring.centers[at]) * wiring.gains[at]
-        outputs = _forward(part, wiring, parameters, units, 1)
-        if wiring.layers[part.first_layer + part.depth - 1] < part.actions:
-            outputs -= 1
-            units[outputs] = part.threshold
+            at = np.uint64(part.first_input + row * part.inputs + index)
+            value = seen[np.uint64(wiring.inputs[at])]
+            layers[index] = (value - wiring.centers[at]) * wiring.gains[at]
+        outputs = _forward(part, wiring, parameters, layers, 1)
+        first = row if part.shared else part.actions - width
+        for index in range(width):
+            units[first + index] = layers[outputs + index]
+
+
+@compiled
+def best_action(part: Part, wiring: Wiring, outputs: Singles, legal: Flags) -> int:
+    """The legal action with the highest output, the first of them on a tie."""
     chosen, best = -1, np.float32(0)
     for index in range(part.actions):
         action = wiring.actions[part.first_action + index]
-        if legal[action] and (chosen < 0 or units[outputs + index] > best):
-            chosen, best = action, units[outputs + index]
-    return (chosen if chosen >= 0 else int(legal.argmax())), outputs
+        if legal[action] and (chosen < 0 or outputs[index] > best):
+            chosen, best = action, outputs[index]
+    return chosen if chosen >= 0 else int(legal.argmax())

@@ -11,7 +11,7 @@ from evo.engine.kernels import episode_kernel, lane_kernel
 from evo.engine.simd import LANES
 from evo.engine.wiring import padded, units_needed, wire
 from evo.errors import InputError
-from evo.game import Game, Scale
+from evo.game import Game, Scale, Tables
 from evo.policies.interface import Interface
 from evo.policies.parts import Part, Script, Tree
 from evo.policies.policy import Policy, TaskId
@@ -26,11 +26,12 @@ DIARY_ROWS = 400_000
 
 
 class CompiledArena(Arena):
-    def __init__(self, game: Game, identity: TaskId | None = None) -> None:
-        self.game = game
+    def __init__(self, game: Game, identity: TaskId | None = None, tables: Tables = None) -> None:
+        """`tables` take the place of the game's own."""
+        self.game, self.tables = game, game.tables if tables is None else tables
         self.id = identity or TaskId(name=game.name, version=game.version)
         self.interface = Interface(observations=tuple(game.observations), actions=game.actions)
-        self.decisions, self.scripts = game.decisions, game.scripts
+        self.decisions, self.scripts, self.seats = game.decisions, game.scripts, game.seats
 
     @property
     def scales(self) -> Mapping[str, Scale]:
@@ -70,11 +71,11 @@ class CompiledArena(Arena):
         episodes = len(candidates) * len(seeds)
         results = np.zeros((episodes, len(game.results)), np.float32)
         steps, queue = np.zeros(episodes, np.int64), np.zeros(1, np.int64)
-        shared = (game.tables, wiring, padded(candidates), seeds.astype(np.int64), queue)
+        shared = (self.tables, wiring, padded(candidates), seeds.astype(np.int64), queue)
         units, noted = units_needed(wiring), 0
         diary = np.empty((diary_rows, 2 + len(game.observations)), np.float32)
 
-        if self._suits_lanes(parts) and not diary_rows:
+        if self._suits_lanes(parts) and not (diary_rows or context.noise):
             kernel, most_threads = lane_kernel(game), -(-episodes // LANES)
 
             def work() -> None:
@@ -83,7 +84,7 @@ class CompiledArena(Arena):
         else:
             kernel, most_threads = episode_kernel(game), episodes
             opponents = padded([opponent.vector for opponent in context.opponents])
-            table = (opponents, self._seating(seeds, len(context.opponents)), diary)
+            table = (opponents, self._seating(seeds, len(context.opponents)), context.noise, diary)
 
             def work() -> None:
                 nonlocal noted

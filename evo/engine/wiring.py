@@ -42,6 +42,7 @@ def wire(
                 entry["first_layer"], entry["depth"] = len(layers), len(part.hidden) + 1
                 entry["activation"], entry["bias"] = _ACTIVATIONS[part.activation], part.bias
                 entry["threshold"] = part.threshold or 0
+                entry["inputs"], entry["shared"] = part.shape[0], part.shared
                 inputs += part.inputs
                 layers += part.shape[1:]
             else:

@@ -14,6 +14,8 @@ from evo.optimizers.moves import AdaptiveMoves, DiscreteMoves, MixedMoves, Moves
 from evo.schedules import NOMINAL_STEPS, SCHEDULES
 from evo.spaces import Discrete, Space
 
+PENALTY_RATIO = 1e6
+
 
 class AnnealingTuning(Tuning):
     schedule: str | Callable[[int], float] = "exponential"
@@ -52,6 +54,15 @@ def acceptance(fitness: Floats, energy: float, temperature: float) -> Floats:
         return np.where(worse, np.exp(np.minimum(fitness - energy, 0) / temperature), 1.0)
 
 
+def _spread(fitness: Floats) -> float:
+    """The deviation, without the failures and the penalties that dwarf all real differences."""
+    levels = np.unique(fitness[np.abs(fitness) < 1e150])
+    if len(levels) < 2:
+        return 0.0
+    lowest = levels[-1] - PENALTY_RATIO * (levels[-1] - levels[-2])
+    return float(fitness[(fitness >= max(lowest, levels[0])) & (fitness <= levels[-1])].std())
+
+
 class Annealer(Optimizer[AnnealingTuning]):
     """Each epoch, the incumbent is scored afresh beside its neighbours, and one challenges it."""
 
@@ -81,9 +92,8 @@ class Annealer(Optimizer[AnnealingTuning]):
 
     def tell(self, fitness: Floats) -> dict[str, float]:
         energy, rivals = fitness[0], fitness[1:]
-        finite = fitness[np.isfinite(fitness)]
-        if self.t0 is None and len(finite) and np.ptp(finite) > 0:
-            self.t0 = self.tuning.heat * float(finite.std())
+        if self.t0 is None and (spread := _spread(fitness)):
+            self.t0 = self.tuning.heat * spread
         temperature = self._temperature()
         challenger = self.moves.challenger(rivals)
         accepted = self.rng.random() < acceptance(rivals, energy, temperature)[challenger]

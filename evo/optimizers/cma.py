@@ -32,13 +32,13 @@ class CmaTuning(Tuning):
 
 class Cma(Optimizer[CmaTuning]):
     tuning_type = CmaTuning
-    saved = (*Optimizer.saved, "start", "restarts", "energies")
+    saved = (*Optimizer.saved, "start", "restarts", "record", "energies")
 
     def __init__(
         self, space: Space, start: Floats, tuning: CmaTuning, rng: np.random.Generator
     ) -> None:
         super().__init__(space, start, tuning, rng)
-        self.start, self.restarts = start, 0
+        self.start, self.restarts, self.record = start, 0, -np.inf
         self._start_at(start)
 
     def ask(self, progress: float) -> Floats:
@@ -49,16 +49,19 @@ class Cma(Optimizer[CmaTuning]):
         else:
             axes, lengths = strategy._eigen_decomposition()
             offsets = normal * lengths @ axes.T
-        self.population = self.best + float(strategy._sigma) * np.asarray(offsets, np.float64)
+        self.population = np.asarray(strategy._mean, np.float64) + float(
+            strategy._sigma
+        ) * np.asarray(offsets, np.float64)
         return self.population
 
     def tell(self, fitness: Floats) -> dict[str, float]:
         costs = np.clip(-fitness, -WORST_COST, WORST_COST)
         self.strategy.tell(list(zip(self.population, costs, strict=True)))
-        self.best = self.strategy._mean.copy()
         energy = np.sort(fitness)[len(fitness) // 2]
+        if fitness.max() >= self.record:  # A new start has to catch up with the earlier ones.
+            self.best = self.strategy._mean.copy()
         if self.strategy.should_stop() or self._stagnates(energy):
-            self.restarts += 1
+            self.restarts, self.record = self.restarts + 1, max(self.record, energy)
             self._start_at(self.start)  # It may be a trained policy, and worth going back to.
         return {"energy": energy}
 
@@ -90,4 +93,4 @@ class Cma(Optimizer[CmaTuning]):
         self.strategy: CMA | SepCMA = kind(
             mean.copy(), self.tuning.step, seed=0, population_size=population
         )
-        self.best, self.energies = mean, np.empty(0)
+        self.energies = np.empty(0)

@@ -14,6 +14,7 @@ MOST_DIMENSIONS_FOR_COVARIANCE = 400
 TARGET_ACCEPTANCE = 0.2
 STEP_GAIN = 0.2
 WIDEST_STEP = 4  # times the first
+COLDEST = 1e-12  # of the hottest; a step of 0 could never grow again
 JUMP_SHARE = 0.5
 JUMP_DECADES = (-1.5, -0.8)  # below the widest step
 SHAPE_HASTE = 4  # times the rate of CMA-ES, which is set for precision rather than speed
@@ -85,7 +86,7 @@ class AdaptiveMoves(Moves):
     def propose(self, incumbent: Floats, temperature: float) -> Floats:
         self.hottest = max(self.hottest, temperature)
         cooled = temperature / self.hottest if self.hottest else 1.0
-        self.step = min(self.step, self.widest * math.sqrt(cooled))
+        self.step = min(self.step, self.widest * math.sqrt(max(cooled, COLDEST)))
         normal = self.rng.standard_normal((self.count, len(incumbent)))
         if self.full:
             self.offsets = normal @ np.linalg.cholesky(self.covariance).T

@@ -20,11 +20,19 @@ def random_parameters(network: Network, rng: np.random.Generator) -> Floats:
     return network.flatten(layers)
 
 
-def grow(small: Network, parameters: Floats, large: Network, rng: np.random.Generator) -> Floats:
+def grow(
+    small: Network,
+    parameters: Floats,
+    large: Network,
+    rng: np.random.Generator,
+    *,
+    keep_scale: bool = False,
+) -> Floats:
     """The parameters with which `large` chooses as `small` does.
 
-    The outputs keep their values up to a common positive factor: exactly, except behind new tanh
-    or sigmoid layers, which bend them by under 1e-4 for inputs of ordinary size.
+    The outputs keep their values up to a common positive factor, which is 1 with `keep_scale`.
+    That is exact, except behind new tanh or sigmoid layers,
+    which bend them by under 1e-4 for inputs of ordinary size.
 
     New units get random incoming weights and silent outgoing ones, so that they have something to
     offer from the first step on.
@@ -33,9 +41,10 @@ def grow(small: Network, parameters: Floats, large: Network, rng: np.random.Gene
         return parameters
     _check_room(small, large)
     layers = small.layers(parameters)
-    layers[0] = _rewire_inputs(layers[0], small, large)
-    layers[-1] = _rewire_outputs(layers[-1], small, large)
-    layers = _balance(layers, large)
+    if not small.shared:
+        layers[0] = _rewire_inputs(layers[0], small, large)
+        layers[-1] = _rewire_outputs(layers[-1], small, large)
+    layers = _balance(layers, large, keep_scale or bool(large.threshold))
     for _ in range(len(large.hidden) - len(small.hidden)):
         layers[-1:] = _pass_through(layers[-1], large, of_inputs=len(layers) == 1)
     grown = large.layers(random_parameters(large, rng))
@@ -53,7 +62,7 @@ def grow(small: Network, parameters: Floats, large: Network, rng: np.random.Gene
     return large.flatten(grown)
 
 
-def _balance(layers: list[Layer], large: Network) -> list[Layer]:
+def _balance(layers: list[Layer], large: Network, keep_scale: bool) -> list[Layer]:
     """The same choices from weights of even size, so that one step size suits them all.
 
     ReLU units can pass scale on to the next layer, and the outputs' common scale is free.
@@ -65,7 +74,7 @@ def _balance(layers: list[Layer], large: Network) -> list[Layer]:
         carried = np.where((large.activation == "relu") & (norms > 0), norms, 1.0)
         balanced.append(Layer(weights / carried, biases / carried))
     weights, biases = layers[-1].weights * carried[:, None], layers[-1].biases
-    norm = np.linalg.norm(np.vstack([weights, biases])) if not large.threshold else 0
+    norm = np.linalg.norm(np.vstack([weights, biases])) if not keep_scale else 0
     return [*balanced, Layer(weights / (norm or 1), biases / (norm or 1))]
 
 
@@ -74,6 +83,8 @@ def _check_room(small: Network, large: Network) -> None:
     lost += [name for name in small.actions if name not in large.actions]
     if lost:
         problem = f"it would lose {', '.join(lost)}"
+    elif (small.shared or large.shared) and small.inputs != large.inputs:
+        problem = "a shared scorer keeps its inputs"
     elif len(large.hidden) < len(small.hidden):
         problem = "it would lose a layer"
     elif small.hidden and small.activation != large.activation:

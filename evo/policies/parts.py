@@ -39,11 +39,15 @@ class Network(Record):
     actions: tuple[str, ...] = Field(min_length=1)
     threshold: float | None = None
     """If set, one output serves two actions: the second is chosen when it exceeds this."""
+    shared: bool = False
+    """If set, `inputs` has an equally long row for each action, and one output rates each row."""
 
     @model_validator(mode="after")
-    def _threshold_splits_two_actions(self) -> Self:
+    def _outputs_fit_actions(self) -> Self:
         if self.threshold is not None and len(self.actions) != 2:
             raise ValueError("a threshold needs exactly two actions")
+        if self.shared and (self.threshold is not None or len(self.inputs) % len(self.actions)):
+            raise ValueError("a shared scorer needs one row of inputs an action, and no threshold")
         return self
 
     @property
@@ -52,6 +56,8 @@ class Network(Record):
 
     @property
     def shape(self) -> tuple[int, ...]:
+        if self.shared:
+            return len(self.inputs) // len(self.actions), *self.hidden, 1
         outputs = len(self.actions) if self.threshold is None else 1
         return len(self.inputs), *self.hidden, outputs
 

@@ -1,6 +1,6 @@
 """A policy, as it is held in memory and stored in `policy.json`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from threading import Lock
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -44,7 +44,7 @@ class Policy(Record):
         if needed != len(self.parameters):
             raise ValueError(f"its parts need {needed} parameters, not {len(self.parameters)}")
         # Compiled code follows indices unchecked.
-        for _, part, values in self.pieces():
+        for part, values in self.pieces().values():
             if missing := self.interface.lacks(part):
                 raise ValueError(f"its interface has no {missing}")
             if isinstance(part, Tree) and not part.can_follow(values):
@@ -85,12 +85,12 @@ class Policy(Record):
     def vector(self) -> Floats:
         return np.array(self.parameters, dtype=np.float64)
 
-    def pieces(self) -> Iterator[tuple[str, Part, Floats]]:
-        """Each decision with its part and that part's parameters."""
-        rest = self.vector
-        for decision, part in self.parts.items():
-            values, rest = np.split(rest, [part.size])
-            yield decision, part, values
+    def pieces(self) -> dict[str, tuple[Part, Floats]]:
+        """Each decision's part, with that part's parameters."""
+        ends = np.cumsum([part.size for part in self.parts.values()])
+        pairs = zip(self.parts.values(), np.split(self.vector, ends), strict=False)
+        return dict(zip(self.parts, pairs, strict=True))
 
     def __str__(self) -> str:
-        return "; ".join(map(str, self.parts.values()))
+        named = len(self.parts) > 1
+        return "; ".join(f"{name}: " * named + str(part) for name, part in self.parts.items())

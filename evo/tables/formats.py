@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from python_calamine import CalamineError, CalamineWorkbook
 
 from evo.errors import InputError
+from evo.tables.numbers import is_number
 
 MAX_BYTES = 200_000_000
 SAMPLE_ROWS = 200
@@ -46,7 +47,7 @@ def read_rows(path: Path) -> Rows:
         raise
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
-    except (CalamineError, csv.Error, ValueError, RecursionError) as error:
+    except (CalamineError, csv.Error, TypeError, ValueError, RecursionError) as error:
         raise InputError(f"Cannot read {path}: {error}.") from None
 
 
@@ -87,7 +88,8 @@ def _json_rows(document: Any) -> Iterator[Any]:
         yield names
         yield from ([entry.get(name) for name in names] for entry in document)
     elif isinstance(document, list):
-        yield from _json_rows({"": document})
+        yield [""]
+        yield from ([entry] for entry in document)
     elif not isinstance(document, dict):
         raise ValueError("it holds neither a list nor an object")
     elif lists := {name: entry for name, entry in document.items() if isinstance(entry, list)}:
@@ -97,6 +99,12 @@ def _json_rows(document: Any) -> Iterator[Any]:
         else:
             yield list(lists)
             yield from zip_longest(*lists.values())
+    elif all(isinstance(entry, dict) and "scores" in entry for entry in document.values()):
+        has_seeds = all("seeds" in entry for entry in document.values())
+        yield ["method", "score", *["seed"] * has_seeds]
+        for name, entry in document.items():
+            columns = [entry["scores"], *([entry["seeds"]] if has_seeds else [])]
+            yield from ([name, *row] for row in zip(*columns, strict=True))
     elif all(isinstance(entry, dict) for entry in document.values()):
         yield ["id", *document]
         keys = dict.fromkeys(key for entry in document.values() for key in entry)
@@ -129,7 +137,12 @@ def _delimiter(text: str, path: Path) -> str:
             return "\t"
         if 2 * sum(len(row) > 1 for row in rows) > len(rows):
             return delimiter
-    return "\t"
+    lines = [line.strip().split(" ") for line in start.splitlines()[:SAMPLE_ROWS] if line.strip()]
+    return (
+        " "
+        if all(len(words) > 1 for words in lines) and lines and is_number(lines[-1][-1])
+        else "\t"
+    )
 
 
 def _is_one_column(rows: list[list[str]], path: Path) -> bool:

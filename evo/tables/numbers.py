@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"})  # noqa: RUF001
+OUTCOMES = {"true": 1.0, "win": 1.0, "tie": 0.5, "draw": 0.5, "false": 0.0, "loss": 0.0}
 
 _FILLER = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))|\s(?=%)|^'")  # noqa: RUF001
 _PATTERNS = {
@@ -30,13 +31,13 @@ def is_number(text: str) -> bool:
 
 def decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:
     """The mark that the first telling cell uses; None if only the likes of 1,234 occur."""
-    has_comma = False
+    doubtful = set()
     for text in cells:
         if "," in text or "." in text:
             marks = [mark for mark in ".," if parse(text, mark) is not None]
             if len(marks) == 1:
                 return marks[0]
-            has_comma |= bool(marks) and "," in text
-    if not has_comma:
-        return "."
-    return "," if delimiter == ";" else None
+            doubtful |= {"," if "," in text else "."} if marks else set()
+    if delimiter == ";" and doubtful:  # Semicolons go with decimal commas, but not always.
+        return "," if doubtful == {","} else None
+    return None if "," in doubtful else "."

@@ -1,7 +1,6 @@
 """A table with its header found, whose errors name the row and the column."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, zip_longest
@@ -12,19 +11,12 @@ import numpy as np
 from evo.arrays import Floats
 from evo.errors import InputError
 from evo.tables.formats import SAMPLE_ROWS, read_rows
+from evo.tables.margins import is_header, summary_rows, title_rows
 from evo.tables.numbers import MISSING, decimal_mark, is_number, parse
 
 MAX_COLUMNS = 1000
-MAX_TITLE_ROWS = 20
 
-OUTCOMES = {"true": 1.0, "win": 1.0, "tie": 0.5, "draw": 0.5, "false": 0.0, "loss": 0.0}
 _GUARDED = {"'=", "'+", "'-", "'@"}
-_NO_NAME = MISSING | {"inf", "-inf", *OUTCOMES}
-
-
-def key_of(name: str) -> str:
-    """A name without its case, spacing and punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold())
 
 
 @dataclass(frozen=True)
@@ -51,8 +43,10 @@ class Sheet:
         values = np.empty(len(cells))
         for row, text in enumerate(cells):
             if (folded := text.casefold()) not in known:
-                if self._mark is None and "," in text and is_number(text):
-                    problem = "could have a decimal or a thousands comma. Write it without a comma."
+                if self._mark is None and parse(text, ".") != parse(text, ","):
+                    problem = (
+                        "could have a decimal or a thousands mark. Write it as 1234 or 1.2340."
+                    )
                     raise self.fault(row, column, f"{text!r} {problem}")
                 known[folded] = parse(text, self._mark or ".")
             if known[folded] is None:
@@ -68,18 +62,22 @@ class Sheet:
         except ValueError:
             return None
         joined = "".join(cells)
-        is_plain = "_" not in joined and ("." not in joined or self._mark != ",")
+        is_plain = "_" not in joined and ("." not in joined or self._mark == ".")
         return values if is_plain and np.isfinite(values).all() else None
 
     @cached_property
     def _mark(self) -> str | None:
         numeric = (c for c in self.columns if any(map(is_number, c[:SAMPLE_ROWS])))
-        with_commas = [cells for cells in numeric if any("," in text for text in cells)]
-        return decimal_mark(chain.from_iterable(with_commas), self.delimiter)
+        if self.delimiter != ";":  # There only a comma casts doubt on the decimal point.
+            numeric = (cells for cells in numeric if any("," in text for text in cells))
+        return decimal_mark(chain.from_iterable(numeric), self.delimiter)
 
 
-def read_sheet(path: str | Path) -> Sheet:
-    """Empty rows and columns, comments and a title are left out. A file may lack a header."""
+def read_sheet(path: str | Path, is_heading: Callable[[str], bool] | None = None) -> Sheet:
+    """Empty rows and columns, comments, a title and summaries are left out.
+
+    `is_heading` knows cells that only the header has. A file may lack a header.
+    """
     path = Path(path)
     rows = read_rows(path)
     cells, numbers = [], []
@@ -93,11 +91,15 @@ def read_sheet(path: str | Path) -> Sheet:
         raise InputError(f"{path} has over {MAX_COLUMNS:,} columns. Put one record in each row.")
     if not cells:
         raise InputError(f"{path} is empty.")
-    title = 0 if rows.is_headed else _title_rows(cells[:SAMPLE_ROWS], numbers)
-    has_header = rows.is_headed or _is_header(cells[title], cells[title + 1 : SAMPLE_ROWS])
+    title = 0 if rows.is_headed else title_rows(cells[:SAMPLE_ROWS], numbers, is_heading)
+    has_header = rows.is_headed or is_header(cells[title], cells[title + 1 : SAMPLE_ROWS])
     first = title + has_header
     if first >= len(cells):
         raise InputError(f"{path} has no rows of data.")
+    end = len(cells) - summary_rows(cells[first:])
+    notes = [f"{path}: took row {number} as a title." for number in numbers[:title]]
+    notes += [f"{path}: took row {number} as a summary." for number in numbers[end:]]
+    del cells[end:], numbers[end:]
     header = cells[title] if has_header else []
     named = [
         (name, column or ("",) * (len(cells) - first))
@@ -106,34 +108,9 @@ def read_sheet(path: str | Path) -> Sheet:
         )
         if name or any(column)
     ]
-    notes = [f"{path}: took row {numbers[row]} as a title." for row in range(title)]
     names, columns = [str(name) for name, _ in named], [tuple(column) for _, column in named]
     return Sheet(path, names, columns, numbers[first:], rows.delimiter, notes)
 
 
 def _is_comment(row: list[str]) -> bool:
-    return row[0].startswith("# ") and not any(map(is_number, row[1:]))
-
-
-def _title_rows(rows: list[list[str]], numbers: list[int]) -> int:
-    """A title is narrower than a row of words below it, or stands apart above one."""
-    filled = [sum(map(bool, row)) for row in rows]
-    header = 0
-    for index, row in enumerate(rows[:MAX_TITLE_ROWS]):
-        if _is_wordy(row):
-            is_apart = numbers[index] > numbers[index - 1] + 1 and filled[index] == filled[header]
-            if filled[index] > filled[header] or is_apart or max(filled) == 1:
-                header = index
-        elif filled[index] == max(filled) or (_is_wordy(rows[header]) and filled[header] > 2):
-            break  # The data has begun.
-    return header
-
-
-def _is_wordy(row: list[str]) -> bool:
-    return not any(map(is_number, row)) and any(cell.casefold() not in _NO_NAME for cell in row)
-
-
-def _is_header(row: list[str], below: list[list[str]]) -> bool:
-    """All words, or at least one word where the next row has a number."""
-    pairs = zip(row, below[0] if below else (), strict=False)
-    return _is_wordy(row) or any(_is_wordy([cell]) and is_number(under) for cell, under in pairs)
+    return row[0].startswith("# ") and not any(row[1:])

@@ -3,6 +3,7 @@
 import json
 import shlex
 from collections.abc import Mapping, Sequence
+from os import PathLike, fspath
 
 from evo.policies.policy import Policy
 from evo.training.settings import Settings
@@ -10,7 +11,7 @@ from evo.training.settings import Settings
 # Training has more settings than flags, and takes the others by --tune.
 _TRAINING_FLAGS = {
     *("task", "method", "preset", "init", "seed", "epochs", "steps", "time", "target", "objective"),
-    *("activation", "population", "episodes", "chains", "step"),
+    *("activation", "population", "episodes", "chains", "step", "noise"),
 }
 _FLAGS_OF = {
     "anneal": {"schedule", "t0", "rate", "alpha", "plateau"},
@@ -42,6 +43,11 @@ def command_line(
         flag = "--" + name.replace("_", "-")
         if name == "hidden" and isinstance(value, list | tuple):
             words += [flag, ",".join(map(str, value)) or "0"]
+        elif name == "opponent":
+            rivals = value if isinstance(value, list | tuple) else [value]
+            words += [word for rival in rivals for word in (flag, flag_text(rival))]
+        elif name == "fixed" and isinstance(value, Mapping):
+            words += [word for key in value for word in ("--fix", f"{key}={flag_text(value[key])}")]
         elif verb in _FLAGS_OF and name not in {*_TRAINING_FLAGS, *_FLAGS_OF[verb], *_OPPOSITES}:
             words += ["--tune", f"{name}={flag_text(value)}"]
         elif isinstance(value, bool):
@@ -56,6 +62,8 @@ def command_line(
 def flag_text(value: object) -> str:
     if isinstance(value, Policy):
         return "POLICY"
+    if isinstance(value, PathLike):
+        return str(fspath(value))
     if callable(value):
         return f"<Python function {getattr(value, '__name__', '')}>"
     return json.dumps(value) if isinstance(value, list | tuple | dict | bool) else str(value)

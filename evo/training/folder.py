@@ -5,6 +5,7 @@ import itertools
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -31,6 +32,9 @@ class Result(Record):
     metrics: dict[str, float]
     rivals: dict[str, tuple[float, ...]]
     """The built-in players' on the same seeds."""
+    elo: dict[str, float]
+    """After self-play: the snapshots in order, the champion and the built-in players."""
+    remark: str
 
 
 def free_path(parent: Path, stem: str) -> Path:
@@ -78,7 +82,7 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 class RunFolder:
-    def __init__(self, path: str | Path) -> None:
+    def __init__(self, path: str | PathLike[str]) -> None:
         self.path = Path(path)
         self.config = self.path / "config.json"
         self.history = self.path / "history.csv"
@@ -93,7 +97,10 @@ class RunFolder:
 
     def settings(self) -> Settings:
         if not self.config.is_file():
-            raise InputError(f"{self.path} is not a run folder: it has no {self.config.name}.")
+            raise InputError(
+                f"{self.path} is not a run folder: it has no {self.config.name}. "
+                "For a search, study or mining, evo resume draws the report again."
+            )
         return Settings.load(self.config)
 
     def save(self, training: Training, new_epochs: Sequence[Epoch]) -> None:
@@ -117,6 +124,7 @@ class RunFolder:
                     f"{self.checkpoint} is damaged ({error}). "
                     "Delete it to train again from the start."
                 ) from None
+        training.catch_up_with_edits()
         with self.history.open("a+b") as file:
             file.seek(0)
             file.truncate(file.read(length).rfind(b"\n") + 1)

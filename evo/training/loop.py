@@ -14,6 +14,8 @@ from evo.errors import InputError
 from evo.listing import Listing
 from evo.optimizers.base import Optimizer, PlainData
 from evo.policies.policy import Policy
+from evo.task import Context
+from evo.training import league
 from evo.training.objectives import fitness
 from evo.training.seeds import Purpose, episode_seeds
 from evo.training.settings import Budget, Settings, Stage, optimizer_of
@@ -77,7 +79,15 @@ class Training:
         callables: Mapping[str, Callable[..., Any]] | None = None,
     ) -> None:
         """`callables` are the user's functions, for the settings that hold only a fingerprint."""
-        self.settings, self.context, self.workers = settings, listing.context, workers
+        self.settings, self.workers = settings, workers
+        self.context = (
+            Context(opponents=settings.opponents) if settings.opponents else listing.context
+        )
+        """The fixed one, for validation and the test."""
+        for opponent in settings.opponents:
+            listing.arena.admit(opponent)
+        self.snapshots: list[Policy] = []
+        """The past selves of self-play."""
         self.noisy = listing.noisy
         self.callables = dict(callables or {})
         self.tasks = [listing.task(stage.architecture) for stage in settings.stages]
@@ -119,7 +129,9 @@ class Training:
         started, tally, stage = perf_counter(), self.tally, self.stage
         batches = [chain.ask(self._stage_progress) for chain in self.chains]
         seeds = self._seeds(Purpose.TRAINING, stage.episodes, tally.seeds_used)
-        values = self._fitness(np.vstack(batches), seeds, crowning=not self.noisy)
+        values = self._fitness(
+            np.vstack(batches), seeds, self._training_context(), crowning=not self.noisy
+        )
         shares = np.split(values, np.cumsum([len(batch) for batch in batches[:-1]], dtype=int))
         figures = [chain.tell(share) for chain, share in zip(self.chains, shares, strict=True)]
         leader, highest = figures[0], max(figure["energy"] for figure in figures)
@@ -157,6 +169,7 @@ class Training:
             "chains": [chain.state() for chain in self.chains],
             "champion": [*self.champion[:2], self.champion.policy.model_dump(mode="json")],
             "untested": self._untested,
+            "snapshots": [snapshot.model_dump(mode="json") for snapshot in self.snapshots],
         }
 
     def restore(self, state: PlainData) -> None:
@@ -165,16 +178,23 @@ class Training:
         del self.chains[len(state["chains"]) :]
         for chain, chain_state in zip(self.chains, state["chains"], strict=True):
             chain.restore(chain_state)
+        self.snapshots = [Policy.checked(snapshot) for snapshot in state["snapshots"]]
         score, error, stored = state["champion"]
         self.champion, self._untested = (
             Champion(score, error, Policy.checked(stored)),
             state["untested"],
         )
-        if self.champion.policy.task.source != self.settings.task.source:
-            # The user has edited the task, so the champion has to earn its score again.
-            self._untested = [self.task.adopt(self.champion.policy, np.random.default_rng(0))]
-            self.champion = Champion(-math.inf, 0.0, self.task.policy(self._untested[0]))
-            self._validate()
+
+    def catch_up_with_edits(self) -> None:
+        """After the user has edited the task, the champion has to earn its score again."""
+        champion = self.champion.policy
+        if champion.task.source == self.settings.task.source:
+            return
+        if len(champion.parameters) != len(self._blank.parameters):
+            raise InputError("The task has changed its size. Start a new run, perhaps with --init.")
+        self._untested = [self.task.adopt(champion, np.random.default_rng(0))]
+        self.champion = Champion(-math.inf, 0.0, self.task.policy(self._untested[0]))
+        self._validate()
 
     @property
     def _in_last_stage(self) -> bool:
@@ -211,9 +231,21 @@ class Training:
     def _begin_stage(self, origin: Policy | None) -> None:
         self.task = self.tasks[self.tally.stage]
         self._start_chains(origin)
-        self.champion = Champion(-math.inf, 0.0, self.task.policy(self.chains[0].best))
+        self._blank = self.task.policy(self.chains[0].best)
+        self.champion = Champion(-math.inf, 0.0, self._blank)
         # A trained start is a champion to beat, so that a run never ends worse than it began.
         self._untested = [self.chains[0].best] if origin and not self.tally.epochs else []
+
+    def _training_context(self) -> Context:
+        opponents = self.context.opponents
+        if self.settings.self_play:
+            present = self.task.policy(self.chains[0].best)
+            if len(self.snapshots) <= self.progress * league.SNAPSHOTS:
+                self.snapshots.append(present)
+            opponents = league.opponents(present, self.snapshots, self.tally.epochs)
+        return Context(
+            opponents=opponents, noise=self.settings.noise * max(1 - 2 * self.progress, 0)
+        )
 
     def _validation_due(self, energy: float) -> bool:
         if not self.noisy:
@@ -228,7 +260,7 @@ class Training:
         entrants = np.array([chain.best for chain in self.chains] + self._untested)
         self._untested = []
         seeds = self._seeds(Purpose.VALIDATION, self.stage.validation_episodes)
-        values = self._fitness(entrants, seeds, crowning=True)
+        values = self._fitness(entrants, seeds, self.context, crowning=True)
         ranking = np.argsort(-values[: len(self.chains)], kind="stable")
         self.chains = [self.chains[index] for index in ranking[:survivors]]
         self.tally.validated_at = self.tally.steps
@@ -238,8 +270,10 @@ class Training:
     def _seeds(self, purpose: Purpose, count: int, skip: int = 0) -> Ints:
         return episode_seeds(purpose, self.settings.seed, count, skip)
 
-    def _fitness(self, candidates: Floats, seeds: Ints, *, crowning: bool) -> Floats:
-        scores = self.task.evaluate(candidates, seeds, self.context, self.workers)
+    def _fitness(
+        self, candidates: Floats, seeds: Ints, context: Context, *, crowning: bool
+    ) -> Floats:
+        scores = self.task.evaluate(candidates, seeds, context, self.workers)
         self.tally.steps += scores.steps
         values = fitness(scores.values, self.settings.objective)
         best = values.argmax()

@@ -12,12 +12,14 @@ from evo.listing import Listing
 from evo.policies.policy import Policy
 from evo.task import Scores
 from evo.training.folder import Result, RunFolder
+from evo.training.league import elo_ratings
 from evo.training.loop import Epoch, Training
 from evo.training.seeds import Purpose, episode_seeds
 
 Callback: TypeAlias = Callable[[Epoch], object]
 
 CHECKPOINT_SECONDS = 1.0
+ELO_GAMES = 200
 
 
 def epochs_of(
@@ -52,19 +54,22 @@ def train_to_end(training: Training, folder: RunFolder, callbacks: Sequence[Call
 
 def on_test_seeds(policy: Policy, training: Training, listing: Listing) -> Scores:
     seeds = episode_seeds(Purpose.TEST, training.settings.seed, training.settings.test_episodes)
-    return listing.arena.score(policy, seeds, listing.context, training.workers)
+    return listing.arena.score(policy, seeds, training.context, training.workers)
 
 
 def champion_on_test_seeds(training: Training, listing: Listing) -> Scores:
     scores = on_test_seeds(training.champion.policy, training, listing)
-    if not np.isfinite(scores.values).any():
-        raise InputError("Even the best candidate scores NaN or infinity. Try: evo check TASK")
+    if training.champion.fitness == -np.inf or not np.isfinite(scores.values).any():
+        raise InputError(
+            "Every candidate scored NaN or infinity on some validation seed, so none is the best. "
+            "Give failures a low, finite score."
+        )
     return scores
 
 
 def held_out_result(training: Training, listing: Listing) -> Result:
     tally, own = training.tally, champion_on_test_seeds(training, listing)
-    players = dict(listing.players)
+    players = {name: listing.players[name] for name in listing.rivals}
     if training.settings.init:
         players = {"its start": training.settings.init} | players
     rivals = {name: on_test_seeds(p, training, listing).values[0] for name, p in players.items()}
@@ -74,8 +79,20 @@ def held_out_result(training: Training, listing: Listing) -> Result:
         seconds=tally.time,
         failed=tally.failed,
         scores=tuple(score if np.isfinite(score) else None for score in own.values[0].tolist()),
-        metrics={name: float(values.mean()) for name, values in own.metrics.items()},
+        metrics=listing.arena.figures(own.metrics),
+        elo=_elo(training, listing),
+        remark=listing.remark,
         rivals={
             name: tuple(own.tolist()) for name, own in rivals.items() if np.isfinite(own).all()
         },
     )
+
+
+def _elo(training: Training, listing: Listing) -> dict[str, float]:
+    if not training.snapshots:
+        return {}
+    players = {f"snapshot {n}": policy for n, policy in enumerate(training.snapshots, 1)}
+    players["champion"] = training.champion.policy
+    players |= {name: listing.players[name] for name in listing.rivals}
+    seeds = episode_seeds(Purpose.TEST, training.settings.seed, ELO_GAMES)
+    return elo_ratings(listing.arena, players, seeds, training.workers)

@@ -22,6 +22,8 @@ MAX_EPISODES = 10_000_000
 CALLABLE = "python:"
 """Stands before the fingerprint of a user's function, which a run folder cannot hold."""
 
+SELF = "self"
+"""As an opponent, it asks for self-play."""
 BASELINE = "baseline"
 """Stands for a method: hill climbing on a decision tree."""
 
@@ -82,6 +84,11 @@ class Settings(Record):
     budget: Budget
     stages: tuple[Stage, ...] = Field(min_length=1)
     init: Policy | None = None
+    opponents: tuple[Policy, ...] = ()
+    """In place of the task's own. In self-play they serve validation and the test only."""
+    self_play: bool = False
+    noise: float = Field(0.0, ge=0, le=1000)
+    """The softmax temperature of the first choices. It falls to 0 over half of the budget."""
     command: str = ""
     """The command line that asks for these settings."""
 
@@ -94,7 +101,7 @@ class Settings(Record):
         return self
 
 
-_RUN_KEYS = ("seed", "objective", "target", "certainty", "test_episodes")
+_RUN_KEYS = ("seed", "objective", "target", "certainty", "test_episodes", "noise")
 _STAGE_KEYS = ("until", "episodes", "chains", "patience", "validation_episodes")
 
 
@@ -128,7 +135,13 @@ def configure(
         values = _without(values, "certainty")
     if init:
         values |= {"step": _STEP_FROM_TRAINED, "chains": 1} | _architecture_of(init, values)
-    values |= given
+    opponents = given.pop("opponent", ())
+    opponents = [opponents] if isinstance(opponents, str | Policy) else list(opponents)
+    if (opponents or "noise" in given) and listing.arena.seats == 1:
+        raise InputError(f"{listing.arena.id.name} has one seat, and takes no opponent or noise.")
+    # An empty name frees a decision that the task fixes by default.
+    fixed = values.get("fixed", {}) | given.pop("fixed", {})
+    values |= given | {"fixed": {key: _player(p, listing) for key, p in fixed.items() if p}}
 
     stages, budget = [_stage(method, values)], Budget.checked(_only(values, *Budget.model_fields))
     if warm_up and not init:
@@ -143,8 +156,14 @@ def configure(
         "budget": budget,
         "stages": stages,
     }
+    run["self_play"] = SELF in opponents
+    run["opponents"] = [_player(player, listing) for player in opponents if player != SELF]
     run["init"] = init or listing.start
     return Settings.checked(run | _only(values, *_RUN_KEYS))
+
+
+def _player(player: Policy | str, listing: Listing) -> Policy:
+    return player if isinstance(player, Policy) else look_up("player", player, listing.players)
 
 
 def _stage(method: str, values: Mapping[str, Any]) -> Stage:

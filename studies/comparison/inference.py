@@ -23,8 +23,8 @@ class Tests:
 
     t_p: float
     rank_p: float
-    is_binary: bool
-    """Wins and losses, or a constant difference. The rank test is then exact."""
+    deciding: str
+    """The test that the kind of data calls for. Outcomes are too coarse for a t-test."""
     effect_size: float | None
     probability_higher: float
     standard_error: float
@@ -32,7 +32,7 @@ class Tests:
 
     @property
     def deciding_p(self) -> float:
-        return self.rank_p if self.is_binary else self.t_p
+        return self.t_p if self.deciding.endswith("t-test") else self.rank_p
 
     def detectable(self, alpha: float) -> float:
         """About the smallest true difference that the t-test finds four times in five."""
@@ -69,7 +69,7 @@ def paired_tests(a: Floats, b: Floats) -> Tests:
     return Tests(
         t_p=float(t_p),
         rank_p=float(rank_p),
-        is_binary=is_binary,
+        deciding="exact sign test" if is_binary else _for(a, b, "paired t-test", "Wilcoxon test"),
         effect_size=float(change.mean()) / deviation if deviation else None,
         probability_higher=(wins + (count - len(nonzero)) / 2) / count,
         standard_error=deviation / math.sqrt(count),
@@ -78,7 +78,7 @@ def paired_tests(a: Floats, b: Floats) -> Tests:
 
 
 def unpaired_tests(a: Floats, b: Floats) -> Tests:
-    pooled = np.concatenate([a, b])
+    pooled, deciding = np.concatenate([a, b]), _for(a, b, "Welch's t-test", "Mann-Whitney test")
     pooled = _rounded(pooled, np.maximum(np.abs(pooled), np.median(np.abs(pooled))))
     unit = float(np.ptp(pooled)) or 1.0
     a, b = np.split((pooled - pooled.min()) / unit, [len(a)])
@@ -99,12 +99,17 @@ def unpaired_tests(a: Floats, b: Floats) -> Tests:
     return Tests(
         t_p=float(t_p),
         rank_p=float(rank_p),
-        is_binary=is_binary,
+        deciding="Fisher's exact test" if is_binary else deciding,
         effect_size=effect_size,
         probability_higher=float(ranks.statistic / counts.prod()) if ranks else 0.5,
         standard_error=math.sqrt((variances / counts).sum()) * unit,
         freedom=freedom,
     )
+
+
+def _for(a: Floats, b: Floats, scores: str, outcomes: str) -> str:
+    """The one name or the other, by whether all values are wins, ties and losses."""
+    return outcomes if np.isin(np.concatenate([a, b]), (0, 0.5, 1)).all() else scores
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -41,7 +41,7 @@ def compare_pairs(samples: Sequence[Sample], design: Design) -> tuple[list[Pair]
                 ),
                 t_p=tests.t_p,
                 rank_p=tests.rank_p,
-                test=_TEST_NAMES[design.paired, tests.is_binary],
+                test=tests.deciding,
                 holm_p=holm_p,
                 winner=better.name if holm_p < design.alpha else None,
                 effect_size=tests.effect_size,
@@ -51,14 +51,6 @@ def compare_pairs(samples: Sequence[Sample], design: Design) -> tuple[list[Pair]
             )
         )
     return pairs, [note for matched in data for note in matched.notes]
-
-
-_TEST_NAMES = {
-    (True, False): "paired t-test",
-    (True, True): "exact sign test",
-    (False, False): "Welch's t-test",
-    (False, True): "Fisher's exact test",
-}
 
 
 def _check(samples: Sequence[Sample]) -> None:

@@ -105,7 +105,7 @@ class Analysis:
                 for pair in self.pairs
             ],
             f"Two-sided. Holm p corrects the deciding test over the pairs, at the level "
-            f"{self.design.alpha:g}. That is the t-test, or the exact test for wins and losses. "
+            f"{self.design.alpha:g}. That is the t-test, or the rank test for wins and losses. "
             f"Intervals are percentile bootstraps (t intervals above {MOST_FOR_BOOTSTRAP:,} "
             "scores), and run narrow for small samples.",
             labels=2,

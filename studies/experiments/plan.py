@@ -15,6 +15,8 @@ from evo.training.settings import Budget, Settings, configure
 
 MAX_SEEDS = 1000
 
+THESIS = "battler-thesis"
+"""A built-in study that is code, since half of it is no evolution."""
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
 
 
@@ -81,7 +83,7 @@ def read_study(file_or_name: str | Path) -> Study:
     path = Path(file_or_name)
     if not path.is_file() and not path.suffix:
         if str(path) not in BUILT_IN:
-            raise unknown("study", str(path), BUILT_IN)
+            raise unknown("study", str(path), [*BUILT_IN, THESIS])
         path = BUILT_IN[str(path)]
     return Study.checked({"title": path.stem} | read_toml(path), "study key")
 

@@ -28,7 +28,7 @@ from evo.workers import Workers
 
 ROUND_FIGHTS, POLISH_NEIGHBOURS, POLISH_HEAT = 120_000, 150, 15_000
 FINDS_A_ROUND = 2
-CAP_ROUNDS_SHARE, MOST_CAPS = 0.15, 12
+CAP_ROUNDS_SHARE, MOST_CAPS = 0.08, 12
 MATCHUP_FIGHTS, FINAL_MATCHUP_FIGHTS, FINAL_FIGHTS = 500, 4000, 40_000
 
 
@@ -45,7 +45,7 @@ class Mining(Record):
     constraints: Constraints
     opponents: Mixture | None = None
     seed: int = Field(0, ge=0, le=MAX_SEED // 10**6)
-    rounds: int = Field(20, ge=1, le=1000)
+    rounds: int = Field(24, ge=1, le=1000)
     top: int = Field(10, ge=1, le=100)
     method: str = "genetic"
     screen: bool = False
@@ -93,7 +93,7 @@ class Miner:
     def play_rounds(self) -> Iterator[Mining]:
         """Yields the plan after each round."""
         for number, cap in list(enumerate(self.schedule))[len(self.plan.done) :]:
-            found = Round(cap=cap, lineups=self._respond(cap, self.plan.seed * 10**6 + number))
+            found = Round(cap=cap, lineups=self._respond(cap, self._seed(number)))
             self.plan = self.plan.replace(done=(*self.plan.done, found))
             yield self.plan
 
@@ -139,11 +139,23 @@ class Miner:
             counters.append((best, float(against(self.ring, [best], target, seeds).mean())))
         return counters
 
+    def challenger(self, ranking: Ranking) -> tuple[Lineup, float]:
+        """What one more search finds against the final mixture, and its rate on fresh seeds."""
+        mixture = Mixture(lineups=tuple(ranking.lineups), weights=tuple(ranking.weights))
+        best = self._search(
+            self.spaces[None], mixture, ranking.lineups, self._seed(len(self.plan.done))
+        )[:1]
+        seeds = episode_seeds(Purpose.TEST, self.plan.seed, FINAL_MATCHUP_FIGHTS)
+        return best[0], float(against(self.ring, best, mixture, seeds).mean())
+
     def evaluator(self, ranking: Ranking) -> Evaluator:
         space = LineupSpace(self.plan.roster, self.plan.constraints, self._found(None))
         return Evaluator(
             self.ring, space, self.plan.opponents or Mixture.even(ranking.lineups), self.plan.seed
         )
+
+    def _seed(self, round_number: int) -> int:
+        return self.plan.seed * 10**6 + round_number
 
     def _found(self, cap: int | None) -> list[Lineup]:
         """Under this cap, and in the last round of the one below it."""
@@ -160,7 +172,6 @@ class Miner:
         return listing_for(self.ring, space, opponents, TaskId(name="lineup"))
 
     def _respond(self, cap: int | None, seed: int) -> tuple[Lineup, ...]:
-        """A short run on the task `lineup`, then a race of its best against their neighbours."""
         rng, space, known = np.random.default_rng(seed), self.spaces[cap], self._found(cap)
         if self.plan.opponents:
             opponents, known = self.plan.opponents, known[-FINDS_A_ROUND:] * (seed % 2)
@@ -168,7 +179,13 @@ class Miner:
             opponents = self._metagame(cap).mixture()
         else:
             opponents = Mixture.even([as_lineup(space.sample(rng)) for _ in range(20)])
-        space = LineupSpace(space.roster, space.rules, known)
+        return self._search(space, opponents, known, seed)
+
+    def _search(
+        self, space: LineupSpace, opponents: Mixture, known: list[Lineup], seed: int
+    ) -> tuple[Lineup, ...]:
+        """A short run on the task `lineup`, then a race of its best against their neighbours."""
+        rng, space = np.random.default_rng(seed), LineupSpace(space.roster, space.rules, known)
         if self.plan.screen and (evaluator := Evaluator(self.ring, space, opponents, seed)).error:
             space = ScreenedSpace(space, evaluator)
         listing = self._listing(space, opponents)

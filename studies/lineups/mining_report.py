@@ -9,6 +9,8 @@ from evo.tasks.battler.lineup_files import join_names
 from evo.tasks.battler.ring import Lineup
 from evo.tasks.battler.units import Roster
 
+SETTLED = 0.55
+
 
 def lineup_text(roster: Roster, lineup: Lineup) -> str:
     return join_names(roster.names(lineup))
@@ -20,15 +22,22 @@ def mining_report(miner: Miner, ranking: Ranking) -> Report:
         field = f"the {len(plan.opponents.lineups)} opponents"
         verdict = f"The best lineup wins {ranking.win_rates[0]:.1%} against {field}: {best}."
     elif (played := int((ranking.weights > 0).sum())) == 1:
-        verdict = f"One lineup dominates, and nothing that was found beats it: {best}."
+        verdict = f"One lineup leads all that were found: {best}."
     else:
         share = ranking.weights[0]
         verdict = f"The metagame mixes {played} lineups, first this one at {share:.0%}: {best}."
-    evaluator, accuracy = miner.evaluator(ranking), []
+    evaluator, checks = miner.evaluator(ranking), []
+    if not plan.opponents:
+        challenger, rate = miner.challenger(ranking)
+        advice = " More --rounds would narrow that." * (rate > SETTLED)
+        units = lineup_text(plan.roster, challenger)
+        checks.append(
+            f"One more search wins {rate:.0%} against this result, with: {units}.{advice}"
+        )
     if evaluator.error is not None:
-        accuracy.append(
+        checks.append(
             f"The lineup evaluator predicts win rates with RMSE {evaluator.error:.3f} on "
-            f"{evaluator.held_out} held-out lineups; a constant gets {evaluator.constant_error:.3f}."
+            f"{evaluator.held_out} held-out lineups; a constant has {evaluator.constant_error:.3f}."
         )
     columns = [f"unit {place + 1}" for place in range(len(ranking.lineups[0]))]
     rows = [
@@ -37,7 +46,7 @@ def mining_report(miner: Miner, ranking: Ranking) -> Report:
     ]
     return Report(
         "Lineup mining",
-        [verdict, *plan.roster.notes, *accuracy],
+        [verdict, *plan.roster.notes, *checks],
         list(_blocks(miner, ranking)),
         {"Command": plan.command, "Seed": str(plan.seed)},
         [Data("lineups", (*columns, "weight", "win_rate"), lambda: rows)],

@@ -84,9 +84,9 @@ class Trials:
         return Estimate.of(both - first - second + neither)
 
     def _peers(self, unit: int) -> Ints:
-        distances = np.abs(self.prices[self.pool] - self.prices[unit])
-        reach = np.sort(distances)[:FEWEST_PEERS][-1]
-        return np.compress(distances <= reach, self.pool)
+        others = self.pool[self.pool != unit] if len(self.pool) > 1 else self.pool
+        distances = np.abs(self.prices[others] - self.prices[unit])
+        return np.compress(distances <= np.sort(distances)[:FEWEST_PEERS][-1], others)
 
     def _play(
         self, units: Sequence[int], variants: list[list[int]], fights: int, purpose: Purpose

@@ -9,6 +9,7 @@ from pydantic import Field, JsonValue, model_validator
 
 from evo.errors import InputError
 from evo.records import Record
+from evo.schedules import SCHEDULES
 
 
 class Range(Record):
@@ -97,3 +98,11 @@ def grid_point(space: SearchSpace, index: int) -> dict[str, Any]:
         index, place = divmod(index, len(values))
         point[name] = values[place]
     return point
+
+
+def applicable(settings: dict[str, Any]) -> dict[str, Any]:
+    """Without the cooling parameters that belong to other schedules than this trial's."""
+    family = SCHEDULES.get(str(settings.get("schedule", "exponential")))
+    foreign = {name for other in SCHEDULES.values() for name in other.fit(2)}
+    foreign -= set(family.fit(2)) if family else set()
+    return {name: value for name, value in settings.items() if name not in foreign}

@@ -13,7 +13,7 @@ from evo.optimizers.base import PlainData
 from evo.parcel import Parcel
 from evo.studies.search.optuna_study import Batch
 from evo.studies.search.records import Search, Trial
-from evo.studies.search.space import grid_point, grid_size
+from evo.studies.search.space import applicable, grid_point, grid_size
 from evo.training.loop import Training
 from evo.training.runner import epochs_of
 from evo.training.settings import Settings, configure
@@ -24,7 +24,9 @@ RUNGS = (0.25, 0.5, 1.0)
 
 
 def trial_settings(search: Search, listing: Listing, point: dict[str, Any], seed: int) -> Settings:
-    return configure(listing, search.method, search.given | point | {"seed": seed}, search.preset)
+    return configure(
+        listing, search.method, applicable(search.given | point | {"seed": seed}), search.preset
+    )
 
 
 def next_batch(search: Search, listing: Listing, workers: Workers) -> list[Trial]:

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from evo.game import below, compiled
-from evo.tasks.battler.tables import FightTables
+from evo.tasks.battler.fight_tables import FightTables
 from evo.tasks.battler.units import BOARD, Keyword
 
 Fight: TypeAlias = Any
-"""A record with `FIELDS`, and the `seed` and `draws` of any game."""
+"""A record of the type `FIGHT`."""
 
 MAX_STRIKES, MAX_SUMMONS, MAX_TRIGGERS = 1000, 100, 500
 FIRST_UNIT = 2  # Units 0 and 1 stand off the board, and hold each side's tribe bonuses.
@@ -24,7 +24,8 @@ EMPTY = -1
 ENTERS, STRIKES, HARMED, SHIELDED, DIES, ACTS, BUFFED, GRANTED = range(8)
 TAUNT, SHIELD, POISON, WINDFURY, CLEAVE, REBORN = map(int, Keyword)
 
-FIELDS: dict[str, DTypeLike] = {
+_FIELDS: dict[str, DTypeLike] = {
+    **dict.fromkeys(("seed", "draws"), np.uint32),
     # For each side:
     **dict.fromkeys(("row", "drafted_row", "count", "last_attacker"), (np.int64, (2,))),
     **dict.fromkeys(("waiting", "armed", "taunting"), (np.int64, (2,))),  # sets of places
@@ -34,6 +35,7 @@ FIELDS: dict[str, DTypeLike] = {
         ("kind", "side", "attack", "health", "keywords", "triggers"), (np.int32, (POOL,))
     ),
     "grave": (np.int32, (POOL,)),  # the gap where a dead unit stood
+    "heirs": (np.int32, (POOL,)),  # the units that it has summoned into that gap
     "due": (np.int32, (POOL,)),  # whether a dead unit's turn was still to come
     # The units that have just left the board, and the triggers that wait to be resolved:
     "fallen": (np.int32, (2 * BOARD,)),
@@ -42,6 +44,7 @@ FIELDS: dict[str, DTypeLike] = {
         ("units", "drafted", "dying", "falls", "queued", "resolved", "logged", "endless"), np.int64
     ),
 }
+FIGHT = np.dtype(list(_FIELDS.items()), align=True)
 
 _SIZES = np.array([places.bit_count() for places in range(256)], np.uint8)
 _MEMBERS = np.array(

@@ -7,7 +7,7 @@ import numpy as np
 from evo.game import compiled
 from evo.tasks.battler import board
 from evo.tasks.battler.board import EMPTY, Fight, note, occupied, place_of, unit_at
-from evo.tasks.battler.tables import FightTables
+from evo.tasks.battler.fight_tables import FightTables
 from evo.tasks.battler.units import BOARD, Effect, Target, Trigger
 
 START, ATTACK, HURT, DEATH, FRIEND_DEATH, FRIEND_SUMMON = map(int, Trigger)
@@ -92,7 +92,7 @@ def bury(fight: Fight, tables: FightTables, first_side: int) -> None:
             place = board.leftmost(dead)
             unit = unit_at(fight, side, place)
             fight.grave[unit], fight.due[unit] = place, board.is_due(fight, side, place)
-            fight.fallen[fight.falls] = unit
+            fight.fallen[fight.falls], fight.heirs[unit] = unit, 0
             fight.falls += 1
             board.remove(fight, side, place)
             dead = (dead ^ 1 << place) >> 1
@@ -171,7 +171,9 @@ def _targets(
     side, place = (fight.side[subject] ^ (ability.target == ENEMIES)) & 1, place_of(fight, subject)
     own = 0 if place == EMPTY else 1 << place
     if ability.target == NEIGHBOURS:
-        places = 3 << fight.grave[unit] >> 1 if place == EMPTY else own << 1 | own >> 1
+        places = own << 1 | own >> 1
+        if place == EMPTY:
+            places = 1 << fight.grave[unit] | 1 << fight.grave[unit] - fight.heirs[unit] >> 1
     elif ability.target == FRIENDS:
         places = ~own
     else:
@@ -197,6 +199,7 @@ def _summon(fight: Fight, tables: FightTables, source: int, kind: int, is_rebirt
     if is_rebirth:
         fight.health[unit] = 1
         fight.keywords[unit] &= ~board.REBORN
+    fight.heirs[source] += place == EMPTY
     board.insert(fight, side, gap, unit, is_due)
     for index in range(fight.falls):  # The gaps from here on move to the right.
         fallen = fight.fallen[index] & 255

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from evo.game import below, compiled
+from evo.game import below, compiled, compiled_apart
 from evo.tasks.battler import board, effects
 from evo.tasks.battler.board import EMPTY, Fight, note, occupied, unit_at
-from evo.tasks.battler.tables import FightTables
+from evo.tasks.battler.fight_tables import FightTables
 from evo.tasks.battler.units import BOARD
 
 
-@compiled
+@compiled_apart
 def play(fight: Fight, tables: FightTables, first: Any, second: Any) -> int:
     """Fight two rows of kinds, which end at their first EMPTY, and return the first one's margin.
 

@@ -8,7 +8,6 @@ from pydantic import Field
 
 from evo.arena import Arena
 from evo.arrays import Floats, Ints
-from evo.fingerprint import fingerprint
 from evo.game import Decision
 from evo.listing import Listing
 from evo.policies.interface import Interface
@@ -19,7 +18,7 @@ from evo.task import Context, Scores, Task
 from evo.tasks.battler.lineup_files import Mixture, read_lineups
 from evo.tasks.battler.lineup_space import Constraints, LineupSpace, as_lineup
 from evo.tasks.battler.ring import Lineup, Ring, points
-from evo.tasks.battler.unit_table import UnitTable
+from evo.tasks.battler.unit_table import TableOptions
 from evo.workers import Workers
 
 FIELD_ENTRANTS, FIELD_SIZE = 4096, 24
@@ -27,17 +26,15 @@ FIELD_ENTRANTS, FIELD_SIZE = 4096, 24
 DEFAULTS = {
     "family": "lineup",
     "steps": 2_000_000,
-    "population": 48,
-    "episodes": 128,
-    "validation_episodes": 2000,
+    "population": 64,
+    "episodes": 32,
+    "validation_episodes": 1000,
     "test_episodes": 20_000,
     "anneal": {"population": 16, "heat": 0.05},
 }
 
 
-class Options(Constraints):
-    units: str | None = Field(None, description="a unit table; by default the built-in one")
-    map: dict[str, str] = Field(default_factory=dict, description="its columns, by field")
+class Options(TableOptions, Constraints):
     opponents: str | None = Field(None, description="a file of lineups")
 
 
@@ -121,12 +118,9 @@ def listing_for(ring: Ring, space: LineupSpace, opponents: Mixture, identity: Ta
     )
 
 
-def listing(options: Options) -> Listing:
-    roster = UnitTable(options.units, options.map).roster
+def listing(name: str, options: Options) -> Listing:
+    roster = options.roster()
     ring, space = Ring.of(roster, Workers.of(None)), LineupSpace(roster, options)
     opponents = read_lineups(options.opponents, roster) if options.opponents else None
-    # Edited files make another game, on which a run must not be resumed.
-    source = fingerprint(roster.model_dump_json(exclude={"notes"}), opponents)
-    given = options.model_dump(mode="json", exclude_defaults=True)
-    identity = TaskId(name="lineup", options=given, source=source)
+    identity = options.identity(name, roster, opponents)
     return listing_for(ring, space, opponents or strong_field(ring, space), identity)

@@ -12,7 +12,8 @@ from evo.arrays import Ints
 from evo.errors import InputError
 from evo.records import Record
 from evo.tables.formats import read_rows
-from evo.tables.sheet import key_of, read_sheet
+from evo.tables.margins import key_of
+from evo.tables.sheet import read_sheet
 from evo.tasks.battler.ring import Lineup
 from evo.tasks.battler.units import BOARD, Roster
 
@@ -74,7 +75,7 @@ def read_lineups(path: str | Path, roster: Roster) -> Mixture:
         return Mixture.even(
             [_parsed(row, roster, f"{path}, lineup {n}") for n, row in enumerate(rows, 1)]
         )
-    sheet = read_sheet(path)
+    sheet = read_sheet(path, _is_lineup_column)
     columns = [sheet.columns[i] for i, name in enumerate(sheet.names) if _is_lineup_column(name)]
     lineups = [
         _parsed(list(filter(None, cells)), roster, f"{path}, row {number}")

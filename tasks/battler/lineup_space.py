@@ -18,6 +18,7 @@ from evo.tasks.battler.units import BOARD, Roster
 
 ROUNDING = 1e-9  # of a sum of costs
 TRIES = 20
+TRIBAL_SHARE = 0.1
 
 
 class Constraints(Record):
@@ -46,9 +47,10 @@ class LineupSpace(Discrete):
         self.copies = min(rules.copies, BOARD)
         self.size = rules.size or min(BOARD, len(self.pool) * self.copies)
         self._cheapest = sorted(self.pool, key=self.costs.__getitem__)[:BOARD]
-        self._strongest = sorted(
-            self.pool, key=lambda u: -roster.units[u].attack * roster.units[u].health
-        )
+        ranks = [(unit.level, unit.attack * unit.health) for unit in roster.units]
+        self._strongest = sorted(self.pool, key=ranks.__getitem__, reverse=True)
+        tribes = ([u for u in self._strongest if roster.units[u].is_of(t)] for t in roster.tribes)
+        self._kin = [members for members in tribes if len(members) > 1]
         self._check_feasible()
 
     def is_valid(self, lineup: Sequence[int]) -> bool:
@@ -67,6 +69,10 @@ class LineupSpace(Discrete):
     def neighbour(self, candidate: Floats, rng: np.random.Generator) -> Floats:
         """One unit or a few are replaced, moved or swapped."""
         lineup, places = candidate.tolist(), range(self.size)
+        if self._kin and rng.random() < TRIBAL_SHARE:  # A tribe pays only once several are in.
+            kin = pick(self._kin, rng)
+            for place in rng.permutation(self.size)[: rng.integers(2, 5)]:
+                lineup[place] = kin[int(rng.random() ** 2 * len(kin))]
         for _ in range(rng.geometric(0.65)):
             here, there, roll = pick(places, rng), pick(places, rng), rng.random()
             if roll < 0.55 or here == there:
@@ -104,7 +110,7 @@ class LineupSpace(Discrete):
         return np.array(lineup, np.float64)
 
     def _newcomer(self, rng: np.random.Generator) -> int:
-        """Any unit may come, but in a long table those with high stats come more often."""
+        """Any unit may come, but in a long table those of high level and stats come more often."""
         if rng.random() < 0.5:
             return pick(self.pool, rng)
         return self._strongest[int(rng.random() ** 3 * len(self.pool))]

@@ -13,7 +13,8 @@ from evo.engine.cache import Kernel, compile_by, kernel
 from evo.engine.simd import claim, stack
 from evo.game import compiled
 from evo.tasks.battler import board, fights
-from evo.tasks.battler.tables import FightTables, fight_tables
+from evo.tasks.battler.board import FIGHT
+from evo.tasks.battler.fight_tables import FightTables, fight_tables
 from evo.tasks.battler.units import BOARD, Roster
 from evo.workers import Workers
 
@@ -24,8 +25,6 @@ Margins: TypeAlias = NDArray[np.int16]
 
 BLOCK = 256  # fights that a thread claims at a time
 LOG_LINES = 50_000
-
-_FIGHT = np.dtype([("seed", np.uint32), ("draws", np.uint32), *board.FIELDS.items()], align=True)
 
 
 @compiled
@@ -45,7 +44,7 @@ def _fight_kernel() -> Kernel:
         queue: Ints,
         margins: Margins,
     ) -> int:
-        fight, columns = stack(1, _FIGHT)[0], margins.shape[1]
+        fight, columns = stack(1, FIGHT)[0], margins.shape[1]
         fight.logged = 0
         start = claim(queue, BLOCK)
         while start < margins.size:

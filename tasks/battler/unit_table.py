@@ -8,10 +8,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
+from evo.arrays import Floats
 from evo.errors import InputError, unknown
+from evo.fingerprint import fingerprint
+from evo.policies.policy import TaskId
+from evo.records import Record
+from evo.tables.margins import key_of
 from evo.tables.numbers import MISSING
-from evo.tables.sheet import Sheet, key_of, read_sheet
+from evo.tables.sheet import Sheet, read_sheet
 from evo.tasks.battler.notation import parse_abilities
 from evo.tasks.battler.units import (
     EVERY_TRIBE,
@@ -28,7 +34,7 @@ from evo.tasks.battler.units import (
 
 BUILT_IN = Path(__file__).with_name("units.csv")
 
-# The first spelling that a table has is taken; of the tribes' spellings, all are.
+# For a name or a stat, the first spelling that a table has is taken. Other fields join all.
 _SPELLINGS = {
     "name": "name unit unitname minion minionname card cardname",
     "attack": "attack atk damage dmg attackdamage power",
@@ -36,7 +42,7 @@ _SPELLINGS = {
     "level": "level tier taverntier lvl techlevel",
     "cost": "cost price gold goldcost mana manacost",
     "tribes": "tribes tribe tribe1 tribe2 tribe3 type types type1 type2 type3 race races traits",
-    "keywords": "keywords keyword mechanics",
+    "keywords": "keywords keyword keyword1 keyword2 keyword3 mechanics",
     "abilities": "abilities ability",
     "token": "token istoken",
     "draftable": "draftable",
@@ -44,6 +50,8 @@ _SPELLINGS = {
     str(keyword.name).lower(): " ".join(s for s, k in KEYWORD_SPELLINGS.items() if k == keyword)
     for keyword in Keyword
 }
+_STATS = ("attack", "health", "level", "cost")
+_SINGLE = ("name", *_STATS)
 _FLAGS = dict.fromkeys(("true", "yes", "y", "x", "\N{CHECK MARK}"), 1.0)
 _FLAGS |= dict.fromkeys(("false", "no", "n"), 0.0)
 
@@ -52,7 +60,9 @@ class UnitTable:
     """`mapping` names a column for a field, or with "" none."""
 
     def __init__(self, path: str | Path | None, mapping: Mapping[str, str] | None = None) -> None:
-        self.sheet: Sheet = read_sheet(path or BUILT_IN)
+        self.sheet: Sheet = read_sheet(
+            path or BUILT_IN, lambda cell: key_of(cell) in _SPELLINGS["health"].split()
+        )
         if len(self.sheet.row_numbers) > MAX_UNITS:
             raise InputError(f"{path} has over {MAX_UNITS:,} units.")
         self.columns = self._find_columns(mapping or {})
@@ -74,13 +84,8 @@ class UnitTable:
         for field, spellings in _SPELLINGS.items():
             found = [i for s in spellings.split() for i, key in enumerate(keys) if key == s]
             free = [index for index in found if index not in taken]
-            columns.setdefault(field, free if field == "tribes" else free[:1])
-            if (
-                field != "tribes"
-                and field not in mapping
-                and free
-                and keys.count(keys[free[0]]) > 1
-            ):
+            columns.setdefault(field, free[:1] if field in _SINGLE else free)
+            if field in _SINGLE and field not in mapping and free and keys.count(keys[free[0]]) > 1:
                 raise InputError(
                     f"{self.sheet.path} has two columns {self.sheet.names[free[0]]!r}."
                 )
@@ -103,14 +108,20 @@ class UnitTable:
         except InputError as error:
             raise self.sheet.fault(row, self.columns[field][0], str(error)) from None
 
+    def _numbers(self, field: str) -> Floats:
+        if field in _STATS:
+            return self.sheet.numbers(self.columns[field][0])
+        flags = np.array([self.sheet.numbers(column, _FLAGS) for column in self.columns[field]])
+        for column, row in np.argwhere((flags != 0) & (flags != 1) & ~np.isnan(flags)).tolist():
+            problem = f"a flag is 0 or 1. If this is no {field} flag, pass --map {field}="
+            raise self.sheet.fault(row, self.columns[field][column], problem)
+        # Where only "no" is ever marked, an empty cell means yes.
+        empty = float(field == "draftable" and not (flags == 1).any())
+        return np.asarray(np.nan_to_num(flags, nan=empty).max(axis=0))
+
     def _read(self, label: str) -> Roster:
-        numbers = {
-            field: self.sheet.numbers(
-                found[0], None if field in Unit.model_fields and field != "token" else _FLAGS
-            )
-            for field, found in self.columns.items()
-            if field not in ("name", "tribes", "keywords", "abilities")
-        }
+        texts = ("name", "tribes", "keywords", "abilities")
+        numbers = {field: self._numbers(field) for field in self.columns if field not in texts}
         units, bonus_rows, spellings = [], [], {"all": EVERY_TRIBE}
         for row in range(len(self.sheet.row_numbers)):
             values = {
@@ -165,7 +176,7 @@ class UnitTable:
         for word in _words(text):
             if word in KEYWORD_SPELLINGS:
                 keywords |= KEYWORD_SPELLINGS[word]
-            elif get_close_matches(word, KEYWORD_SPELLINGS, cutoff=0.75):
+            elif _is_misspelt_keyword(word):
                 with self._at(row, "keywords"):
                     raise unknown("keyword", word, KEYWORD_SPELLINGS)
             else:
@@ -217,6 +228,8 @@ class UnitTable:
             field if key_of(name) == field else f"{name} as {field}" for field, name in read.items()
         )
         yield f"Read: {', '.join(shown)}."
+        if roster.tribes:
+            yield f"Tribes, one word each: {', '.join(roster.tribes)}."
         used = {index for found in self.columns.values() for index in found}
         if others := [name or "(unnamed)" for i, name in enumerate(names) if i not in used]:
             yield f"Columns that are not simulated: {', '.join(others)}."
@@ -227,3 +240,24 @@ class UnitTable:
 
 def _words(text: str) -> list[str]:
     return re.findall(r"[^\s,;/|+&.]+", text)
+
+
+class TableOptions(Record):
+    """The options of every task that takes a unit table."""
+
+    units: str | None = Field(None, description="a unit table; by default the built-in one")
+    map: dict[str, str] = Field(default_factory=dict, description="its columns, by field")
+
+    def roster(self) -> Roster:
+        return UnitTable(self.units, self.map).roster
+
+    def identity(self, name: str, roster: Roster, *other_data: object) -> TaskId:
+        # Edited files make another game, on which a run must not be resumed.
+        source = fingerprint(roster.model_dump_json(exclude={"notes"}), *other_data)
+        given = self.model_dump(mode="json", exclude_defaults=True)
+        return TaskId(name=name, options=given, source=source)
+
+
+def _is_misspelt_keyword(word: str) -> bool:
+    is_jumbled = sorted(word) in map(sorted, KEYWORD_SPELLINGS)
+    return is_jumbled or bool(get_close_matches(word, KEYWORD_SPELLINGS, cutoff=0.85))

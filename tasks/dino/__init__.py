@@ -83,7 +83,7 @@ class Options(Record):
     )
 
 
-def listing(options: Options) -> Listing:
+def listing(name: str, options: Options) -> Listing:
     identity = TaskId(name=GAME.name, version=GAME.version, options=options.model_dump())
     arena = CompiledArena(_GAMES[options.observations], identity)
     return Listing(
@@ -91,6 +91,7 @@ def listing(options: Options) -> Listing:
         defaults=DEFAULTS,
         presets={"paper": PAPER},
         players=PLAYERS,
+        rivals=tuple(PLAYERS),
         method="anneal",
         families=FAMILIES | {"thresholds": ThresholdTask},
     )

@@ -1,11 +1,12 @@
 """Users' own tasks: functions, plain games, compiled games and Gymnasium environments."""
 
 import inspect
+import json
 import math
 import runpy
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -22,6 +23,7 @@ from evo.game import Game
 from evo.listing import Listing
 from evo.policies.policy import TaskId
 from evo.python_game import DEFAULT_MAX_STEPS, PlainEnvironment, PythonArena, plain_interface
+from evo.randomness import borrowed_globals
 from evo.records import Record
 
 OwnTask: TypeAlias = Function | Game | Callable[..., Any]
@@ -80,9 +82,11 @@ def listing(task: OwnTask, name: str | None, options: Mapping[str, Any]) -> List
     """Without a `name`, the task is an object that was passed from Python."""
     described = task.fitness if isinstance(task, Function) else task
     name = name or f"python:{getattr(task, 'name', getattr(described, '__name__', 'task'))}"
-    parts = [getattr(task, field) for field in getattr(task, "__dataclass_fields__", ())]
-    source = fingerprint(*([task] if isinstance(task, type) or not parts else parts))
-    identity = TaskId.checked({"name": name, "options": dict(options), "source": source}, "option")
+    source = fingerprint(
+        [getattr(task, f.name) for f in fields(task)] if isinstance(task, Function | Game) else task
+    )
+    plain = json.loads(json.dumps(dict(options), default=_as_data))
+    identity = TaskId.checked({"name": name, "options": plain, "source": source}, "option")
     if isinstance(task, Game):
         Record.checked(options, "option")
         arena = CompiledArena(task, identity.replace(version=task.version))
@@ -91,7 +95,7 @@ def listing(task: OwnTask, name: str | None, options: Mapping[str, Any]) -> List
         return _python_game(task, identity, options)
     if not callable(task):
         raise InputError("A task is a name, a function, an evo.Game or a game's class.")
-    space = _FunctionOptions.checked(options, "option").model_dump(exclude_none=True)
+    space = _FunctionOptions.checked(plain, "option").model_dump(exclude_none=True)
     function = replace(task, **space) if isinstance(task, Function) else Function(task, **space)
     return _function(FunctionArena(function, identity))
 
@@ -102,7 +106,8 @@ def _python_game(kind: type, identity: TaskId, options: Mapping[str, Any]) -> Li
     except TypeError as error:
         raise InputError(f"{kind.__name__} {error}. Its arguments come from --set.") from None
     make = partial(kind, **options)
-    game = make()
+    with borrowed_globals():
+        game = make()
     if hasattr(game, "observation_space"):
         from evo.tasks.own.gym import environment_listing
 
@@ -131,6 +136,8 @@ def _function(arena: FunctionArena) -> Listing:
     start = None
     if function.start is not None:
         start = arena.policy(arena.parts, np.ravel(function.start).tolist())
+        if not FunctionTask(arena).contains(start.vector):
+            raise InputError("The start lies outside the bounds or choices.")
     method = "genetic" if discrete else "cmaes"
     return Listing(
         arena=arena,
@@ -140,3 +147,11 @@ def _function(arena: FunctionArena) -> Listing:
         families={"point": FunctionTask},
         start=start,
     )
+
+
+def _as_data(value: object) -> object:
+    if not isinstance(value, np.ndarray | np.generic):
+        raise InputError(
+            f"An option is saved with the run, so it cannot be a {type(value).__name__}."
+        )
+    return value.tolist()

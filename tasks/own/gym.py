@@ -28,8 +28,8 @@ def listing(name: str, options: Mapping[str, Any]) -> Listing:
     make = partial(gymnasium.make, name.removeprefix("gym:"), disable_env_checker=True, **options)
     try:
         environment = make()
-    except (gymnasium.error.Error, ImportError, TypeError) as error:
-        raise InputError(f"Cannot make {name}: {error}") from None
+    except Exception as error:  # Environments refuse bad arguments in every way.
+        raise InputError(f"Cannot make {name}: {type(error).__name__}: {error}") from None
     # By its spec, since a worker's registry lacks what the user's script has registered.
     assert environment.spec
     return environment_listing(partial(gymnasium.make, environment.spec), environment, identity)

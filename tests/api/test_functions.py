@@ -100,9 +100,36 @@ def test_lambdas_reach_workers_from_a_script_under_spawn():
     Path("script.py").write_text(
         "import multiprocessing, os, time, evo\n"
         "multiprocessing.set_start_method('spawn')\n"
-        "parent = os.getpid()\n"
-        "found = evo.maximize(lambda x: time.sleep(0.03) or os.getpid() != parent, size=1,\n"
-        "                     epochs=1, jobs=2, callbacks=[lambda epoch: print(epoch.best)])\n"
+        "import pathlib\n"
+        "note = lambda: pathlib.Path(f'{os.getpid()}.pid').touch() or time.sleep(0.03)\n"
+        "evo.maximize(lambda x: note() or x[0], size=1, epochs=1, jobs=2)\n"
     )
     done = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True)
-    assert (done.stdout, done.stderr) == ("1.0\n", "")
+    assert done.stderr == ""
+    assert len(list(Path().glob("*.pid"))) > 1
+
+
+def test_the_best_outlives_a_restart():
+    search = evo.AskTell("cmaes", bounds=(-5, 5), size=2)
+    for epoch in range(300):
+        search.tell([-(x @ x) for x in search.ask()])
+        assert epoch < 80 or search.best @ search.best < 1e-6
+
+
+def test_what_workers_would_get_wrong_stays_at_home(monkeypatch, caplog):
+    source = (
+        "import time\nGOAL = 0\ndef loss(x):\n    time.sleep(0.02)\n    return abs(x[0] - GOAL)\n"
+    )
+    Path("moved_goal.py").write_text(source)
+    monkeypatch.syspath_prepend(Path.cwd())
+    import moved_goal
+
+    moved_goal.GOAL = 3
+    one, two = (evo.minimize(moved_goal.loss, size=1, epochs=2, jobs=jobs) for jobs in (1, 2))
+    assert one.value == two.value
+    assert "stays on one core" in caplog.text
+
+
+def test_no_champion_is_an_error():
+    with pytest.raises(evo.InputError, match="finite score"):
+        evo.maximize(lambda x, seed: x[0] if seed % 10 else np.nan, size=1, epochs=3)

@@ -58,6 +58,8 @@ def test_identical_samples_give_p_of_one(a, paired):
 def test_four_wins_and_26_ties_are_no_evidence():
     pair = compare([1] * 4 + [0] * 26, [0] * 30, True)
     assert (pair.rank_p, pair.test, pair.winner) == (0.125, "exact sign test", None)
+    pair = compare([1] * 4 + [0.5] + [0] * 25, [0] * 30, True)
+    assert (pair.holm_p, pair.winner) == (0.0625, None)
 
 
 @both_designs

@@ -44,7 +44,12 @@ def scores(result):
         CLEAN.replace("\n", "\n\n,,\n"),
         CLEAN.replace("seed", "SEED ").replace("tree", "Tree").replace(",", ", "),
         CLEAN.replace("\n", ",\n"),
-        CLEAN + "Mean,404.25,1.9\n",
+        CLEAN + "Mean,404.25,1.9\nStd Dev,1,1\nMax,1200.5,3.25\n",
+        CLEAN.replace(",", "  "),
+        CLEAN.replace("seed", "Iteration"),
+        CLEAN.replace("seed", "# seed"),
+        "Seed,Rate,Episode,Score\n"
+        + "".join(f"{i},{m},{e},{s + e}\n" for m, i, s in LONG for e in (-1, 1)),
         ",Größe,tree\n0,1200.5,3.25\n1,14,2\n2,-1.75,0.5\n",
         "Method,Seed,Score\n" + "".join(f"{m},{i},{s}\n" for m, i, s in LONG),
     ],
@@ -113,6 +118,10 @@ def test_a_gap_in_one_column_does_not_shift_the_pairs():
     [
         (["a,b\n1,2\n3,oops\n"], {}, "row 3, column b: 'oops'"),
         (["a,b\n1,2\n3,inf\n"], {}, "not a finite number"),
+        (["seed,a,b\n1,1,2\n2,3,4\n3,3,5\nAll,7,11\n"], {}, "If it is a summary"),
+        (["seed,score,time\n1,1,2\n2,3,4\n"], {}, "--by"),
+        (["a;b\n1.234;950\n2.345;900\n"], {}, "decimal or a thousands"),
+        (["5\n\n7\n9\n", "5\n7\n\n9\n"], {"paired": True}, "no empty ones"),
         (["a,b\n1,2\n"], {}, "needs 2"),
         (["a,b\n"], {}, "no rows"),
         ([""], {}, "empty"),
@@ -132,3 +141,14 @@ def test_unclear_files_are_refused_with_the_cause(texts, keywords, cause):
     with pytest.raises(evo.InputError, match=cause):
         compare(*texts, **keywords)
     assert not Path("reports").exists()
+
+
+def test_numbers_may_name_the_methods():
+    expected = {"16": [1, 2], "32": [3, 5]}
+    assert scores(compare("Results\nseed,16,32\n1,1,3\n2,2,5\n")) == expected
+    assert scores(compare("hidden,score\n16,1\n16,2\n32,3\n32,5\n")) == expected
+
+
+def test_a_column_of_remarks_does_not_split_separate_files():
+    text = "score,status\n1,ok\n2,ok\n3,crash\n4,crash\n"
+    assert list(scores(compare(text, text))) == ["a", "b"]

@@ -84,7 +84,7 @@ def test_a_cartpole_policy_holds_in_gymnasiums_own(command):
     assert play(evo.load(run.path), gymnasium.make("CartPole-v1"), 0) >= 475
 
 
-@pytest.mark.parametrize("name", gym_view.tasks.GAMES)
+@pytest.mark.parametrize("name", gym_view.tasks.GYMNASIUM_VIEWS)
 def test_evos_games_pass_gymnasiums_checker(name):
     environment = gymnasium.make(f"evo.tasks.gym_view:evo/{name}-v1")
     check_env(environment.unwrapped, skip_render_check=True)
@@ -111,3 +111,12 @@ def test_unknown_environments_and_missing_extras(command, monkeypatch):
     assert "CartPole" in command.refusal("evolve --task gym:CartPol-v1")
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert 'pip install ".[dask]"' in command.refusal("evolve --task dino --cluster 127.0.0.1:1")
+
+
+def test_growth_keeps_continuous_actions():
+    small = evo.evolve(Echo, options={"kind": "box"}, epochs=1, jobs=1).policy
+    task = evo.tasks.load(Echo, {"kind": "box"}).task(evo.policy_tasks.Architecture(hidden=(20,)))
+    seen = Echo("box").reset(seed=0)[0]
+    assert task.policy(task.adopt(small, np.random.default_rng(0))).act(seen) == pytest.approx(
+        small.act(seen), abs=1e-5
+    )

@@ -91,3 +91,19 @@ def test_a_game_may_use_the_global_generator(command):
 def test_check_finds_what_compiled_code_would_not(old, new, cause):
     Path("game.py").write_text((ROOT / "examples/compiled_game.py").read_text().replace(old, new))
     assert cause in evo.check("game.py:flappy")[-1].fault
+
+
+def test_a_dataclass_game_that_prints_leaves_the_json_clean(command):
+    source = GAME.format("print('hello') or (0,)", "1").replace("played = 0", "played: int = 0")
+    Path("game.py").write_text(
+        "from dataclasses import *" + source.replace("class G", "@dataclass\nclass G")
+    )
+    assert command.json("evolve --task game.py:Game --epochs 1 --jobs 1")["test"]["mean"] == 1
+
+
+def test_an_edit_that_raises_is_no_damaged_checkpoint(command):
+    Path("mine.py").write_text("def peak(x):\n    return x[0]\n")
+    command("evolve --task mine.py:peak --set size=1 --epochs 2 --out run")
+    Path("mine.py").write_text("def peak(x):\n    return {}['gain']\n")
+    with pytest.raises(KeyError):
+        command("resume run --task mine.py:peak --epochs 1")

@@ -54,6 +54,12 @@ def log(*arguments):
         ("with 2 Beast: buff self +5/+0", "Hero,Lamb", "Hero becomes 6/1", None),
         ("with 2 Beast: buff self +5/+0", "Hero,Dummy", "Hero dies", "becomes"),
         ("attack: buff self +4/+0", "Hero,Dummy", "Ogre is hit for 5", None),
+        (
+            "death: summon Cub; buff neighbours +0/+1",
+            "Lamb,Hero,Dummy",
+            "Lamb becomes",
+            "Cub becomes",
+        ),
         ("hurt: damage it 10", "Hero", "hit for 10 by A's Hero, and has 88", None),
         ("hurt: buff self +0/+50", "Hero", "Hero dies", "becomes"),
         (

@@ -28,6 +28,7 @@ def roster(text, **mapping):
     "saved",
     [
         FLAGGED,
+        CLEAN + "Total,3,6,,,,\n",
         FLAGGED.replace(";", "\t").encode("utf-16"),
         "My units, version 3\n\n" + CLEAN.replace("\n", "\n\n"),
         CLEAN.replace("shield poison", '"Divine Shield, Venomous"').replace("attack", "Damage"),
@@ -72,6 +73,7 @@ def test_other_columns_can_be_mapped():
         ("Blob", '"sly, the fox"', "row 3, column name: .* also in row 2"),
         ("taunt", "tuant", "row 4, column keywords: .*Did you mean 'taunt'"),
         ("keywords", "abilities", "row 2, column abilities: .* needs a trigger"),
+        ("level", "shield", "row 2, column shield: a flag is 0 or 1"),
         ("health", "vigour", "--map health=COLUMN"),
     ],
 )
@@ -96,6 +98,7 @@ def test_names_with_commas_are_quoted():
     "saved",
     [
         'unit 1,unit 2,weight\nBlob,,1\nBlob,"Sly, the Fox",1\nEgg,,0\n',
+        'lineup\nBlob\n\n"Blob, ""Sly, the Fox"""\n',
         'Blob\nBlob,"Sly, the Fox"\n',
         'Lineup;Note\nBlob;first\n"Blob, ""Sly, the Fox""";second\n',
     ],

@@ -1,0 +1,47 @@
+"""Self-play as in OpenAI Five: four opponents in five are the present policy, one a past one."""
+
+from collections.abc import Mapping
+from itertools import combinations
+
+import numpy as np
+
+from evo.arena import Arena
+from evo.arrays import Floats, Ints
+from evo.policies.policy import Policy
+from evo.task import Context
+from evo.workers import Workers
+
+SNAPSHOTS = 8
+PRESENT_FOR_EACH_PAST = 4
+PRIOR_GAMES = 1  # A drawn game against each rival keeps the ratings finite.
+ELO_SCALE = 400 / np.log(10)
+
+
+def opponents(present: Policy, past: list[Policy], epoch: int) -> tuple[Policy, ...]:
+    return (*[present] * PRESENT_FOR_EACH_PAST, past[epoch % len(past)])
+
+
+def elo_ratings(
+    arena: Arena, players: Mapping[str, Policy], seeds: Ints, workers: Workers
+) -> dict[str, float]:
+    """From a round robin, with the first player at 0. Each plays against a table of the other."""
+
+    def win_rate(player: Policy, rival: Policy) -> float:
+        scores = arena.score(player, seeds, Context(opponents=(rival,)), workers)
+        return float(scores.metrics.get("win_rate", scores.values > 0).mean())
+
+    policies = list(players.values())
+    wins = np.zeros((len(policies), len(policies)))
+    for a, b in combinations(range(len(policies)), 2):
+        share = (win_rate(policies[a], policies[b]) + 1 - win_rate(policies[b], policies[a])) / 2
+        wins[a, b], wins[b, a] = np.array([share, 1 - share]) * 2 * len(seeds) + PRIOR_GAMES / 2
+    return dict(zip(players, bradley_terry(wins).tolist(), strict=True))
+
+
+def bradley_terry(wins: Floats) -> Floats:
+    """Elo ratings by maximum likelihood, with Zermelo's iteration."""
+    strengths = np.ones(len(wins))
+    for _ in range(10_000):
+        strengths = wins.sum(1) / ((wins + wins.T) / np.add.outer(strengths, strengths)).sum(1)
+        strengths /= strengths[0]
+    return np.asarray(ELO_SCALE * np.log(strengths))

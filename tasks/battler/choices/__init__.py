@@ -1,0 +1,126 @@
+"""One choice of the auto-battler by itself: which unit to buy, which to sell, which two to swap."""
+
+from collections.abc import Iterator, Mapping
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from evo.arena import Arena
+from evo.arrays import Floats, Ints, Singles
+from evo.engine.actor import raw_outputs
+from evo.errors import InputError
+from evo.game import Decision, Scale
+from evo.listing import Listing
+from evo.policies.parts import Network, Part
+from evo.policies.policy import Policy, TaskId
+from evo.policy_tasks import NetworkTask
+from evo.task import Context, Scores
+from evo.tasks.battler import game
+from evo.tasks.battler.choices import readouts
+from evo.tasks.battler.choices.examples import GAMES, Choice, examples, options_of
+from evo.tasks.battler.choices.readouts import Readout
+from evo.tasks.battler.game.observations import DECISIONS, OBSERVATIONS
+from evo.tasks.battler.unit_table import TableOptions
+from evo.training.seeds import SPAN, Purpose
+
+CHOICES: dict[str, Choice] = {"battler-buy": "buy", "battler-sell": "sell", "battler-swap": "swap"}
+REMARK = (
+    "The right answers come from our own simulated fights, and the units and inputs are ours too. "
+    "They are not the thesis's, so its figures are a landmark and no strict comparison."
+)
+DEFAULTS = {
+    "steps": 8_000_000,
+    "hidden": (8,),
+    "episodes": 256,
+    "step": 0.1,
+    "validation_episodes": 600,
+    "test_episodes": 1000,
+}
+
+
+class Options(TableOptions):
+    size: Literal[3, 5, 7] = Field(7, description="the units to choose among: 3, 5 or 7")
+    readout: Readout = Field("highest", description="for swaps: highest, extremes or positions")
+
+
+class ChoiceArena(Arena):
+    """An episode is one state, and its score is minus the mean squared error of the outputs."""
+
+    def __init__(self, choice: Choice, options: Options, identity: TaskId) -> None:
+        whole = game.listing(game.GAME.name, game.Options(units=options.units, map=options.map))
+        self.id, self.interface = identity, whole.arena.interface
+        self.units, self.readout = options.size, options.readout
+        self.options: Ints = np.array(options_of(choice, self.units))
+        observations, actions, _ = DECISIONS[choice]
+        observations = observations[: len(observations) // len(actions) * self.units]
+        is_by_unit = self.readout != "positions"
+        self.decisions = {
+            choice: Decision(observations, actions[: self.units if is_by_unit else 2], is_by_unit)
+        }
+        self.sets = {purpose: examples(whole, choice, self.units, purpose) for purpose in GAMES}
+        self.sets[Purpose.EVALUATION] = self.sets[Purpose.TEST]
+        self.mean_target = self.targets(Purpose.TRAINING).mean()
+
+    @property
+    def scales(self) -> Mapping[str, Scale]:
+        return OBSERVATIONS
+
+    def targets(self, purpose: Purpose) -> Floats:
+        """[state, output]"""
+        best = self.sets[purpose].rates.argmax(axis=1)
+        return np.take(readouts.targets(self.readout, self.options, self.units), best, axis=0)
+
+    def play_here(
+        self,
+        parts: Mapping[str, Part],
+        candidates: Floats,
+        seeds: Ints,
+        context: Context,
+        jobs: int,
+    ) -> Scores:
+        (network,) = parts.values()
+        assert isinstance(network, Network)
+        purpose = Purpose(seeds[0] // SPAN)
+        states = seeds % len(self.sets[purpose].rates)
+        outputs = raw_outputs(self.interface, network, candidates, self.sets[purpose].seen[states])
+        return self.judge(outputs, purpose, states)
+
+    def judge(self, outputs: Singles, purpose: Purpose, states: Ints) -> Scores:
+        """`outputs` is [candidate, state, output]."""
+        targets, rates = self.targets(purpose)[states], self.sets[purpose].rates[states]
+        errors = np.square(outputs - targets).mean(axis=-1)
+        if purpose == Purpose.TRAINING:
+            return Scores(-errors, errors.size, {})
+        picks = readouts.chosen(self.readout, self.options, self.units, outputs)
+        metrics = {
+            "squared_error": errors,
+            "constant_squared_error": np.square(self.mean_target - targets).mean(axis=-1),
+            "win_rate_lost": rates.max(axis=1) - rates[np.arange(len(states)), picks],
+            "win_rate_lost_at_random": rates.max(axis=1) - rates.mean(axis=1),
+        }
+        return Scores(
+            -errors, errors.size, {k: np.broadcast_to(v, errors.shape) for k, v in metrics.items()}
+        )
+
+    def figures(self, metrics: Mapping[str, Floats]) -> dict[str, float]:
+        means = super().figures(metrics)
+        roots = {
+            "rmse": means.pop("squared_error"),
+            "constant_rmse": means.pop("constant_squared_error"),
+        }
+        return {name: value**0.5 for name, value in roots.items()} | means
+
+    def _misfits(self, policy: Policy) -> Iterator[str]:
+        yield from super()._misfits(policy)
+        for name, part in policy.parts.items():
+            if not isinstance(part, Network) or part.actions != self.decisions[name].actions:
+                yield f"it is no network for {self.units} units and the readout {self.readout}"
+
+
+def listing(name: str, options: Options) -> Listing:
+    choice = CHOICES[name]
+    if options.readout != "highest" and choice != "swap":
+        raise InputError(f"The readout {options.readout} is for battler-swap only.")
+    arena = ChoiceArena(choice, options, options.identity(name, options.roster()))
+    return Listing(arena=arena, defaults=DEFAULTS, families={"network": NetworkTask}, remark=REMARK)

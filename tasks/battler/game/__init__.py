@@ -1,0 +1,73 @@
+"""Eight players buy, sell and arrange units, and fight until one is left."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from evo.engine.rollout import CompiledArena
+from evo.game import Game
+from evo.listing import Listing
+from evo.policies.parts import Script
+from evo.task import Context
+from evo.tasks.battler.game import observations, rules, scripts
+from evo.tasks.battler.game.catalog import catalog
+from evo.tasks.battler.unit_table import TableOptions
+
+GAME = Game(
+    name="battler",
+    fields=rules.FIELDS,
+    observations=observations.OBSERVATIONS,
+    actions=rules.ACTIONS,
+    decisions=observations.DECISIONS,
+    seats=rules.SEATS,
+    metrics=rules.METRICS,
+    max_steps=rules.MOST_STEPS,
+    scripts=scripts.SCRIPTS,
+    reset=rules.reset,
+    turn=rules.turn,
+    observe=observations.observe,
+    forbid=rules.forbid,
+    step=rules.step,
+    script=scripts.script,
+)
+
+
+class Options(TableOptions):
+    merge: bool = Field(False, description="three copies merge into one with twice the stats")
+    score: Literal["placement", "thesis"] = Field(
+        "placement", description="the players outlasted, or the thesis's rewards"
+    )
+
+
+def listing(name: str, options: Options) -> Listing:
+    roster = options.roster()
+    tables = catalog(roster, merge=options.merge, thesis_rewards=options.score == "thesis")
+    arena = CompiledArena(GAME, options.identity(name, roster), tables)
+    players = {
+        name: arena.policy(dict.fromkeys(GAME.decisions, Script(name=name)), ())
+        for name in GAME.scripts
+    }
+    greedy = players["greedy"]
+    defaults = {
+        "steps": 2_000_000_000,
+        "hidden": (6,),
+        "fixed": {"swap": greedy},
+        "population": 96,
+        "episodes": 8,
+        "step": 0.3,
+        "validation_episodes": 1000,
+        "test_episodes": 2000,
+        "baseline": {
+            "fixed": dict.fromkeys(("buy", "sell", "swap"), greedy),
+            "chains": 4,
+            "episodes": 48,
+            "population": 16,
+        },
+    }
+    return Listing(
+        arena=arena,
+        defaults=defaults,
+        players=players,
+        rivals=("greedy", "smart", "random"),  # mcts takes too long to play after every run
+        context=Context(opponents=(greedy,)),
+    )

@@ -1,0 +1,94 @@
+"""What the full game knows about a roster: its shops, and each unit's traits and worth."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evo.arrays import Floats, Ints, Singles
+from evo.errors import InputError
+from evo.tasks.battler.board import EMPTY
+from evo.tasks.battler.fight_tables import FightTables, fight_tables
+from evo.tasks.battler.ring import Ring, points
+from evo.tasks.battler.units import BOARD, MAX_STAT, Effect, Keyword, Roster, Trigger, Unit
+from evo.training.seeds import Purpose, episode_seeds
+from evo.workers import Workers
+
+TOP_LEVEL = 6
+RATING_FIGHTS, MOST_RATING_FIGHTS_A_UNIT = 2_000_000, 4000
+
+_EFFECTS = {effect.name.lower(): effect for effect in Effect}
+TRAITS = (
+    *("id", "worth", "attack", "health", "level"),
+    *(str(keyword.name).lower() for keyword in Keyword),
+    *_EFFECTS,
+    *("on_death", "on_friends", "front"),
+)
+WORTH, FRONT = TRAITS.index("worth"), TRAITS.index("front")
+
+
+class Catalog(NamedTuple):
+    fights: FightTables
+    traits: Singles  # [kind, trait]
+    stock: Ints
+    """The kinds for sale, by rising level."""
+    on_offer: Ints
+    """How many of those a shop of each level sells."""
+    merged: int
+    """What to add to a kind for its merged form; 0 if copies do not merge."""
+    thesis_rewards: bool
+
+
+def with_merged_units(roster: Roster) -> Roster:
+    def merged(unit: Unit) -> Unit:
+        stats = {stat: min(2 * getattr(unit, stat), MAX_STAT) for stat in ("attack", "health")}
+        return unit.replace(name=f"{unit.name} (merged)", token=True, **stats)
+
+    return roster.replace(units=(*roster.units, *map(merged, roster.units)))
+
+
+def catalog(roster: Roster, *, merge: bool, thesis_rewards: bool) -> Catalog:
+    levels = np.array([unit.level for unit in roster.units])
+    stock = np.array(sorted(roster.draftable, key=levels.__getitem__), np.int64)
+    on_offer = levels[stock].searchsorted(np.arange(TOP_LEVEL + 1), "right").astype(np.int64)
+    if not on_offer[1]:
+        raise InputError("The first shop needs units of level 1, and the table has none.")
+    playing = with_merged_units(roster) if merge else roster
+    tables = fight_tables(playing)
+    worth = _worth(Ring(tables, Workers.of(None)), len(playing.units), stock, on_offer)
+    largest = np.max([(u.attack, u.health) for u in map(roster.units.__getitem__, stock)], axis=0)
+    traits = [_traits(n, unit, worth[n], largest) for n, unit in enumerate(playing.units)]
+    offset = len(roster.units) * merge
+    return Catalog(tables, np.array(traits, np.float32), stock, on_offer, offset, thesis_rewards)
+
+
+def _worth(ring: Ring, kinds: int, stock: Ints, on_offer: Ints) -> Floats:
+    """The win rate that each kind adds to random fields of all levels, with the best at 1."""
+    fights, rng = min(RATING_FIGHTS // kinds, MOST_RATING_FIGHTS_A_UNIT), np.random.default_rng(0)
+    choices = on_offer[rng.integers(1, TOP_LEVEL + 1, (fights, 1))]
+    ours, theirs = stock[rng.integers(choices, size=(2, fights, BOARD))]
+    places, rows = rng.integers(BOARD, size=fights), np.arange(fights)
+    seeds = episode_seeds(Purpose.TRAINING, 0, fights)
+
+    def rate(fields: Ints) -> float:
+        return float(points(ring.margins(fields, theirs, rows, rows, seeds)).mean())
+
+    rates = [
+        rate(np.where(np.arange(BOARD) == places[:, None], kind, ours)) for kind in range(kinds)
+    ]
+    gains = np.array(rates) - rate(np.where(np.arange(BOARD) == BOARD - 1, EMPTY, ours))
+    return np.asarray(gains / max(gains[stock[: on_offer[-1]]].max(), 1e-3))
+
+
+def _traits(number: int, unit: Unit, worth: float, largest: Ints) -> list[float]:
+    attack, health = np.array([unit.attack, unit.health]) / np.maximum(largest, 1)
+    keywords = [float(bool(unit.keywords & keyword)) for keyword in Keyword]
+    effects = [float(any(a.effect == effect for a in unit.abilities)) for effect in Effect]
+    triggers = {ability.trigger for ability in unit.abilities}
+    on_friends = bool(triggers & {Trigger.FRIEND_DEATH, Trigger.FRIEND_SUMMON})
+    # Who gains by attacking goes in front; who gains by lasting, or draws fire, behind.
+    strikes = bool(
+        unit.keywords & (Keyword.CLEAVE | Keyword.WINDFURY) or Trigger.ATTACK in triggers
+    )
+    front = attack + strikes + 0.3 * (Trigger.DEATH in triggers) - 2 * on_friends - keywords[0]
+    stats = [number, worth, attack, health, unit.level / TOP_LEVEL]
+    return [*stats, *keywords, *effects, Trigger.DEATH in triggers, on_friends, front]

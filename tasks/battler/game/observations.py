@@ -1,0 +1,128 @@
+"""What a player sees: its own shop and field, and the others as they were at the last combat."""
+
+from typing import Any
+
+from numpy import float32 as f32
+
+from evo.arrays import Singles
+from evo.game import Decision, Scale, State, compiled, write
+from evo.tasks.battler.board import EMPTY
+from evo.tasks.battler.game import appraisal, planning, rules
+from evo.tasks.battler.game.catalog import FRONT, TRAITS, WORTH, Catalog
+from evo.tasks.battler.game.planning import PRICE, Player
+from evo.tasks.battler.game.rules import SEATS
+from evo.tasks.battler.units import BOARD
+
+_FLAG, _SHARE = Scale(0, 1), Scale(0.4, 0.3)
+_OWN = {
+    "round": Scale(8, 4),
+    "gold": Scale(4, 3),
+    "can_buy": _FLAG,
+    "level": Scale(3, 1.5),
+    "level_cost": Scale(5, 3),
+    "health": Scale(25, 12),
+    "last_result": _FLAG,
+    "units": Scale(5, 2),
+    "is_full": _FLAG,
+    "upgrade": Scale(0, 0.15),
+    "weakest": _SHARE,
+    "disorder": _FLAG,
+}
+_RIVALS = {"alive": Scale(6, 2), "rival_health": Scale(25, 12), "lead": Scale(0, 0.7)}
+_TRAIT_SCALES = dict.fromkeys(TRAITS, _FLAG) | dict.fromkeys(
+    ("worth", "attack", "health", "level"), _SHARE
+)
+_IN_ROW = {
+    "kin": Scale(1, 1.5),
+    "copies": _FLAG,
+    "place": _FLAG,
+    "edge": Scale(0, 0.1),
+    "misplacement": Scale(0, 2),
+}
+_UNIT = _TRAIT_SCALES | _IN_ROW
+_SLOTS = (*rules.SHOP_ACTIONS, *rules.FIELD_ACTIONS)
+
+OBSERVATIONS = (
+    _OWN | _RIVALS | {f"{s}.{name}": scale for s in _SLOTS for name, scale in _UNIT.items()}
+)
+
+
+def _per_unit(slots: tuple[str, ...], *unused: str) -> Decision:
+    names = [name for name in _UNIT if name not in ("id", *unused)]
+    return Decision(tuple(f"{slot}.{name}" for slot in slots for name in names), slots, shared=True)
+
+
+DECISIONS = {
+    "main": Decision((*_OWN, *_RIVALS), planning.MAIN_ACTIONS),
+    "buy": _per_unit(rules.SHOP_ACTIONS, "place", "front", "misplacement"),
+    "sell": _per_unit(rules.FIELD_ACTIONS, "front", "misplacement"),
+    "swap": _per_unit(rules.FIELD_ACTIONS, "edge", "copies"),
+}
+
+_RIVALS_AT, _SHOP_AT = len(_OWN), len(_OWN) + len(_RIVALS)
+_TRAITS, _PER_UNIT = len(TRAITS), len(_UNIT)
+
+
+@compiled
+def observe(state: State, tables: Catalog, out: Singles) -> None:
+    player = state.players[state.seat]
+    offer, weakest = (
+        appraisal.best_offer(tables, player)[1],
+        appraisal.weakest_unit(tables, player)[1],
+    )
+    first, second = appraisal.next_swap(tables, player)
+    money = (
+        f32(state.round),
+        f32(player.gold),
+        f32(player.gold >= PRICE - (player.units == BOARD)),
+    )
+    standing = (
+        f32(player.level),
+        f32(planning.level_cost(player)),
+        f32(player.health),
+        f32(player.last_result),
+    )
+    field = (f32(player.units), f32(player.units == BOARD), f32(offer - weakest), f32(weakest))
+    write(out, 0, (*money, *standing, *field, f32(first != second)))
+
+    health = worth = 0.0
+    for seat in range(SEATS):
+        rival = state.players[seat]
+        if seat != state.seat and not rival.placed:
+            health, worth = health + rival.health, worth + _total_worth(tables, rival.shown)
+    rivals = max(state.alive - 1, 1)
+    lead = _total_worth(tables, player.field) - worth / rivals
+    write(out, _RIVALS_AT, (f32(state.alive), f32(health / rivals), f32(lead)))
+    for is_owned in range(2):
+        row = player.field if is_owned else player.shop
+        _describe(tables, player, row, is_owned, out[_SHOP_AT + is_owned * BOARD * _PER_UNIT :])
+
+
+@compiled
+def _total_worth(tables: Catalog, row: Any) -> float:
+    total = 0.0
+    for slot in range(BOARD):
+        total += tables.traits[row[slot], WORTH] if row[slot] != EMPTY else 0
+    return total
+
+
+@compiled
+def _describe(tables: Catalog, player: Player, row: Any, is_owned: int, out: Singles) -> None:
+    count, traits = (player.units if is_owned else player.offers), tables.traits
+    out[count * _PER_UNIT : BOARD * _PER_UNIT] = 0
+    for slot in range(count):
+        kind, at = row[slot], slot * _PER_UNIT
+        for trait in range(_TRAITS):
+            out[at + trait] = traits[kind, trait]
+        # The edge is over the best other offer, or over the weakest other unit of the field.
+        sign, rival, ahead = 1 - 2 * is_owned, -1.0, 0
+        for other in range(count):
+            rival = max(rival, sign * traits[row[other], WORTH]) if other != slot else rival
+            ahead += traits[row[other], FRONT] > traits[kind, FRONT]
+        edge = traits[kind, WORTH] - sign * rival if count > 1 else 0
+        kin = max(appraisal.kin_of(tables, player, kind) - is_owned, 0)
+        copies, place = (
+            planning.copies_of(player, kind) - is_owned,
+            2 * slot / max(count - 1, 1) - 1,
+        )
+        write(out, at + _TRAITS, (f32(kin), f32(copies), f32(place), f32(edge), f32(slot - ahead)))
