@@ -147,7 +147,9 @@ class TreeTask(PolicyTask[Tree]):
     def __init__(self, arena: Arena, architecture: Architecture) -> None:
         shape = {"depth": architecture.depth, "output_leaves": bool(arena.interface.controls)}
         parts = {
-            name: Tree.checked({"observations": observations, "actions": actions, **shape})
+            name: Tree.checked(
+                {"observations": tuple(dict.fromkeys(observations)), "actions": actions, **shape}
+            )
             for name, (observations, actions, _) in architecture.trained(arena)
         }
         super().__init__(arena, parts, architecture.fixed)

@@ -9,7 +9,7 @@ from evo.policies import trees
 from evo.policies.parts import Point, Tree
 from evo.policies.policy import Policy
 from evo.studies.reports.charts import boxplots, curves
-from evo.studies.reports.document import Block, Data, Report, Verbatim
+from evo.studies.reports.document import Block, Data, Report, Table, Verbatim
 from evo.studies.summary import figures_text, summarize, summary_table
 from evo.training.folder import Result, RunFolder
 from evo.training.seeds import Purpose, episode_seeds

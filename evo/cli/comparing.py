@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import evo
-from evo.cli.flags import Jobs, Json, Opponent, Set, pairs
+from evo.cli.flags import Jobs, Json, Opponent, Set, Units, task_options
 
 
 def compare(
@@ -16,6 +16,7 @@ def compare(
     ],
     task: Annotated[str | None, Option(help="By default the players' own.")] = None,
     options: Set = None,
+    units: Units = None,
     opponent: Opponent = None,
     episodes: Annotated[int, Option(help="Games for each player.")] = 1000,
     seed: Annotated[int, Option(help="Picks the games.")] = 0,
@@ -40,7 +41,7 @@ def compare(
         result = evo.compare(
             *entrants,
             task=task,
-            options=pairs(options),
+            options=task_options(options, units),
             opponent=opponent or (),
             episodes=episodes,
             seed=seed,

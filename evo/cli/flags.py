@@ -28,6 +28,7 @@ Method = Annotated[
 Opponent = Annotated[
     list[str] | None, Option(metavar="PLAYER", help="For the other seats; may be repeated.")
 ]
+Units = Annotated[Path | None, Option(help="A unit table; short for --set units=FILE.")]
 RunPath = Annotated[Path, Argument(help="A run folder.")]
 
 
@@ -42,6 +43,7 @@ def budget(
 
 def run(
     options: Set = None,
+    units: Units = None,
     seed: Annotated[int | None, Option(help="Fixes the result; 0 by default.")] = None,
     out: Annotated[Path | None, Option(help="A new folder; by default under runs/.")] = None,
     init: Annotated[str | None, Option(metavar="PLAYER", help="Start from this player.")] = None,
@@ -96,14 +98,20 @@ def taking(*groups: Callable[..., None]) -> Callable[[F], F]:
 def keywords(flags: dict[str, Any]) -> dict[str, Any]:
     """The flags that were given, as the API's keywords."""
     given = {name: value for name, value in flags.items() if value is not None}
-    for name in given.keys() & {"options", "fixed"}:
-        given[name] = pairs(given[name])
+    if "options" in flags:
+        given["options"] = task_options(flags["options"], given.pop("units", None))
+    if "fixed" in given:
+        given["fixed"] = pairs(given["fixed"])
     if "hidden" in given:
         given["hidden"] = _widths(given["hidden"])
     tuned = pairs(given.pop("tune", None))
     for name in tuned.keys() & {*flags, "task", "method", "callbacks"}:
         raise InputError(f"--tune does not set {name}; see --help for its own flag.")
     return given | tuned
+
+
+def task_options(texts: Iterable[str] | None, units: Path | None) -> dict[str, Any]:
+    return pairs(texts) | ({"units": str(units)} if units else {})
 
 
 def pairs(texts: Iterable[str] | None) -> dict[str, Any]:

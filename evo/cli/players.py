@@ -5,13 +5,14 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 import evo
-from evo.cli.flags import Cluster, Jobs, Json, Opponent, Set, pairs
+from evo.cli.flags import Cluster, Jobs, Json, Opponent, Set, Units, pairs, task_options
 
 
 def evaluate(
     player: Annotated[str, Argument(help="A run folder, a policy file or a built-in player.")],
     task: Annotated[str | None, Option(help="By default the player's own.")] = None,
     options: Set = None,
+    units: Units = None,
     opponent: Opponent = None,
     episodes: Annotated[int, Option(help="Games to play.")] = 1000,
     seed: Annotated[int, Option(help="Picks the games.")] = 0,
@@ -27,7 +28,7 @@ def evaluate(
         played = evo.evaluate(
             player,
             task=task,
-            options=pairs(options),
+            options=task_options(options, units),
             opponent=opponent or (),
             episodes=episodes,
             seed=seed,

@@ -22,7 +22,7 @@ from evo.workers import Workers
 MOST_PARAMETERS_IN_LANES = 3000
 # The copy of a state to and from its lane is unrolled, which costs compile time.
 MOST_STATE_BYTES_IN_LANES = 1024
-DIARY_ROWS = 400_000
+DIARY_ROWS, DIARY_VALUES = 400_000, 25_000_000
 
 
 class CompiledArena(Arena):
@@ -53,7 +53,8 @@ class CompiledArena(Arena):
 
     def record(self, policy: Policy, seeds: Ints, context: Context) -> Diary:
         self.admit(policy)
-        rows = self._run(policy.parts, policy.vector[None], seeds, context, 1, DIARY_ROWS)[1]
+        room = min(DIARY_VALUES // len(self.game.observations), DIARY_ROWS)
+        rows = self._run(policy.parts, policy.vector[None], seeds, context, 1, room)[1]
         decisions, actions = rows[:, :2].T.astype(np.int64)
         return Diary(decisions, rows[:, 2:], actions, rows[:, :0])
 

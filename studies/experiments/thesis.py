@@ -155,7 +155,7 @@ def _backpropagate(
         outputs = model.predict(rows[purpose]).reshape(1, -1, arena.units)
         return arena.figures(arena.judge(outputs, purpose, np.arange(outputs.shape[1])).metrics)
 
-    curve, best = [np.inf], {}
+    curve, best = [np.inf], dict[str, float]()
     with warnings.catch_warnings(action="ignore"), suppress(ValueError):  # A high rate diverges.
         for _ in range(CHECKS):
             for _ in range(PASSES_A_CHECK):

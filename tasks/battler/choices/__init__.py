@@ -18,7 +18,7 @@ from evo.policy_tasks import NetworkTask
 from evo.task import Context, Scores
 from evo.tasks.battler import game
 from evo.tasks.battler.choices import readouts
-from evo.tasks.battler.choices.examples import GAMES, Choice, examples, options_of
+from evo.tasks.battler.choices.examples import STATES, Choice, gather, options_of
 from evo.tasks.battler.choices.readouts import Readout
 from evo.tasks.battler.game.observations import DECISIONS, OBSERVATIONS
 from evo.tasks.battler.unit_table import TableOptions
@@ -30,12 +30,10 @@ REMARK = (
     "They are not the thesis's, so its figures are a landmark and no strict comparison."
 )
 DEFAULTS = {
-    "steps": 8_000_000,
-    "hidden": (8,),
+    "steps": 10_000_000,
+    "hidden": (6, 4),
     "episodes": 256,
     "step": 0.1,
-    "validation_episodes": 600,
-    "test_episodes": 1000,
 }
 
 
@@ -58,7 +56,7 @@ class ChoiceArena(Arena):
         self.decisions = {
             choice: Decision(observations, actions[: self.units if is_by_unit else 2], is_by_unit)
         }
-        self.sets = {purpose: examples(whole, choice, self.units, purpose) for purpose in GAMES}
+        self.sets = {purpose: gather(whole, choice, self.units, purpose) for purpose in STATES}
         self.sets[Purpose.EVALUATION] = self.sets[Purpose.TEST]
         self.mean_target = self.targets(Purpose.TRAINING).mean()
 
@@ -69,7 +67,7 @@ class ChoiceArena(Arena):
     def targets(self, purpose: Purpose) -> Floats:
         """[state, output]"""
         best = self.sets[purpose].rates.argmax(axis=1)
-        return np.take(readouts.targets(self.readout, self.options, self.units), best, axis=0)
+        return np.asarray(readouts.targets(self.readout, self.options, self.units)[best])
 
     def play_here(
         self,
@@ -123,4 +121,10 @@ def listing(name: str, options: Options) -> Listing:
     if options.readout != "highest" and choice != "swap":
         raise InputError(f"The readout {options.readout} is for battler-swap only.")
     arena = ChoiceArena(choice, options, options.identity(name, options.roster()))
-    return Listing(arena=arena, defaults=DEFAULTS, families={"network": NetworkTask}, remark=REMARK)
+    validation, test = (len(arena.sets[p].rates) for p in (Purpose.VALIDATION, Purpose.TEST))
+    return Listing(
+        arena=arena,
+        defaults=DEFAULTS | {"validation_episodes": validation, "test_episodes": test},
+        families={"network": NetworkTask},
+        remark=REMARK,
+    )

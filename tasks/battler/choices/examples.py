@@ -21,8 +21,10 @@ from evo.workers import Workers
 
 Choice: TypeAlias = Literal["buy", "sell", "swap"]
 
-GAMES = {Purpose.TRAINING: 1500, Purpose.VALIDATION: 300, Purpose.TEST: 500}
-FIGHTS = 200
+STATES = {Purpose.TRAINING: 4000, Purpose.VALIDATION: 600, Purpose.TEST: 1200}
+"""At most, before the ties are left out."""
+MOST_GAMES = 2000
+MOST_FIGHTS_AN_OPTION, MOST_FIGHTS_A_STATE = 400, 4200
 TIE = 0.02
 """The lead in win rate that the best option needs over the next. Closer states are left out."""
 
@@ -39,11 +41,11 @@ def options_of(choice: Choice, units: int) -> list[tuple[int, ...]]:
     return list(combinations(range(units), 2 if choice == "swap" else 1))
 
 
-def examples(game: Listing, choice: Choice, units: int, purpose: Purpose) -> Examples:
+def gather(game: Listing, choice: Choice, units: int, purpose: Purpose) -> Examples:
     """States from games that no other purpose shares."""
     arena, greedy, rng = game.arena, game.players["greedy"], np.random.default_rng(purpose)
     assert isinstance(arena, CompiledArena)
-    seeds = episode_seeds(purpose, 0, GAMES[purpose])
+    seeds = episode_seeds(purpose, 1, MOST_GAMES)
     diary = arena.record(greedy, seeds, Context(opponents=(greedy,)))
     seen, actions = (rows[diary.decisions == rules.MAIN] for rows in (diary.seen, diary.actions))
     rounds, fields = seen[:, _COLUMNS["round"]], _kinds(seen, rules.FIELD_ACTIONS)
@@ -53,9 +55,10 @@ def examples(game: Listing, choice: Choice, units: int, purpose: Purpose) -> Exa
     distinct = np.unique(
         np.hstack([fields, shops * (choice == "buy")])[fitting], axis=0, return_index=True
     )[1]
-    picked = rng.permutation(fitting[distinct])[: 4 * GAMES[purpose]]
+    picked = rng.permutation(fitting[distinct])[: STATES[purpose]]
 
     ring, rates = Ring(arena.tables.fights, Workers.of(None)), []
+    fights = min(MOST_FIGHTS_AN_OPTION, MOST_FIGHTS_A_STATE // len(options_of(choice, units)))
     finished = actions == PASS
     for number in np.unique(rounds[picked]):
         rows, rivals = picked[rounds[picked] == number], fields[finished & (rounds == number)]
@@ -66,8 +69,10 @@ def examples(game: Listing, choice: Choice, units: int, purpose: Purpose) -> Exa
         ):  # Their rivals too give up a unit, or nearly every fight would be lost.
             rivals = rivals[:, : units - 1]
         firsts = np.arange(outcomes[..., 0].size)[:, None]
-        seconds = rng.integers(len(rivals), size=FIGHTS)
-        margins = ring.margins(outcomes.reshape(-1, BOARD), rivals, firsts, seconds, seeds[:FIGHTS])
+        seconds = rng.integers(len(rivals), size=fights)
+        margins = ring.margins(
+            outcomes.reshape(-1, BOARD), rivals, firsts, seconds, np.resize(seeds, fights)
+        )
         rates.append((rows, points(margins).mean(axis=1).reshape(len(rows), -1)))
     if rates:
         rows, table = map(np.concatenate, zip(*rates, strict=True))

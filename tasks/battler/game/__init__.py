@@ -49,11 +49,11 @@ def listing(name: str, options: Options) -> Listing:
     }
     greedy = players["greedy"]
     defaults = {
-        "steps": 2_000_000_000,
+        "steps": 1_200_000_000,
         "hidden": (6,),
         "fixed": {"swap": greedy},
-        "population": 96,
-        "episodes": 8,
+        "population": 64,
+        "episodes": 6,
         "step": 0.3,
         "validation_episodes": 1000,
         "test_episodes": 2000,

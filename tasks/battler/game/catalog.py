@@ -1,5 +1,6 @@
 """What the full game knows about a roster: its shops, and each unit's traits and worth."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ RATING_FIGHTS, MOST_RATING_FIGHTS_A_UNIT = 2_000_000, 4000
 
 _EFFECTS = {effect.name.lower(): effect for effect in Effect}
 TRAITS = (
-    *("id", "worth", "attack", "health", "level"),
+    *("id", "worth", "early_worth", "attack", "health", "level"),
     *(str(keyword.name).lower() for keyword in Keyword),
     *_EFFECTS,
     *("on_death", "on_friends", "front"),
@@ -54,32 +55,32 @@ def catalog(roster: Roster, *, merge: bool, thesis_rewards: bool) -> Catalog:
         raise InputError("The first shop needs units of level 1, and the table has none.")
     playing = with_merged_units(roster) if merge else roster
     tables = fight_tables(playing)
-    worth = _worth(Ring(tables, Workers.of(None)), len(playing.units), stock, on_offer)
+    rate = partial(_worth, Ring(tables, Workers.of(None)), len(playing.units), stock)
+    worth = np.column_stack([rate(on_offer[1:], [BOARD]), rate(on_offer[1:3], [1, 2, 3])])
     largest = np.max([(u.attack, u.health) for u in map(roster.units.__getitem__, stock)], axis=0)
     traits = [_traits(n, unit, worth[n], largest) for n, unit in enumerate(playing.units)]
     offset = len(roster.units) * merge
     return Catalog(tables, np.array(traits, np.float32), stock, on_offer, offset, thesis_rewards)
 
 
-def _worth(ring: Ring, kinds: int, stock: Ints, on_offer: Ints) -> Floats:
-    """The win rate that each kind adds to random fields of all levels, with the best at 1."""
+def _worth(ring: Ring, kinds: int, stock: Ints, on_offer: Ints, sizes: list[int]) -> Floats:
+    """The win rate that each kind adds to random fields of these shops and sizes, up to 1."""
     fights, rng = min(RATING_FIGHTS // kinds, MOST_RATING_FIGHTS_A_UNIT), np.random.default_rng(0)
-    choices = on_offer[rng.integers(1, TOP_LEVEL + 1, (fights, 1))]
-    ours, theirs = stock[rng.integers(choices, size=(2, fights, BOARD))]
-    places, rows = rng.integers(BOARD, size=fights), np.arange(fights)
+    choices, size = rng.choice(on_offer, (fights, 1)), rng.choice(sizes, (fights, 1))
+    drawn = stock[rng.integers(choices, size=(2, fights, BOARD))]
+    slots, place, rows = np.arange(BOARD), rng.integers(size), np.arange(fights)
+    ours, theirs = np.where(slots < size, drawn, EMPTY)
     seeds = episode_seeds(Purpose.TRAINING, 0, fights)
 
     def rate(fields: Ints) -> float:
         return float(points(ring.margins(fields, theirs, rows, rows, seeds)).mean())
 
-    rates = [
-        rate(np.where(np.arange(BOARD) == places[:, None], kind, ours)) for kind in range(kinds)
-    ]
-    gains = np.array(rates) - rate(np.where(np.arange(BOARD) == BOARD - 1, EMPTY, ours))
-    return np.asarray(gains / max(gains[stock[: on_offer[-1]]].max(), 1e-3))
+    rates = [rate(np.where(slots == place, kind, ours)) for kind in range(kinds)]
+    gains = np.array(rates) - rate(np.where(slots == size - 1, EMPTY, ours))
+    return np.asarray(gains / max(gains[stock].max(), 1e-3))
 
 
-def _traits(number: int, unit: Unit, worth: float, largest: Ints) -> list[float]:
+def _traits(number: int, unit: Unit, worth: Floats, largest: Ints) -> list[float]:
     attack, health = np.array([unit.attack, unit.health]) / np.maximum(largest, 1)
     keywords = [float(bool(unit.keywords & keyword)) for keyword in Keyword]
     effects = [float(any(a.effect == effect for a in unit.abilities)) for effect in Effect]
@@ -90,5 +91,5 @@ def _traits(number: int, unit: Unit, worth: float, largest: Ints) -> list[float]
         unit.keywords & (Keyword.CLEAVE | Keyword.WINDFURY) or Trigger.ATTACK in triggers
     )
     front = attack + strikes + 0.3 * (Trigger.DEATH in triggers) - 2 * on_friends - keywords[0]
-    stats = [number, worth, attack, health, unit.level / TOP_LEVEL]
+    stats = [number, *worth, attack, health, unit.level / TOP_LEVEL]
     return [*stats, *keywords, *effects, Trigger.DEATH in triggers, on_friends, front]

@@ -1,7 +1,9 @@
 """What a player sees: its own shop and field, and the others as they were at the last combat."""
 
+from itertools import chain
 from typing import Any
 
+import numpy as np
 from numpy import float32 as f32
 
 from evo.arrays import Singles
@@ -30,14 +32,16 @@ _OWN = {
 }
 _RIVALS = {"alive": Scale(6, 2), "rival_health": Scale(25, 12), "lead": Scale(0, 0.7)}
 _TRAIT_SCALES = dict.fromkeys(TRAITS, _FLAG) | dict.fromkeys(
-    ("worth", "attack", "health", "level"), _SHARE
+    ("worth", "early_worth", "attack", "health", "level"), _SHARE
 )
+_EDGES = ("value", "worth", "early_worth", "attack", "health")
 _IN_ROW = {
+    "value": _SHARE,
     "kin": Scale(1, 1.5),
     "copies": _FLAG,
     "place": _FLAG,
-    "edge": Scale(0, 0.1),
     "misplacement": Scale(0, 2),
+    **{f"{trait}_edge": Scale(0, 0.1) for trait in _EDGES},
 }
 _UNIT = _TRAIT_SCALES | _IN_ROW
 _SLOTS = (*rules.SHOP_ACTIONS, *rules.FIELD_ACTIONS)
@@ -49,17 +53,19 @@ OBSERVATIONS = (
 
 def _per_unit(slots: tuple[str, ...], *unused: str) -> Decision:
     names = [name for name in _UNIT if name not in ("id", *unused)]
-    return Decision(tuple(f"{slot}.{name}" for slot in slots for name in names), slots, shared=True)
+    rows = ([*(f"{slot}.{name}" for name in names), "units", "weakest", "lead"] for slot in slots)
+    return Decision(tuple(chain.from_iterable(rows)), slots, shared=True)
 
 
 DECISIONS = {
     "main": Decision((*_OWN, *_RIVALS), planning.MAIN_ACTIONS),
     "buy": _per_unit(rules.SHOP_ACTIONS, "place", "front", "misplacement"),
     "sell": _per_unit(rules.FIELD_ACTIONS, "front", "misplacement"),
-    "swap": _per_unit(rules.FIELD_ACTIONS, "edge", "copies"),
+    "swap": _per_unit(rules.FIELD_ACTIONS, "value_edge", "copies"),
 }
 
 _RIVALS_AT, _SHOP_AT = len(_OWN), len(_OWN) + len(_RIVALS)
+_COMPARED = tuple(map(list(_UNIT).index, _EDGES))
 _TRAITS, _PER_UNIT = len(TRAITS), len(_UNIT)
 
 
@@ -93,7 +99,7 @@ def observe(state: State, tables: Catalog, out: Singles) -> None:
     rivals = max(state.alive - 1, 1)
     lead = _total_worth(tables, player.field) - worth / rivals
     write(out, _RIVALS_AT, (f32(state.alive), f32(health / rivals), f32(lead)))
-    for is_owned in range(2):
+    for is_owned in (False, True):
         row = player.field if is_owned else player.shop
         _describe(tables, player, row, is_owned, out[_SHOP_AT + is_owned * BOARD * _PER_UNIT :])
 
@@ -107,22 +113,29 @@ def _total_worth(tables: Catalog, row: Any) -> float:
 
 
 @compiled
-def _describe(tables: Catalog, player: Player, row: Any, is_owned: int, out: Singles) -> None:
+def _describe(tables: Catalog, player: Player, row: Any, is_owned: bool, out: Singles) -> None:
     count, traits = (player.units if is_owned else player.offers), tables.traits
     out[count * _PER_UNIT : BOARD * _PER_UNIT] = 0
     for slot in range(count):
         kind, at = row[slot], slot * _PER_UNIT
         for trait in range(_TRAITS):
             out[at + trait] = traits[kind, trait]
-        # The edge is over the best other offer, or over the weakest other unit of the field.
-        sign, rival, ahead = 1 - 2 * is_owned, -1.0, 0
+        ahead = 0
         for other in range(count):
-            rival = max(rival, sign * traits[row[other], WORTH]) if other != slot else rival
             ahead += traits[row[other], FRONT] > traits[kind, FRONT]
-        edge = traits[kind, WORTH] - sign * rival if count > 1 else 0
         kin = max(appraisal.kin_of(tables, player, kind) - is_owned, 0)
-        copies, place = (
-            planning.copies_of(player, kind) - is_owned,
-            2 * slot / max(count - 1, 1) - 1,
-        )
-        write(out, at + _TRAITS, (f32(kin), f32(copies), f32(place), f32(edge), f32(slot - ahead)))
+        copies = planning.copies_of(player, kind) - is_owned
+        place = 2 * slot / max(count - 1, 1) - 1
+        value = appraisal.value_of(tables, player, kind, is_owned)
+        write(out, at + _TRAITS, (f32(value), f32(kin), f32(copies), f32(place), f32(slot - ahead)))
+    # An edge is the lead over the best other offer, or over the weakest other unit of the field.
+    sign = f32(1 - 2 * is_owned)
+    for index in range(len(_COMPARED)):
+        best = second = f32(-np.inf)
+        for slot in range(count):
+            own = sign * out[slot * _PER_UNIT + _COMPARED[index]]
+            best, second = max(best, own), max(second, min(best, own))
+        for slot in range(count):
+            own = out[slot * _PER_UNIT + _COMPARED[index]]
+            rival = sign * (second if sign * own == best else best)
+            out[(slot + 1) * _PER_UNIT - len(_COMPARED) + index] = own - rival if count > 1 else 0

@@ -1,0 +1,67 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+import evo
+from evo.parcel import Parcel
+from evo.studies.experiments import thesis
+from evo.tasks.battler.choices import examples, readouts
+from evo.training.seeds import Purpose
+
+pytestmark = pytest.mark.usefixtures("no_charts")
+
+
+@pytest.fixture(autouse=True)
+def few_states(monkeypatch):
+    for purpose in examples.STATES:
+        monkeypatch.setitem(examples.STATES, purpose, 200)
+    monkeypatch.setattr(examples, "MOST_GAMES", 200)
+
+
+@pytest.mark.parametrize("readout", ["highest", "extremes", "positions"])
+@pytest.mark.parametrize("units", [3, 5, 7])
+def test_each_readout_reads_back_its_own_targets(readout, units):
+    swaps = np.array(list(combinations(range(units), 2)))
+    outputs = readouts.targets(readout, swaps, units)
+    assert readouts.chosen(readout, swaps, units, 0.9 * outputs).tolist() == list(range(len(swaps)))
+
+
+def test_the_fields_after_each_option():
+    field, shop, worth = np.array([[4, 5, 6, -1]]), np.array([[7, 8, 9]]), np.ones((1, 4))
+    after = {
+        c: examples._outcomes(c, 3, field, shop, worth)[0].tolist() for c in ("buy", "sell", "swap")
+    }
+    assert after["buy"] == [[4, 5, 6, 7], [4, 5, 6, 8], [4, 5, 6, 9]]
+    assert after["sell"] == [[5, 6, -1, -1], [4, 6, -1, -1], [4, 5, -1, -1]]
+    assert after["swap"] == [[5, 4, 6, -1], [6, 5, 4, -1], [4, 6, 5, -1]]
+
+
+def test_a_buyer_beats_the_constant_and_then_plays_whole_games():
+    run = evo.evolve("battler-buy", hidden=(), steps=200_000)
+    figures = run.result.metrics
+    assert figures["constant_rmse"] == pytest.approx(24**0.5 / 7)
+    assert figures["rmse"] == pytest.approx((-run.test.mean) ** 0.5)
+    assert figures["rmse"] < figures["constant_rmse"]
+    assert figures["win_rate_lost"] < figures["win_rate_lost_at_random"] / 2
+    tiny = {"epochs": 1, "population": 4, "validation_episodes": 8, "test_episodes": 8}
+    whole = evo.evolve("battler", fixed={"buy": run.path}, **tiny).policy
+    assert np.array_equal(whole.pieces()["buy"][1], run.policy.vector)
+
+
+def test_swaps_train_with_two_outputs():
+    run = evo.evolve("battler-swap", options={"size": 3, "readout": "positions"}, epochs=2)
+    assert run.policy.parts["swap"].shape[-1] == 2
+
+
+def test_the_thesis_study_trains_both_ways_and_reports(monkeypatch):
+    monkeypatch.setattr(thesis, "ES_STEPS", 200_000)
+    listing = evo.tasks.load("battler-buy", {"size": 3})
+    assert len(listing.arena.sets[Purpose.TEST].rates) > 50
+    pair = [thesis.run_trial(Parcel.of(listing), trial) for trial in thesis.planned_trials()[:2]]
+    assert all(trial.figures["rmse"] < trial.figures["constant_rmse"] for trial in pair)
+    done = [
+        t.replace(curve=pair[0].curve, figures=pair[0].figures) for t in thesis.planned_trials()
+    ]
+    best = thesis.thesis_report(thesis.Thesis(done=done)).tables[0]
+    assert [row[5] for row in best.rows[:3]] == ["0.65", "0.63", "0.70"]

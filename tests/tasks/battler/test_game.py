@@ -1,0 +1,164 @@
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import evo
+from evo import tasks
+from evo.policy_tasks import Architecture
+from evo.task import Context
+from evo.tasks.battler.game import GAME, observations, planning, rules, scripts
+from evo.tasks.battler.unit_table import UnitTable
+from evo.training import league
+from evo.workers import Workers
+
+pytestmark = pytest.mark.usefixtures("no_charts")
+
+COLUMNS = {name: index for index, name in enumerate(GAME.observations)}
+TINY = {"epochs": 9, "population": 4, "episodes": 2, "validation_episodes": 8, "test_episodes": 16}
+
+
+@cache
+def battler(**options):
+    return tasks.load("battler", options)
+
+
+def play(player, opponent, games, **options):
+    listing = battler(**options)
+    context = Context(opponents=(listing.players[opponent],))
+    return listing.arena.score(listing.players[player], np.arange(games), context, Workers(2))
+
+
+def new_game(seed=0):
+    """Run as plain Python, which checks every index."""
+    state = np.zeros(1, GAME.state_dtype).view(np.recarray)[0]
+    state.seed = seed
+    with np.errstate(over="ignore"):
+        rules.reset(state, battler().arena.tables)
+    return state
+
+
+def act(state, *actions):
+    with np.errstate(over="ignore"):
+        for action in actions:
+            rules.step(state, battler().arena.tables, rules.ACTIONS.index(action))
+
+
+@pytest.mark.parametrize("merge", [False, True])
+@pytest.mark.parametrize("player", scripts.SCRIPTS[:3])
+def test_resources_and_fields_stay_in_bounds_and_games_end(player, merge):
+    listing = battler(merge=merge)
+    policy = listing.players[player]
+    seen = listing.arena.record(policy, np.arange(100), Context(opponents=(policy,))).seen
+    assert seen[:, COLUMNS["gold"]].min() >= 0
+    assert set(seen[:, COLUMNS["units"]]) <= set(range(8))
+    assert seen[:, COLUMNS["health"]].min() > 0
+    assert set(seen[:, COLUMNS["level"]]) <= set(range(1, 7))
+    assert (seen[:, COLUMNS["field0.id"]] >= len(UnitTable(None).roster.units)).any() <= merge
+    placements = play(player, player, 2000, merge=merge).metrics["placement"].reshape(-1, 8)
+    assert placements.min() >= 1
+    assert placements.mean(axis=0) == pytest.approx(4.5, abs=0.55)
+    assert placements.mean() == pytest.approx(4.5, abs=0.2)
+
+
+def test_a_turn_by_hand():
+    state = new_game()
+    player = state.players[0]
+    offered = player.shop[:3].tolist()
+    assert (player.health, player.gold, player.offers, planning.level_cost(player)) == (40, 3, 3, 5)
+    act(state, "buy", "shop1", "freeze")
+    assert (player.gold, player.field[0]) == (0, offered[1])
+    act(state, *["pass"] * 8)
+    assert (player.gold, planning.level_cost(player)) == (4, 4)
+    assert player.shop[:2].tolist() == [offered[0], offered[2]]
+    # It met an empty field: its shop's level plus its unit's.
+    assert sorted(state.players.health[:8]) == [38] + [40] * 7
+    act(state, "level_up", "sell", "field0", "refresh")
+    assert (player.gold, player.level, player.units, player.offers) == (0, 2, 0, 4)
+
+
+def test_players_who_never_buy_tie_at_the_last_round():
+    state = new_game()
+    act(state, *["pass"] * 8 * rules.MOST_ROUNDS)
+    assert (state.alive, set(state.placement), set(state.win_rate)) == (0, {4.5}, {0.5})
+
+
+def test_hidden_things_are_not_observed():
+    state, tables = new_game(), battler().arena.tables
+    before, after = np.zeros((2, len(COLUMNS)), np.float32)
+    observations.observe(state, tables, before)
+    state.seed, state.draws = 99, 99
+    for rival in state.players[1:8]:
+        rival.shop[:], rival.field[:3], rival.gold = 5, 7, 9
+    observations.observe(state, tables, after)
+    assert np.array_equal(before, after)
+
+
+def test_the_scripts_rank_as_they_should():
+    assert play("smart", "random", 400).metrics["win_rate"].mean() > 0.8
+    assert play("greedy", "smart", 400).metrics["win_rate"].mean() > 0.9
+    assert play("mcts", "smart", 8).metrics["win_rate"].mean() > 0.8
+
+
+def test_the_thesis_rewards_add_up():
+    played = play("greedy", "smart", 50, score="thesis")
+    assert (played.values[played.metrics["placement"] == 1] > 10).all()
+
+
+def test_a_shared_scorer_picks_the_unit_that_it_rates_highest():
+    listing, greedy = battler(), battler().players["greedy"]
+    task = listing.task(
+        Architecture(hidden=(), fixed=dict.fromkeys(("main", "sell", "swap"), greedy))
+    )
+    weights = np.zeros(task.space.size)
+    weights[task.parts["buy"].observations.index("shop0.attack")] = 1
+    diary = listing.arena.record(task.policy(weights), np.arange(5), listing.context)
+    buying = diary.decisions == rules.BUYING
+    attacks = diary.seen[buying][:, [COLUMNS[f"{slot}.attack"] for slot in rules.SHOP_ACTIONS]]
+    assert np.array_equal(diary.actions[buying], rules.FIRST_SHOP + attacks.argmax(axis=1))
+
+
+def test_self_play_with_noise_resumes_exactly_and_rates_its_past(monkeypatch):
+    def stop(epoch):
+        if epoch.epoch == 5:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("evo.training.runner.ELO_GAMES", 8)
+    settings = {"opponent": "self", "noise": 1, "fixed": {"swap": ""}, **TINY}
+    whole = evo.evolve("battler", jobs=2, **settings)
+    assert {part.kind for part in whole.policy.parts.values()} == {"mlp"}
+    assert whole.result.elo["greedy"] > whole.result.elo["snapshot 1"] == 0
+    assert "Elo over the training" in whole.folder.report.read_text()
+    monkeypatch.setattr("evo.training.runner.CHECKPOINT_SECONDS", 0)
+    with pytest.raises(KeyboardInterrupt):
+        evo.evolve("battler", jobs=1, out="stopped", callbacks=[stop], **settings)
+    resumed = evo.resume("stopped")
+    assert (resumed.policy, resumed.result.elo) == (whole.policy, whole.result.elo)
+
+
+def test_elo_of_known_odds():
+    wins = np.array([[0, 1, 1], [10, 0, 1], [100, 10, 0]], float)
+    assert league.bradley_terry(wins) == pytest.approx([0, 400, 800], abs=0.1)
+
+
+def test_any_player_can_be_the_opponent(command):
+    run = evo.baseline("battler", opponent="smart", chains=1, **TINY).path
+    assert command.json("evaluate greedy --episodes 40 --opponent", run)["win_rate"] > 0.5
+    assert "one seat" in command.refusal("evaluate paper-net --opponent paper-tree")
+
+
+def test_it_takes_a_designers_units(command):
+    Path("units.csv").write_text("name,attack,health,tier\nImp,1,1,1\nOgre,5,5,2\n")
+    printed = command.json(
+        "evaluate greedy --task battler --units units.csv --opponent random --episodes 40"
+    )
+    assert printed["win_rate"] > 0.8
+
+
+def test_three_copies_merge_into_one_of_twice_the_stats():
+    tables, player = battler(merge=True).arena.tables, new_game().players[0]
+    player.field[:3], player.units, player.shop[0] = (4, 9, 4), 3, 4
+    planning.apply(None, tables, player, planning.BUY, 0, 0)
+    assert (player.units, player.field[:3].tolist()) == (2, [9, 4 + tables.merged, -1])
+    assert tables.fights.kinds["attack"][4 + tables.merged] == 2 * tables.fights.kinds["attack"][4]
