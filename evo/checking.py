@@ -2,7 +2,7 @@
 
 import traceback
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,7 +44,10 @@ class _Examination:
 
     def tests(self) -> Iterator[tuple[str, Callable[[], str | None]]]:
         if isinstance(arena := self.arena, CompiledArena):
-            yield "indices and observations", lambda: _run_as_python(arena.game, arena.tables)
+            yield (
+                "indices and observations",
+                lambda: _run_as_python(arena.game, as_python(arena.tables)),
+            )
         yield "shapes", self._shapes
         yield "finite scores", self._finite
         yield "determinism", self._determinism
@@ -99,11 +102,37 @@ class _Examination:
         return None
 
 
+class _Fields:
+    """A record's fields as attributes. On NumPy's own, a field named `round` is a method."""
+
+    def __init__(self, record: np.void) -> None:
+        vars(self)["_record"] = record
+
+    def __getattr__(self, name: str) -> Any:
+        return as_python(self._record[name])
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._record[name] = np.asarray(value).astype(self._record.dtype[name].base)
+
+
+def as_python(value: Any) -> Any:
+    """A state or tables in the form that compiled code sees."""
+    if isinstance(value, tuple):
+        return getattr(value, "_make", tuple)(map(as_python, value))
+    if isinstance(value, np.void):
+        return _Fields(value)
+    return (
+        list(map(as_python, value))
+        if isinstance(value, np.ndarray) and value.dtype.names
+        else value
+    )
+
+
 def _run_as_python(game: Game, tables: Tables) -> str | None:
     """Compiled code checks no index. Python does, and names the line."""
     rng = np.random.default_rng(0)
     for seed in range(SEEDS):
-        state = np.zeros(1, game.state_dtype).view(np.recarray)[0]
+        state = as_python(np.zeros(1, game.state_dtype)[0])
         state.seed = seed
         with np.errstate(all="ignore"):
             game.reset(state, tables)

@@ -1,4 +1,4 @@
-"""From a task's name to its listing. A built-in task is a module with `Options` and `listing`."""
+"""From a task's name to its listing. A built-in one is a module with `Options` and `listing`."""
 
 from collections.abc import Mapping
 from importlib import import_module

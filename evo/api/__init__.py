@@ -19,7 +19,7 @@ from evo.api.searches import SearchResult, resume_search, search
 from evo.api.studies import StudyResult, resume_study, study
 from evo.errors import InputError
 from evo.function_task import Function, function
-from evo.game import Decision, Game, Scale, below, compiled, uniform, write
+from evo.game import Decision, Game, Scale, below, compiled, compiled_apart, uniform, write
 from evo.policies.policy import Policy
 from evo.studies.lineups.odds import Odds
 from evo.training.loop import Epoch
@@ -50,6 +50,7 @@ __all__ = [
     "check",
     "compare",
     "compiled",
+    "compiled_apart",
     "describe_tasks",
     "evaluate",
     "evolve",

@@ -6,6 +6,7 @@ import pytest
 
 import evo
 from evo import tasks
+from evo.checking import as_python
 from evo.policy_tasks import Architecture
 from evo.task import Context
 from evo.tasks.battler.game import GAME, observations, planning, rules, scripts
@@ -24,6 +25,11 @@ def battler(**options):
     return tasks.load("battler", options)
 
 
+@cache
+def tables_of(**options):
+    return as_python(battler(**options).arena.tables)
+
+
 def play(player, opponent, games, **options):
     listing = battler(**options)
     context = Context(opponents=(listing.players[opponent],))
@@ -32,17 +38,17 @@ def play(player, opponent, games, **options):
 
 def new_game(seed=0):
     """Run as plain Python, which checks every index."""
-    state = np.zeros(1, GAME.state_dtype).view(np.recarray)[0]
+    state = as_python(np.zeros(1, GAME.state_dtype)[0])
     state.seed = seed
     with np.errstate(over="ignore"):
-        rules.reset(state, battler().arena.tables)
+        rules.reset(state, tables_of())
     return state
 
 
 def act(state, *actions):
     with np.errstate(over="ignore"):
         for action in actions:
-            rules.step(state, battler().arena.tables, rules.ACTIONS.index(action))
+            rules.step(state, tables_of(), rules.ACTIONS.index(action))
 
 
 @pytest.mark.parametrize("merge", [False, True])
@@ -73,7 +79,7 @@ def test_a_turn_by_hand():
     assert (player.gold, planning.level_cost(player)) == (4, 4)
     assert player.shop[:2].tolist() == [offered[0], offered[2]]
     # It met an empty field: its shop's level plus its unit's.
-    assert sorted(state.players.health[:8]) == [38] + [40] * 7
+    assert sorted(player.health for player in state.players[:8]) == [38] + [40] * 7
     act(state, "level_up", "sell", "field0", "refresh")
     assert (player.gold, player.level, player.units, player.offers) == (0, 2, 0, 4)
 
@@ -85,7 +91,7 @@ def test_players_who_never_buy_tie_at_the_last_round():
 
 
 def test_hidden_things_are_not_observed():
-    state, tables = new_game(), battler().arena.tables
+    state, tables = new_game(), tables_of()
     before, after = np.zeros((2, len(COLUMNS)), np.float32)
     observations.observe(state, tables, before)
     state.seed, state.draws = 99, 99
@@ -157,8 +163,12 @@ def test_it_takes_a_designers_units(command):
 
 
 def test_three_copies_merge_into_one_of_twice_the_stats():
-    tables, player = battler(merge=True).arena.tables, new_game().players[0]
+    tables, player = tables_of(merge=True), new_game().players[0]
     player.field[:3], player.units, player.shop[0] = (4, 9, 4), 3, 4
     planning.apply(None, tables, player, planning.BUY, 0, 0)
     assert (player.units, player.field[:3].tolist()) == (2, [9, 4 + tables.merged, -1])
-    assert tables.fights.kinds["attack"][4 + tables.merged] == 2 * tables.fights.kinds["attack"][4]
+    assert tables.fights.kinds[4 + tables.merged].attack == 2 * tables.fights.kinds[4].attack
+
+
+def test_it_passes_the_check(command):
+    assert command.json("check battler")["passed"]
