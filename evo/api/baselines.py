@@ -11,8 +11,9 @@ from evo.errors import InputError
 from evo.policies.policy import Policy
 from evo.tasks import TaskSpec
 from evo.training.command import training_command
+from evo.training.configuring import configure
 from evo.training.folder import RunFolder, locked
-from evo.training.settings import BASELINE, configure
+from evo.training.settings import BASELINE
 from evo.workers import Workers
 
 

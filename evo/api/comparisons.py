@@ -16,8 +16,8 @@ from evo.errors import InputError
 from evo.listing import Listing
 from evo.policies.policy import Policy
 from evo.studies.comparison.layout import Roles
-from evo.studies.comparison.samples import Design, Pair, Sample
-from evo.studies.comparison.score_files import Scored, read_scores
+from evo.studies.comparison.pairing import from_files
+from evo.studies.comparison.samples import Design, Pair, Sample, as_groups
 from evo.studies.reports.document import Report
 from evo.studies.reports.files import write_report
 from evo.tasks import TaskSpec
@@ -74,16 +74,15 @@ def compare(
     flags: dict[str, object] = {"alpha": alpha, "column": column, "by": by, "paired": paired}
     provenance, notes = {}, list[str]()
     if True in kinds:
-        samples, design, notes = _from_files(named, Roles(column, by, tuple(ids)), paired)
+        files = {name: [Path(str(member)) for member in members] for name, members in named}
+        samples, design, notes = from_files(files, Roles(column, by, tuple(ids)), paired)
     else:
         workers, seeds = Workers.of(jobs), fresh_seeds(seed, episodes)
         if len(named) == 1 and len(named[0].members) == 1:
-            named.append(
-                _Entrant("tree baseline", [baseline_for(named[0].members[0], task, workers)])
-            )
-        seated = seat_all(
-            [m for entrant in named for m in entrant.members], task, options, opponent
-        )
+            tree = baseline_for(named[0].members[0], task, workers)
+            named.append(_Entrant("tree baseline", [tree]))
+        players = [member for entrant in named for member in entrant.members]
+        seated = seat_all(players, task, options, opponent)
         samples, design = _from_players(named, seated, seeds, workers, paired)
         flags |= {
             "task": task if isinstance(task, str) else None,
@@ -164,66 +163,4 @@ def _from_players(
         keys = [str(RunFolder(str(run)).settings().seed) for run in members] if paired else []
         samples.append(Sample(name, np.mean(scores[name], axis=1), keys))
     matching = "Runs are paired by training seed." if paired else "Runs are unpaired."
-    return _groups(samples), Design(bool(paired), f"{how} {matching}", "methods")
-
-
-def _groups(samples: list[Sample]) -> list[Sample]:
-    for sample in samples:
-        if len(sample.scores) < 2:
-            raise InputError(f"{sample.name} is one run. To compare methods, each needs 2 or more.")
-    return samples
-
-
-def _from_files(
-    named: Sequence[_Entrant], roles: Roles, paired: bool | None
-) -> tuple[list[Sample], Design, list[str]]:
-    alone = len(named) == 1
-    read = {
-        name: [read_scores(Path(str(path)), name, roles, alone=alone) for path in members]
-        for name, members in named
-    }
-    files = [file for group in read.values() for file in group]
-    notes = [note for file in files for note in file.notes]
-    if len(files) > len(named):
-        if paired or any(
-            len(file.samples) > 1 or not len(file.samples[0].scores) for file in files
-        ):
-            raise InputError("Groups of files are unpaired, and each holds the scores of one run.")
-        means = {
-            name: [file.samples[0].scores.mean() for file in own] for name, own in read.items()
-        }
-        samples = _groups([Sample(name, np.array(values)) for name, values in means.items()])
-        return samples, Design(False, "Each file is one run. Runs are unpaired.", "methods"), notes
-    samples = [sample for file in files for sample in file.samples]
-    if len({sample.name for sample in samples}) < len(samples) and not alone:
-        samples = [
-            replace(sample, name=f"{name}: {sample.name}")
-            for name, (file,) in read.items()
-            for sample in file.samples
-        ]
-    with_ids = [file.has_ids for file in files]
-    by_row = alone and all(sample.keys is not None for sample in samples)
-    if paired is False or not (paired or all(with_ids) or by_row):
-        reason = "as asked" if paired is False else "since they have no seed or id column in common"
-        return samples, Design(False, f"The samples are unpaired, {reason}.", "samples"), notes
-    if all(with_ids):
-        return samples, Design(True, "Rows are paired by their seed or id.", "samples"), notes
-    if any(with_ids):
-        raise InputError(
-            "Only some files have a seed or id column. Add it to all, or drop --paired."
-        )
-    if not by_row:
-        samples = _by_position(samples, files)
-    return samples, Design(True, "Rows are paired by their position.", "samples"), notes
-
-
-def _by_position(samples: Sequence[Sample], files: Sequence[Scored]) -> list[Sample]:
-    counts = {sample.name: len(sample.scores) for sample in samples}
-    blanks = {file.blank_after for file in files} - {()}  # Unlike ones may be missing scores.
-    if len(set(counts.values())) > 1 or len(blanks) > 1 or any(file.has_gaps for file in files):
-        raise InputError(
-            f"Pairing by position needs equally many scores and no empty ones, and there are "
-            f"{counts}. Add a seed column, or drop --paired."
-        )
-    keys = list(map(str, range(1, len(samples[0].scores) + 1)))
-    return [replace(sample, keys=keys) for sample in samples]
+    return as_groups(samples), Design(bool(paired), f"{how} {matching}", "methods")

@@ -12,10 +12,11 @@ from evo import optimizers, tasks
 from evo.errors import InputError
 from evo.function_task import DOMAIN, Function, FunctionArena, FunctionTask
 from evo.listing import Listing
+from evo.training.configuring import configure
 from evo.training.loop import Training
 from evo.training.objectives import fitness
 from evo.training.runner import Callback, champion_on_test_seeds, epochs_of
-from evo.training.settings import Settings, callables_in, configure
+from evo.training.settings import Settings, callables_in
 from evo.workers import Workers
 
 

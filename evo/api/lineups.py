@@ -14,6 +14,7 @@ from evo.studies.lineups.balance_report import NEW_TABLE, balance_report
 from evo.studies.lineups.mining import Miner, Mining
 from evo.studies.lineups.mining_report import mining_report
 from evo.studies.lineups.odds import Odds, best_order
+from evo.studies.lineups.ranking import rank
 from evo.studies.reports.document import Report
 from evo.studies.reports.files import write_report
 from evo.tasks.battler.lineup_files import join_names, parse_lineup, read_lineups
@@ -189,7 +190,7 @@ def _finish_mining(miner: Miner, path: Path) -> MiningResult:
                 saved_at = monotonic()
                 logger.info("%d of %d rounds done", len(plan.done), len(miner.schedule))
         miner.plan.save(path / PLAN)
-        ranking = miner.ranking(None)
+        ranking = rank(miner, None)
         report = mining_report(miner, ranking)
         lineups = [
             MinedLineup(miner.plan.roster.names(lineup), float(rate), float(weight))

@@ -21,18 +21,11 @@ from evo.studies.run_report import champion_scores, run_report
 from evo.studies.summary import Summary, summarize
 from evo.tasks import TaskSpec
 from evo.training.command import training_command
+from evo.training.configuring import configure
 from evo.training.folder import Result, RunFolder, free_path, locked
 from evo.training.loop import Training
 from evo.training.runner import Callback, held_out_result, train_to_end
-from evo.training.settings import (
-    CALLABLE,
-    SELF,
-    Budget,
-    Settings,
-    callables_in,
-    configure,
-    storable,
-)
+from evo.training.settings import CALLABLE, SELF, Budget, Settings, callables_in, storable
 from evo.workers import Workers
 
 logger = logging.getLogger(__name__)
@@ -252,11 +245,8 @@ def _finish(
         write_report(content, folder.path)
     except BaseException:
         task = training.settings.task
-        again = (
-            f" --task {task.name}"
-            if tasks.runs_code(task.name) and "python:" not in task.name
-            else ""
-        )
+        has_own_file = tasks.runs_code(task.name) and not task.name.startswith("python:")
+        again = f" --task {task.name}" * has_own_file
         logger.info(
             "Stopped. The best policy so far is %s. Go on with: evo resume %s%s",
             *(folder.policy, folder.path, again),

@@ -26,8 +26,9 @@ from evo.studies.search.space import (
 from evo.studies.summary import number
 from evo.tasks import TaskSpec
 from evo.training.command import command_line, training_command
+from evo.training.configuring import configure
 from evo.training.folder import create_folder, locked
-from evo.training.settings import Budget, configure
+from evo.training.settings import Budget
 from evo.workers import Workers
 
 PLAN = "search.json"

@@ -80,12 +80,6 @@ class Training:
     ) -> None:
         """`callables` are the user's functions, for the settings that hold only a fingerprint."""
         self.settings, self.workers = settings, workers
-        self.context = (
-            Context(opponents=settings.opponents) if settings.opponents else listing.context
-        )
-        """The fixed one, for validation and the test."""
-        for opponent in settings.opponents:
-            listing.arena.admit(opponent)
         self.snapshots: list[Policy] = []
         """The past selves of self-play."""
         self.noisy = listing.noisy
@@ -93,6 +87,8 @@ class Training:
         self.tasks = [listing.task(stage.architecture) for stage in settings.stages]
         for stage, task in zip(settings.stages, self.tasks, strict=True):
             _check_memory(stage, task.space.size)
+        self.context = self._fixed_context(listing)
+        """For validation and the test."""
         self.tally = Tally()
         self._begin_stage(settings.init)
 
@@ -129,9 +125,8 @@ class Training:
         started, tally, stage = perf_counter(), self.tally, self.stage
         batches = [chain.ask(self._stage_progress) for chain in self.chains]
         seeds = self._seeds(Purpose.TRAINING, stage.episodes, tally.seeds_used)
-        values = self._fitness(
-            np.vstack(batches), seeds, self._training_context(), crowning=not self.noisy
-        )
+        context = self._training_context()
+        values = self._fitness(np.vstack(batches), seeds, context, crowning=not self.noisy)
         shares = np.split(values, np.cumsum([len(batch) for batch in batches[:-1]], dtype=int))
         figures = [chain.tell(share) for chain, share in zip(self.chains, shares, strict=True)]
         leader, highest = figures[0], max(figure["energy"] for figure in figures)
@@ -180,10 +175,8 @@ class Training:
             chain.restore(chain_state)
         self.snapshots = [Policy.checked(snapshot) for snapshot in state["snapshots"]]
         score, error, stored = state["champion"]
-        self.champion, self._untested = (
-            Champion(score, error, Policy.checked(stored)),
-            state["untested"],
-        )
+        self.champion = Champion(score, error, Policy.checked(stored))
+        self._untested = state["untested"]
 
     def catch_up_with_edits(self) -> None:
         """After the user has edited the task, the champion has to earn its score again."""
@@ -236,6 +229,17 @@ class Training:
         # A trained start is a champion to beat, so that a run never ends worse than it began.
         self._untested = [self.chains[0].best] if origin and not self.tally.epochs else []
 
+    def _fixed_context(self, listing: Listing) -> Context:
+        opponents = self.settings.opponents or listing.context.opponents
+        for opponent in opponents:
+            listing.arena.admit(opponent)
+        if listing.arena.seats > 1 and not opponents:
+            if not self.settings.self_play:
+                raise InputError("This game has several seats. Give --opponent PLAYER or self.")
+            task = self.tasks[-1]
+            opponents = (task.policy(task.space.sample(np.random.default_rng(0))),)
+        return Context(opponents=opponents)
+
     def _training_context(self) -> Context:
         opponents = self.context.opponents
         if self.settings.self_play:
@@ -243,9 +247,8 @@ class Training:
             if len(self.snapshots) <= self.progress * league.SNAPSHOTS:
                 self.snapshots.append(present)
             opponents = league.opponents(present, self.snapshots, self.tally.epochs)
-        return Context(
-            opponents=opponents, noise=self.settings.noise * max(1 - 2 * self.progress, 0)
-        )
+        noise = self.settings.noise * max(1 - 2 * self.progress, 0)
+        return Context(opponents=opponents, noise=noise)
 
     def _validation_due(self, energy: float) -> bool:
         if not self.noisy:

@@ -1,4 +1,4 @@
-"""A run's settings, and how they are put together from defaults, a preset and the user's."""
+"""A run's settings, as `config.json` holds them."""
 
 import re
 from collections.abc import Mapping
@@ -6,11 +6,9 @@ from typing import Any, Self
 
 from pydantic import Field, JsonValue, PositiveFloat, PositiveInt, field_validator, model_validator
 
-from evo.errors import InputError, look_up, unknown
+from evo.errors import look_up
 from evo.fingerprint import fingerprint
-from evo.listing import Listing
-from evo.optimizers import METHODS, optimizer_type
-from evo.policies.parts import Network, Tree
+from evo.optimizers import METHODS
 from evo.policies.policy import Policy, TaskId
 from evo.policy_tasks import Architecture
 from evo.records import Record
@@ -27,10 +25,7 @@ SELF = "self"
 BASELINE = "baseline"
 """Stands for a method: hill climbing on a decision tree."""
 
-_TREE_DEFAULTS = {"family": "tree", "population": 32, "episodes": 8, "chains": 8}
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
-_STEP_FROM_TRAINED = 0.1
-_EPISODES_FOR_SPREAD = 4
 
 
 class Budget(Record):
@@ -101,90 +96,6 @@ class Settings(Record):
         return self
 
 
-_RUN_KEYS = ("seed", "objective", "target", "certainty", "test_episodes", "noise")
-_STAGE_KEYS = ("until", "episodes", "chains", "patience", "validation_episodes")
-
-
-def configure(
-    listing: Listing,
-    method: str | None,
-    given: Mapping[str, Any],
-    preset: str | None = None,
-    init: Policy | None = None,
-) -> Settings:
-    """Lay the `given` settings over a task's defaults or a preset. All are flat, as flags are.
-
-    Among defaults, `warm_up` holds what differs in a first stage, and a method's name what differs
-    for that method.
-    """
-    method = method or listing.method
-    given = {name: value for name, value in given.items() if value is not None}
-    defaults = look_up("preset", preset, listing.presets) if preset else listing.defaults
-    values = _for_method(defaults, method)
-    warm_up = _for_method(values.pop("warm_up", {}), method)
-    if method == BASELINE:
-        shared = _only(values, *_RUN_KEYS, *Budget.model_fields, "validation_episodes")
-        values, warm_up = shared | _TREE_DEFAULTS | defaults.get(BASELINE, {}), {}
-    if given.keys() & Budget.model_fields:
-        values = _without(values, *Budget.model_fields)
-    if given.get("schedule", values.get("schedule")) != values.get("schedule"):
-        values = _without(values, "rate", "alpha", "plateau")
-    if given.get("objective", "mean") != "mean":
-        values["episodes"] = max(values.get("episodes", 0), _EPISODES_FOR_SPREAD)
-    if "target" in given:
-        values = _without(values, "certainty")
-    if init:
-        values |= {"step": _STEP_FROM_TRAINED, "chains": 1} | _architecture_of(init, values)
-    opponents = given.pop("opponent", ())
-    opponents = [opponents] if isinstance(opponents, str | Policy) else list(opponents)
-    if (opponents or "noise" in given) and listing.arena.seats == 1:
-        raise InputError(f"{listing.arena.id.name} has one seat, and takes no opponent or noise.")
-    # An empty name frees a decision that the task fixes by default.
-    fixed = values.get("fixed", {}) | given.pop("fixed", {})
-    values |= given | {"fixed": {key: _player(p, listing) for key, p in fixed.items() if p}}
-
-    stages, budget = [_stage(method, values)], Budget.checked(_only(values, *Budget.model_fields))
-    if warm_up and not init:
-        if budget.steps:  # A small budget gives it a larger share, since all else builds on it.
-            warm_up["until"] = min(warm_up["until"] * defaults["steps"] / budget.steps, 0.5)
-        # It has to fit inside the final network.
-        widths = zip(warm_up["hidden"], stages[0].architecture.hidden, strict=False)
-        stages.insert(0, _stage(method, values | warm_up | {"hidden": tuple(map(min, widths))}))
-    run: dict[str, Any] = {
-        "task": listing.arena.id,
-        "method": method,
-        "budget": budget,
-        "stages": stages,
-    }
-    run["self_play"] = SELF in opponents
-    run["opponents"] = [_player(player, listing) for player in opponents if player != SELF]
-    run["init"] = init or listing.start
-    return Settings.checked(run | _only(values, *_RUN_KEYS))
-
-
-def _player(player: Policy | str, listing: Listing) -> Policy:
-    return player if isinstance(player, Policy) else look_up("player", player, listing.players)
-
-
-def _stage(method: str, values: Mapping[str, Any]) -> Stage:
-    tuning_type = optimizer_type(optimizer_of(method)).tuning_type
-    known = (*_RUN_KEYS, *_STAGE_KEYS, *Budget.model_fields, *Architecture.model_fields)
-    for name in _without(values, *known, *tuning_type.model_fields):
-        raise unknown(f"{method} setting", name, (*tuning_type.model_fields, *known))
-    tuning = tuning_type.checked(_only(values, *tuning_type.model_fields))
-    architecture = Architecture.checked(_only(values, *Architecture.model_fields))
-    stage = Stage.checked(
-        {"architecture": architecture, "tuning": {name: storable(value) for name, value in tuning}}
-        | _only(values, *_STAGE_KEYS)
-    )
-    if stage.chains * tuning.population * stage.episodes > MAX_EPISODES:
-        raise InputError(
-            f"An epoch would play over {MAX_EPISODES:,} games. "
-            "Lower the population, the episodes or the chains."
-        )
-    return stage
-
-
 def optimizer_of(method: str) -> str:
     return "climb" if method == BASELINE else method
 
@@ -195,26 +106,3 @@ def callables_in(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def storable(value: Any) -> Any:
     return CALLABLE + fingerprint(value) if callable(value) else value
-
-
-def _architecture_of(policy: Policy, defaults: Mapping[str, Any]) -> dict[str, Any]:
-    network = next(iter(policy.parts.values()))
-    if isinstance(network, Tree):
-        return {"depth": max(network.depth, 1)}
-    if not isinstance(network, Network):
-        return {}
-    # Only a bias can make up for a different threshold.
-    bias = network.bias or (network.threshold or 0) != (defaults.get("threshold") or 0)
-    return {"hidden": network.hidden, "activation": network.activation, "bias": bias}
-
-
-def _for_method(values: Mapping[str, Any], method: str) -> dict[str, Any]:
-    return _without(values, *METHODS, BASELINE) | dict(values.get(method, {}))
-
-
-def _only(values: Mapping[str, Any], *names: str) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if name in names}
-
-
-def _without(values: Mapping[str, Any], *names: str) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if name not in names}

@@ -11,7 +11,8 @@ from evo.errors import unknown
 from evo.listing import Listing
 from evo.records import Record, read_toml
 from evo.training.command import training_command
-from evo.training.settings import Budget, Settings, configure
+from evo.training.configuring import configure
+from evo.training.settings import Budget, Settings
 
 MAX_SEEDS = 1000
 

@@ -17,10 +17,10 @@ from evo.studies.experiments.plan import THESIS
 from evo.studies.reports.charts import curves
 from evo.studies.reports.document import Block, Data, Report, Table
 from evo.tasks.battler.choices import CHOICES, REMARK, ChoiceArena
+from evo.training.configuring import configure
 from evo.training.loop import Training
 from evo.training.runner import epochs_of
 from evo.training.seeds import SPAN, Purpose
-from evo.training.settings import configure
 from evo.workers import Workers
 
 SIZES = (3, 5, 7)

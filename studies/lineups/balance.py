@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from evo.arrays import Floats
-from evo.studies.lineups.mining import Miner, Mining, Ranking
+from evo.studies.lineups.mining import Miner, Mining
+from evo.studies.lineups.ranking import Ranking, rank
 from evo.studies.lineups.strength import Estimate, Trials
 from evo.tasks.battler.ring import Ring
 from evo.tasks.battler.units import MAX_STAT, Roster, Unit
@@ -70,7 +71,7 @@ def analyze(plan: Mining, workers: Workers) -> Balance:
     miner = Miner(plan, workers)
     for _ in miner.play_rounds():
         pass
-    rankings = {cap: miner.ranking(cap) for cap in miner.spaces}
+    rankings = {cap: rank(miner, cap) for cap in miner.spaces}
     shares = {cap: _shares(ranking) for cap, ranking in rankings.items()}
     space = miner.spaces[None]
     trials = Trials(miner.ring, plan.roster, space.pool, space.size, plan.seed)

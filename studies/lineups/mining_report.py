@@ -2,7 +2,15 @@
 
 from collections.abc import Iterator
 
-from evo.studies.lineups.mining import FINAL_MATCHUP_FIGHTS, Miner, Ranking
+from evo.studies.lineups.mining import Miner
+from evo.studies.lineups.ranking import (
+    MATCHUP_FIGHTS,
+    Ranking,
+    challenger,
+    counter,
+    final_evaluator,
+    rank,
+)
 from evo.studies.reports.charts import heatmap
 from evo.studies.reports.document import Block, Data, Report, Table
 from evo.tasks.battler.lineup_files import join_names
@@ -26,11 +34,11 @@ def mining_report(miner: Miner, ranking: Ranking) -> Report:
     else:
         share = ranking.weights[0]
         verdict = f"The metagame mixes {played} lineups, first this one at {share:.0%}: {best}."
-    evaluator, checks = miner.evaluator(ranking), []
+    evaluator, checks = final_evaluator(miner, ranking), []
     if not plan.opponents:
-        challenger, rate = miner.challenger(ranking)
+        lineup, rate = challenger(miner, ranking)
         advice = " More --rounds would narrow that." * (rate > SETTLED)
-        units = lineup_text(plan.roster, challenger)
+        units = lineup_text(plan.roster, lineup)
         checks.append(
             f"One more search wins {rate:.0%} against this result, with: {units}.{advice}"
         )
@@ -73,7 +81,7 @@ def _blocks(miner: Miner, ranking: Ranking) -> Iterator[Block]:
         + " The weights are a Nash mixture: no lineup here beats it." * (not is_fixed),
         labels=2,
     )
-    counters = zip(numbers, miner.counters(ranking.lineups), strict=True)
+    counters = zip(numbers, [counter(miner, lineup) for lineup in ranking.lineups], strict=True)
     yield Table(
         "Counters",
         ("Against", "The best lineup found", "Win rate"),
@@ -84,15 +92,13 @@ def _blocks(miner: Miner, ranking: Ranking) -> Iterator[Block]:
         "A rate below 50% means that no counter was found.",
         labels=2,
     )
-    note = (
-        f"The row's win rate in percent against the column, over {FINAL_MATCHUP_FIGHTS:,} fights."
-    )
+    note = f"The row's win rate in percent against the column, over {MATCHUP_FIGHTS:,} fights."
     yield heatmap(100 * ranking.matrix, numbers, "Matchups", note)
     if caps := [cap for cap in miner.spaces if cap is not None]:
         yield Table(
             "The best lineup under each level cap",
             ("Up to level", "Units, from left to right"),
-            [(str(cap), lineup_text(roster, miner.ranking(cap).lineups[0])) for cap in caps],
+            [(str(cap), lineup_text(roster, rank(miner, cap).lineups[0])) for cap in caps],
             "Each comes from a shorter search"
             + " in the metagame of its own level" * (not is_fixed)
             + ".",

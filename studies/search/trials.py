@@ -14,9 +14,10 @@ from evo.parcel import Parcel
 from evo.studies.search.optuna_study import Batch
 from evo.studies.search.records import Search, Trial
 from evo.studies.search.space import applicable, grid_point, grid_size
+from evo.training.configuring import configure
 from evo.training.loop import Training
 from evo.training.runner import epochs_of
-from evo.training.settings import Settings, configure
+from evo.training.settings import Settings
 from evo.workers import Workers
 
 RUNGS = (0.25, 0.5, 1.0)

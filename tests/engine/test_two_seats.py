@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import nim
 import numpy as np
 import pytest
@@ -5,8 +7,8 @@ import pytest
 from evo.errors import InputError
 from evo.policy_tasks import Architecture, NetworkTask
 from evo.task import Context
+from evo.training.configuring import configure
 from evo.training.loop import Training
-from evo.training.settings import configure
 from evo.workers import Workers
 
 SEEDS = np.arange(400)
@@ -50,3 +52,13 @@ def test_annealing_learns_both_decisions():
 def test_two_seats_need_an_opponent():
     with pytest.raises(InputError, match="needs an opponent"):
         score(nim.PLAYERS["random"])
+
+
+def test_self_play_needs_no_other_opponent():
+    listing = replace(nim.LISTING, context=Context())
+    given = {"epochs": 60, "hidden": (), "episodes": 32, "opponent": "self"}
+    training = Training(configure(listing, "es", given), listing, Workers(2))
+    while not training.finished:
+        training.advance()
+    assert len(training.snapshots) == 8
+    assert score(training.champion.policy, nim.PLAYERS["random"]).values.mean() > 0.7

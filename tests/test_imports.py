@@ -1,0 +1,21 @@
+import ast
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+LAYERS = ["cli", "api", "studies", "tasks", "core", "schedules"]
+
+
+def layer(module):
+    name = module.split(".")[1] if "." in module else "api"  # `evo` itself offers the API
+    return LAYERS.index(name if name in LAYERS else "core")
+
+
+def test_imports_point_one_way():
+    for folder in ("evo", "tasks", "schedules", "studies"):
+        for path in (ROOT / folder).rglob("*.py"):
+            own = ".".join(("evo", *path.relative_to(ROOT).parts[folder == "evo" :]))
+            if own in ("evo.__init__.py", "evo.__main__.py"):
+                continue
+            for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+                if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "evo":
+                    assert layer(f"{node.module}.{node.names[0].name}") >= layer(own), path
