@@ -57,6 +57,7 @@ def listing(name: str, options: Options) -> Listing:
         "step": 0.3,
         "validation_episodes": 1000,
         "test_episodes": 2000,
+        "anneal": {"step": 0.08, "fall": 5},
         "baseline": {
             "fixed": dict.fromkeys(("buy", "sell", "swap"), greedy),
             "chains": 4,
