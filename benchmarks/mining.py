@@ -62,7 +62,7 @@ def enumeration() -> None:
 
 def screening() -> None:
     """Against a mined mixture, where good responses are hard to find."""
-    opponents = evo.mine(rounds=8).path.with_name("lineups.csv")
+    opponents = evo.mine(seed=1).path.with_name("lineups.csv")
     for screen, rounds in ((False, 2), (True, 2), (False, 6)):
         started = perf_counter()
         runs = [

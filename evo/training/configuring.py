@@ -24,7 +24,7 @@ _EPISODES_FOR_SPREAD = 4
 _STEP_FROM_TRAINED = 0.1
 _TREE_DEFAULTS = {"family": "tree", "population": 32, "episodes": 8, "chains": 8}
 _RUN_KEYS = ("seed", "objective", "target", "certainty", "test_episodes", "noise")
-_STAGE_KEYS = ("until", "episodes", "chains", "patience", "validation_episodes")
+_STAGE_KEYS = ("until", "episodes", "chains", "sparring", "patience", "validation_episodes")
 
 
 def configure(
@@ -52,8 +52,8 @@ def configure(
     values |= given | {"fixed": {key: _player(p, listing) for key, p in fixed.items() if p}}
 
     stages, budget = [_stage(method, values)], Budget.checked(_only(values, *Budget.model_fields))
-    if "warm_up" in defaults and method != BASELINE and not init:
-        warm_up = _for_method(defaults["warm_up"], method)
+    warm_up = _for_method(_for_method(defaults, method).get("warm_up", {}), method)
+    if warm_up and method != BASELINE and not init:
         if budget.steps:  # It keeps its own steps as far as it can, since all else builds on it.
             warm_up["until"] = min(warm_up["until"] * defaults["steps"] / budget.steps, 0.5)
         # It has to fit inside the final network.

@@ -87,14 +87,19 @@ class Training:
         self.tasks = [listing.task(stage.architecture) for stage in settings.stages]
         for stage, task in zip(settings.stages, self.tasks, strict=True):
             _check_memory(stage, task.space.size)
-        self.context = self._fixed_context(listing)
-        """For validation and the test."""
+        self._final_context = self._fixed_context(listing)
         self.tally = Tally()
         self._begin_stage(settings.init)
 
     @property
     def stage(self) -> Stage:
         return self.settings.stages[self.tally.stage]
+
+    @property
+    def context(self) -> Context:
+        """For validation and the test."""
+        sparring = self.stage.sparring
+        return Context(opponents=sparring) if sparring else self._final_context
 
     @property
     def progress(self) -> float:

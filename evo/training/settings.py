@@ -60,6 +60,8 @@ class Stage(Record):
     """A candidate's games in each epoch."""
     chains: int = Field(1, ge=1, le=1024)
     """Independent searches. The worse half is dropped, again and again, until one is left."""
+    sparring: tuple[Policy, ...] = ()
+    """A warm-up's own opponents."""
     patience: PositiveInt | None = None
     """Epochs without a better validation score after which to start anew. It doubles each time."""
     validation_episodes: int = Field(256, ge=1, le=MAX_EPISODES)

@@ -48,6 +48,8 @@ def listing(name: str, options: Options) -> Listing:
         for name in GAME.scripts
     }
     greedy = players["greedy"]
+    # Against greedy alone, all of a narrow search's first candidates come last, and none leads on.
+    warm_up = {"until": 0.2, "hidden": (6,), "chains": 4, "sparring": (players["smart"], greedy)}
     defaults = {
         "steps": 1_200_000_000,
         "hidden": (6,),
@@ -57,7 +59,7 @@ def listing(name: str, options: Options) -> Listing:
         "step": 0.3,
         "validation_episodes": 1000,
         "test_episodes": 2000,
-        "anneal": {"step": 0.08, "fall": 5},
+        "anneal": {"step": 0.08, "fall": 5, "warm_up": warm_up},
         "baseline": {
             "fixed": dict.fromkeys(("buy", "sell", "swap"), greedy),
             "chains": 4,
