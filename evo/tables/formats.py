@@ -60,7 +60,7 @@ def _text(value: object) -> str:
 def _workbook(path: Path) -> Rows:
     book = CalamineWorkbook.from_path(path)
     sheets = {
-        name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
         for name in book.sheet_names
     }
     # A sheet of notes has no numbers.
