@@ -32,7 +32,10 @@ def read_rows(path: Path) -> Rows:
     from bs4 import UnicodeDammit  # A tenth of a second, which training need not wait for.
 
     try:
-        if path.stat().st_size > MAX_BYTES:
+        size = path.stat().st_size
+        if not size:
+            raise InputError(f"{path} is empty.")
+        if size > MAX_BYTES:
             raise InputError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB.")
         if path.suffix.lower() in _WORKBOOKS:
             return _workbook(path)
