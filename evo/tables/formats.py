@@ -32,14 +32,14 @@ def read_rows(path: Path) -> Rows:
     from bs4 import UnicodeDammit  # A tenth of a second, which training need not wait for.
 
     try:
-        size = path.stat().st_size
-        if not size:
-            raise InputError(f"{path} is empty.")
-        if size > MAX_BYTES:
+        if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB.")
         if path.suffix.lower() in _WORKBOOKS:
             return _workbook(path)
-        decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
+        content = path.read_bytes()
+        if not content:  # The decoder would log a false warning.
+            raise InputError(f"{path} is empty.")
+        decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
         text = decoded.unicode_markup or ""
         if "\0" in text:
             raise InputError(f"{path} is not a text file. Save it as CSV or xlsx.")
