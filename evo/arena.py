@@ -78,6 +78,12 @@ class Arena(ABC):
             task=self.id, interface=self.interface, parts=dict(parts), parameters=tuple(parameters)
         )
 
+    def scripted_players(self) -> dict[str, Policy]:
+        return {
+            name: self.policy(dict.fromkeys(self.decisions, Script(name=name)), ())
+            for name in self.scripts
+        }
+
     def renamed(self, policy: Policy) -> Policy:
         """A policy from another task with as many observations and actions, matched by position."""
         theirs, ours = policy.interface, self.interface

@@ -1,11 +1,11 @@
 """What a task's name stands for."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from evo.arena import Arena
-from evo.errors import look_up
+from evo.errors import InputError, look_up
 from evo.policies.policy import Policy
 from evo.policy_tasks import FAMILIES, Architecture
 from evo.task import Context, Task
@@ -30,10 +30,20 @@ class Listing:
     """Whether the seed matters. If not, every evaluation is as good as a validation."""
     start: Policy | None = None
     """Where the task's author wants the search to begin."""
+    real: Callable[[], Arena] | None = None
+    """Opens the real game that this one imitates."""
     families: Mapping[str, Callable[[Any, Architecture], Task]] = field(
         default_factory=FAMILIES.copy
     )
     """The kinds of policy that can be trained here."""
+
+    def made_real(self) -> Self:
+        if self.real is None:
+            raise InputError(f"{self.arena.id.name} imitates no real game. Drop --real.")
+        return replace(self, arena=self.real())
+
+    def player(self, player: Policy | str) -> Policy:
+        return player if isinstance(player, Policy) else look_up("player", player, self.players)
 
     def task(self, architecture: Architecture) -> Task:
         return look_up("policy family", architecture.family, self.families)(

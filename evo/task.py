@@ -25,6 +25,11 @@ class Scores(NamedTuple):
     steps: int
     metrics: dict[str, Floats]  # each [candidate, seed]
 
+    @property
+    def win_rate(self) -> float:
+        """In a game without that metric, a positive score is a win."""
+        return float(self.metrics.get("win_rate", self.values > 0).mean())
+
 
 class Task(ABC):
     """A search space with a score.

@@ -21,9 +21,10 @@ BUILT_IN = {
     "battler-buy": "battler.choices",
     "battler-sell": "battler.choices",
     "battler-swap": "battler.choices",
+    "combat": "combat",
 }
-GYMNASIUM_VIEWS = ("dino", "cartpole")
-WITH_PLAYERS = ("dino", "battler")
+GYMNASIUM_VIEWS = ("dino", "cartpole", "combat")
+WITH_PLAYERS = ("dino", "battler", "combat")
 
 
 def module_of(name: str) -> ModuleType:

@@ -7,8 +7,9 @@ import numpy as np
 from evo import tasks
 from evo.arrays import Singles
 from evo.engine.rollout import CompiledArena
-from evo.engine.stepper import Episode
+from evo.engine.stepper import Episode, Mover
 from evo.errors import InputError, needing_extra
+from evo.policies.policy import Policy
 
 with needing_extra("gym"):
     import gymnasium
@@ -17,12 +18,21 @@ _LARGEST = np.finfo(np.float32).max
 
 
 class GameEnv(gymnasium.Env[Singles, np.int64]):
-    """A compiled game with one seat. The reward is the change in its score."""
+    """One seat of a compiled game. The reward is the change in its score.
 
-    def __init__(self, task: tasks.TaskSpec, **options: object) -> None:
-        arena = tasks.load(task, options).arena
-        if not isinstance(arena, CompiledArena) or arena.game.seats > 1:
-            raise InputError(f"{arena.id.name} is no compiled game with one seat.")
+    `opponent` is a policy or a built-in player for the other seats; by default the task's own.
+    """
+
+    def __init__(
+        self, task: tasks.TaskSpec, opponent: Policy | str | None = None, **options: object
+    ) -> None:
+        listing = tasks.load(task, options)
+        if not isinstance(arena := listing.arena, CompiledArena):
+            raise InputError(f"{arena.id.name} is no compiled game.")
+        rivals = [listing.player(opponent)] if opponent else listing.context.opponents
+        for rival in rivals:
+            arena.admit(rival)
+        self.arena, self.opponents = arena, [Mover(arena, rival) for rival in rivals]
         self.game = arena.game
         shape = (len(self.game.observations),)
         self.observation_space = gymnasium.spaces.Box(-_LARGEST, _LARGEST, shape, np.float32)
@@ -33,16 +43,16 @@ class GameEnv(gymnasium.Env[Singles, np.int64]):
     ) -> tuple[Singles, dict[str, Any]]:
         super().reset(seed=seed)
         episode_seed = int(self.np_random.integers(2**32)) if seed is None else seed % 2**32
-        self.episode = Episode(self.game, episode_seed)
+        self.episode = Episode(self.arena, episode_seed, self.opponents)
         return self.episode.seen.copy(), self._info()
 
     def step(self, action: np.int64) -> tuple[Singles, float, bool, bool, dict[str, Any]]:
         episode = self.episode
         if not (0 <= action < len(episode.legal) and episode.legal[action]):
             raise InputError(f"The action {action} is not legal here; see info['action_mask'].")
-        before = episode.record["score"].item()
+        before = episode.score
         episode.step(int(action))
-        reward = episode.record["score"].item() - before
+        reward = episode.score - before
         return episode.seen.copy(), reward, episode.over, episode.out_of_time, self._info()
 
     def _info(self) -> dict[str, Any]:
@@ -50,8 +60,5 @@ class GameEnv(gymnasium.Env[Singles, np.int64]):
 
 
 for _name in tasks.GYMNASIUM_VIEWS:
-    gymnasium.register(
-        f"evo/{_name}-v{tasks.load(_name).arena.id.version}",
-        f"{__name__}:GameEnv",
-        kwargs={"task": _name},
-    )
+    _version = tasks.load(_name).arena.id.version
+    gymnasium.register(f"evo/{_name}-v{_version}", f"{__name__}:GameEnv", kwargs={"task": _name})

@@ -1,7 +1,7 @@
 """The Python API. Every name here is also an attribute of `evo`."""
 
 from evo.api.baselines import baseline
-from evo.api.catalog import check, describe_tasks
+from evo.api.catalog import check, describe_tasks, setup
 from evo.api.comparisons import Comparison, compare
 from evo.api.functions import AskTell, Optimum, maximize, minimize
 from evo.api.lineups import (
@@ -66,6 +66,7 @@ __all__ = [
     "resume_search",
     "resume_study",
     "search",
+    "setup",
     "study",
     "uniform",
     "write",

@@ -1,10 +1,12 @@
-"""Describe and check tasks."""
+"""Describe, check and set up tasks."""
 
+from pathlib import Path
 from typing import Any
 
 from evo import tasks
 from evo.api.players import TaskOptions
 from evo.checking import Check, check_task
+from evo.errors import look_up
 
 
 def describe_tasks(name: str | None = None) -> list[dict[str, Any]]:
@@ -38,3 +40,10 @@ def _describe(name: str) -> dict[str, Any]:
 def check(task: tasks.TaskSpec, options: TaskOptions | None = None) -> list[Check]:
     """Test a task against the interface. A failed check has a `fault` that explains it."""
     return check_task(tasks.load(task, options))
+
+
+def setup(what: str) -> Path:
+    """Install a real game into the user's cache, and return its folder."""
+    from evo.tasks.combat.showdown import node
+
+    return look_up("real game", what, {"showdown": node.install})()

@@ -46,6 +46,7 @@ def compare(
     task: TaskSpec | None = None,
     options: TaskOptions | None = None,
     opponent: Opponents = (),
+    real: bool = False,
     episodes: int = 1000,
     seed: int = 0,
     paired: bool | None = None,
@@ -82,11 +83,12 @@ def compare(
             tree = baseline_for(named[0].members[0], task, workers)
             named.append(_Entrant("tree baseline", [tree]))
         players = [member for entrant in named for member in entrant.members]
-        seated = seat_all(players, task, options, opponent)
+        seated = seat_all(players, task, options, opponent, real)
         samples, design = _from_players(named, seated, seeds, workers, paired)
         flags |= {
             "task": task if isinstance(task, str) else None,
             "opponent": opponent,
+            "real": real,
             "episodes": episodes,
             "seed": seed,
         }

@@ -72,6 +72,7 @@ def seat_all(
     task: TaskSpec | None,
     options: TaskOptions | None,
     opponent: Opponents = (),
+    real: bool = False,
 ) -> tuple[list[Policy], Listing]:
     """The players, and where they are to play: on `task`, or else on the first one's own."""
     listing = (
@@ -101,7 +102,7 @@ def seat_all(
         for rival in rivals:
             listing.arena.admit(rival)
         listing = replace(listing, context=Context(opponents=tuple(rivals)))
-    return policies, listing
+    return policies, listing.made_real() if real else listing
 
 
 def as_list(players: Opponents) -> list[Player]:
@@ -121,14 +122,18 @@ def evaluate(
     task: TaskSpec | None = None,
     options: TaskOptions | None = None,
     opponent: Opponents = (),
+    real: bool = False,
     episodes: int = 1000,
     seed: int = 0,
     jobs: int | None = None,
     cluster: str | None = None,
 ) -> Evaluation:
-    """Play fresh episodes. Players with the same `seed` meet the same ones."""
+    """Play fresh episodes. Players with the same `seed` meet the same ones.
+
+    With `real`, they are played in the real game that the task imitates.
+    """
     seeds, workers = fresh_seeds(seed, episodes), Workers.of(jobs, cluster)
-    (policy,), listing = seat_all([player], task, options, opponent)
+    (policy,), listing = seat_all([player], task, options, opponent, real)
     listing.arena.prepare(policy.parts, listing.context)
     started = perf_counter()
     scores = listing.arena.score(policy, seeds, listing.context, workers)

@@ -3,13 +3,14 @@
 import logging
 import shlex
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, product
 from pathlib import Path
 
 from evo import tasks
 from evo.errors import InputError
 from evo.parcel import Parcel
 from evo.studies.comparison.samples import Pair
+from evo.studies.experiments.matches import as_installed, play_missing
 from evo.studies.experiments.plan import THESIS, Study, jobs_of, read_study
 from evo.studies.experiments.running import run_missing
 from evo.studies.reports.document import Report
@@ -43,7 +44,7 @@ def study(
     path = Path(out) if out else free_path(Path("runs"), Path(file_or_name).stem)
     if file_or_name == THESIS:
         return _finish_thesis(path, Workers.of(jobs, cluster))
-    plan = read_study(file_or_name)
+    plan = as_installed(read_study(file_or_name))
     command = shlex.join(["evo", "study", str(file_or_name)])
     return _finish(plan, path, command, Workers.of(jobs, cluster))
 
@@ -70,6 +71,8 @@ def _finish(plan: Study, path: Path, command: str, workers: Workers) -> StudyRes
     jobs = list(jobs_of(plan, listings))
     for job in jobs[:: len(plan.seeds)]:  # Bad settings are refused before hours of training.
         Training(job.settings, listings[job.task], workers)
+    for listing, name in product(listings, plan.matches.opponents if plan.matches else ()):
+        listing.player(name)
     if not (path / PLAN).exists() or Study.load(path / PLAN) != plan:
         create_folder(path, {PLAN: plan})
     logger.info(
@@ -78,6 +81,8 @@ def _finish(plan: Study, path: Path, command: str, workers: Workers) -> StudyRes
     with locked(path):
         for done in run_missing(jobs, listings, path, workers):
             logger.info("%d of %d runs done", done, len(jobs))
+        if plan.matches:
+            play_missing(plan.matches, jobs, listings, path, workers)
         report, pairs = study_report(plan, jobs, path, command)
         return StudyResult(write_report(report, path), pairs, report)
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import evo
-from evo.cli.flags import Jobs, Json, Opponent, Set, Units, task_options
+from evo.cli.flags import Jobs, Json, Opponent, Real, Set, Units, task_options
 
 
 def compare(
@@ -18,6 +18,7 @@ def compare(
     options: Set = None,
     units: Units = None,
     opponent: Opponent = None,
+    real: Real = False,
     episodes: Annotated[int, Option(help="Games for each player.")] = 1000,
     seed: Annotated[int, Option(help="Picks the games.")] = 0,
     paired: Annotated[
@@ -43,6 +44,7 @@ def compare(
             task=task,
             options=task_options(options, units),
             opponent=opponent or (),
+            real=real,
             episodes=episodes,
             seed=seed,
             paired=paired,

@@ -51,7 +51,8 @@ def study(
     plan: Annotated[
         str,
         Argument(
-            help="A TOML file, or dino-paper, cooling, bias, lineup-search or battler-thesis."
+            help="A TOML file, or dino-paper, cooling, bias, lineup-search, "
+            "battler-thesis, pokemon or tank-general."
         ),
     ],
     out: Annotated[Path | None, Option(help="A new folder, or this study's to go on.")] = None,

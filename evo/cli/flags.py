@@ -28,6 +28,7 @@ Method = Annotated[
 Opponent = Annotated[
     list[str] | None, Option(metavar="PLAYER", help="For the other seats; may be repeated.")
 ]
+Real = Annotated[bool, Option("--real", help="Play the real game that the task imitates.")]
 Units = Annotated[Path | None, Option(help="A unit table; short for --set units=FILE.")]
 RunPath = Annotated[Path, Argument(help="A run folder.")]
 

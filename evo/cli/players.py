@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 import evo
-from evo.cli.flags import Cluster, Jobs, Json, Opponent, Set, Units, pairs, task_options
+from evo.cli.flags import Cluster, Jobs, Json, Opponent, Real, Set, Units, pairs, task_options
 
 
 def evaluate(
@@ -14,6 +14,7 @@ def evaluate(
     options: Set = None,
     units: Units = None,
     opponent: Opponent = None,
+    real: Real = False,
     episodes: Annotated[int, Option(help="Games to play.")] = 1000,
     seed: Annotated[int, Option(help="Picks the games.")] = 0,
     jobs: Jobs = None,
@@ -30,6 +31,7 @@ def evaluate(
             task=task,
             options=task_options(options, units),
             opponent=opponent or (),
+            real=real,
             episodes=episodes,
             seed=seed,
             jobs=jobs,
@@ -91,4 +93,11 @@ def check(
     raise Exit(0 if passed else 1)
 
 
-COMMANDS = (evaluate, tasks, check)
+def setup(
+    what: Annotated[str, Argument(help="showdown: the real simulator behind combat.")],
+) -> None:
+    """Install a real game into your cache folder."""
+    print(f"Installed in {evo.setup(what)}")
+
+
+COMMANDS = (evaluate, tasks, check, setup)

@@ -4,17 +4,18 @@ Episode e is candidate e // len(seeds) on seed e % len(seeds). Threads claim epi
 counter `queue[0]` until none is left, and write `results[e]` and `steps[e]`.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
 
-from evo.arrays import Ints, Singles
+from evo.arrays import Flags, Ints, Singles
 from evo.engine.cache import Kernel, kernel
-from evo.engine.parts import SCRIPT, Wiring, best_action, decide_in_lanes, rate_actions
+from evo.engine.parts import SCRIPT, Part, Wiring, best_action, decide_in_lanes, rate_actions
 from evo.engine.simd import LANES, as_words, claim, copy_words, stack
 from evo.game import Game, State, Tables, compiled, uniform
 
-_DICE = np.dtype([("seed", np.uint32), ("draws", np.uint32)])
+DICE = np.dtype([("seed", np.uint32), ("draws", np.uint32)])
 CLAIM = 8  # episodes at a time, so that threads seldom meet at the counter
 
 
@@ -106,6 +107,39 @@ def lane_kernel(game: Game) -> Kernel:
 
 
 @lru_cache(maxsize=32)
+def chooser(game: Game) -> Callable[..., int]:
+    """The compiled function that gives a part's action for the seat to move."""
+    observe, forbid, script = game.observe, game.forbid, game.script
+
+    @compiled
+    def choose(
+        state: State,
+        tables: Tables,
+        wiring: Wiring,
+        part: Part,
+        parameters: Singles,
+        seen: Singles,
+        legal: Flags,
+        units: Singles,
+        noise: float,
+        dice: State,
+        is_watched: bool,
+    ) -> int:
+        if is_watched or part.kind != SCRIPT:
+            observe(state, tables, seen)
+        if part.kind == SCRIPT:
+            return script(state, tables, part.script)
+        legal[:] = True
+        forbid(state, tables, legal)
+        rate_actions(part, wiring, parameters, seen, units, legal)
+        if noise:
+            _blur(units[: part.actions], noise, dice)
+        return best_action(part, wiring, units, legal)
+
+    return choose
+
+
+@lru_cache(maxsize=32)
 def episode_kernel(game: Game) -> Kernel:
     """For games with turns or masks, for scripts, and for networks too large to copy to lanes.
 
@@ -113,8 +147,7 @@ def episode_kernel(game: Game) -> Kernel:
     While `diary` has room, it gets a row of decision, action and observations for each of the
     candidate's moves; the call returns their number.
     """
-    reset, observe, step = game.reset, game.observe, game.step
-    turn, forbid, script = game.turn, game.forbid, game.script
+    reset, turn, choose, step = game.reset, game.turn, chooser(game), game.step
     dtype, max_steps, seats = game.state_dtype, game.max_steps, game.seats
     observations, actions = len(game.observations), len(game.actions)
 
@@ -135,7 +168,7 @@ def episode_kernel(game: Game) -> Kernel:
         record = stack(1, dtype)
         state, memory = record[0], as_words(record)
         seen, legal = stack(observations, np.float32), stack(actions, np.bool_)
-        dice = stack(1, _DICE)[0]
+        dice = stack(1, DICE)[0]
         episode, noted = claim(queue, 1), 0
         while episode < len(steps) and not 0 < len(diary) == noted:
             candidate, column = divmod(episode, len(seeds))
@@ -150,17 +183,10 @@ def episode_kernel(game: Game) -> Kernel:
                 part = wiring.parts[player, decision]
                 parameters = opponents[player - 1] if player else candidates[candidate]
                 noting = not player and noted < len(diary)
-                if noting or part.kind != SCRIPT:
-                    observe(state, tables, seen)
-                if part.kind == SCRIPT:
-                    action = script(state, tables, part.script)
-                else:
-                    legal[:] = True
-                    forbid(state, tables, legal)
-                    rate_actions(part, wiring, parameters, seen, units, legal)
-                    if noise and not player:
-                        _blur(units[: part.actions], noise, dice)
-                    action = best_action(part, wiring, units, legal)
+                blur = 0.0 if player else noise
+                action = choose(
+                    state, tables, wiring, part, parameters, seen, legal, units, blur, dice, noting
+                )
                 if noting:
                     diary[noted, 0], diary[noted, 1] = decision, action
                     for index in range(observations):

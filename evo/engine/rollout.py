@@ -85,7 +85,7 @@ class CompiledArena(Arena):
         else:
             kernel, most_threads = episode_kernel(game), episodes
             opponents = padded([opponent.vector for opponent in context.opponents])
-            table = (opponents, self._seating(seeds, len(context.opponents)), context.noise, diary)
+            table = (opponents, self.seating(seeds, len(context.opponents)), context.noise, diary)
 
             def work() -> None:
                 nonlocal noted
@@ -115,7 +115,7 @@ class CompiledArena(Arena):
             and part.size <= MOST_PARAMETERS_IN_LANES
         )
 
-    def _seating(self, seeds: Ints, opponents: int) -> Ints:
+    def seating(self, seeds: Ints, opponents: int) -> Ints:
         """[seed, seat]: the seed picks the candidate's seat, marked 0, and each other's player."""
         seats = np.arange(self.game.seats)
         if len(seats) > 1 and not opponents:

@@ -49,7 +49,7 @@ def configure(
         raise InputError(f"{listing.arena.id.name} has one seat, and takes no opponent or noise.")
     # An empty name frees a decision that the task fixes by default.
     fixed = values.get("fixed", {}) | given.pop("fixed", {})
-    values |= given | {"fixed": {key: _player(p, listing) for key, p in fixed.items() if p}}
+    values |= given | {"fixed": {key: listing.player(p) for key, p in fixed.items() if p}}
 
     stages, budget = [_stage(method, values)], Budget.checked(_only(values, *Budget.model_fields))
     warm_up = _for_method(_for_method(defaults, method).get("warm_up", {}), method)
@@ -66,7 +66,7 @@ def configure(
             "budget": budget,
             "stages": stages,
             "init": init or listing.start,
-            "opponents": [_player(player, listing) for player in opponents if player != SELF],
+            "opponents": [listing.player(player) for player in opponents if player != SELF],
             "self_play": SELF in opponents,
             **_only(values, *_RUN_KEYS),
         }
@@ -92,10 +92,6 @@ def _starting_values(
     if init:
         values |= {"step": _STEP_FROM_TRAINED, "chains": 1} | _architecture_of(init, values)
     return values
-
-
-def _player(player: Policy | str, listing: Listing) -> Policy:
-    return player if isinstance(player, Policy) else look_up("player", player, listing.players)
 
 
 def _stage(method: str, values: Mapping[str, Any]) -> Stage:

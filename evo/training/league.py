@@ -27,8 +27,7 @@ def elo_ratings(
     """From a round robin, with the first player at 0. Each plays against a table of the other."""
 
     def win_rate(player: Policy, rival: Policy) -> float:
-        scores = arena.score(player, seeds, Context(opponents=(rival,)), workers)
-        return float(scores.metrics.get("win_rate", scores.values > 0).mean())
+        return arena.score(player, seeds, Context(opponents=(rival,)), workers).win_rate
 
     policies = list(players.values())
     wins = np.zeros((len(policies), len(policies)))

@@ -12,7 +12,7 @@ from evo.listing import Listing
 from evo.records import Record, read_toml
 from evo.training.command import training_command
 from evo.training.configuring import configure
-from evo.training.settings import Budget, Settings
+from evo.training.settings import MAX_EPISODES, Budget, Settings
 
 MAX_SEEDS = 1000
 
@@ -32,6 +32,29 @@ class StudyTask(Record):
         return self.label or self.name
 
 
+class Matches(Record):
+    """Each run's champion meets each opponent. Its mean win rate is then the run's score."""
+
+    opponents: tuple[str, ...] = Field(min_length=1)
+    episodes: int = Field(1000, ge=1, le=MAX_EPISODES)
+    real: bool = False
+    """In the real game, if it is installed."""
+    real_options: dict[str, JsonValue] = Field(default_factory=dict)
+    """What the tasks' options gain if it is."""
+    published: dict[str, tuple[float, ...]] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _one_rate_an_opponent(self) -> Self:
+        lengths = {
+            len(self.opponents),
+            len(set(self.opponents)),
+            *map(len, self.published.values()),
+        }
+        if len(lengths) > 1:
+            raise ValueError("list each opponent once, and one published rate for each")
+        return self
+
+
 class Study(Record):
     title: str = ""
     description: str = ""
@@ -42,6 +65,7 @@ class Study(Record):
     methods: dict[str, dict[str, JsonValue]] = Field(min_length=2, max_length=30)
     published: dict[str, tuple[float, ...]] = Field(default_factory=dict)
     """A paper's episode scores for some of the methods, to be shown beside ours."""
+    matches: Matches | None = None
 
     @field_validator("tasks", mode="before")
     @classmethod

@@ -10,6 +10,7 @@ from evo.arrays import Floats
 from evo.studies.comparison.inference import bootstrap_interval, interquartile_mean
 from evo.studies.comparison.report import Analysis
 from evo.studies.comparison.samples import Design, Pair, Sample
+from evo.studies.experiments.matches import matches_table, stored_rates
 from evo.studies.experiments.plan import Job, Study
 from evo.studies.reports.charts import bands, boxplots
 from evo.studies.reports.document import Block, Data, Report, Table
@@ -26,10 +27,7 @@ class _Run(NamedTuple):
     job: Job
     folder: RunFolder
     result: Result
-
-    @property
-    def mean(self) -> float:
-        return float(champion_scores(self.result).mean())
+    mean: float
 
 
 def study_report(
@@ -37,9 +35,16 @@ def study_report(
 ) -> tuple[Report, dict[str, list[Pair]]]:
     """The report, and each task's tested pairs."""
     folders = [RunFolder(path / job.folder) for job in jobs]
-    runs = [_Run(job, own, Result.load(own.result)) for job, own in zip(jobs, folders, strict=True)]
+    results = [Result.load(folder.result) for folder in folders]
+    scores = [float(champion_scores(result).mean()) for result in results]
     findings: list[str] = []
     blocks: list[Block] = []
+    if study.matches:
+        rates, each = stored_rates(jobs, path), len(study.seeds)
+        labels = [f"{study.tasks[job.task]}, {job.method}" for job in jobs[::each]]
+        by_label = dict(zip(labels, np.split(rates, len(labels)), strict=True))
+        scores, blocks = rates.mean(axis=1).tolist(), [matches_table(study.matches, by_label)]
+    runs = list(map(_Run, jobs, folders, results, scores))
     pairs = {}
     for index, task in enumerate(study.tasks):
         prefix = f"{task}: " * (len(study.tasks) > 1)

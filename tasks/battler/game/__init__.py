@@ -7,7 +7,6 @@ from pydantic import Field
 from evo.engine.rollout import CompiledArena
 from evo.game import Game
 from evo.listing import Listing
-from evo.policies.parts import Script
 from evo.task import Context
 from evo.tasks.battler.game import observations, rules, scripts
 from evo.tasks.battler.game.catalog import catalog
@@ -43,10 +42,7 @@ def listing(name: str, options: Options) -> Listing:
     roster = options.roster()
     tables = catalog(roster, merge=options.merge, thesis_rewards=options.score == "thesis")
     arena = CompiledArena(GAME, options.identity(name, roster), tables)
-    players = {
-        name: arena.policy(dict.fromkeys(GAME.decisions, Script(name=name)), ())
-        for name in GAME.scripts
-    }
+    players = arena.scripted_players()
     greedy = players["greedy"]
     # Against greedy alone, all of a narrow search's first candidates come last, and none leads on.
     warm_up = {"until": 0.2, "hidden": (6,), "chains": 4, "sparring": (players["smart"], greedy)}

@@ -1,0 +1,81 @@
+"""Six against six, by the main rules of Pokémon Showdown's fifth-generation random battles."""
+
+from functools import lru_cache
+from typing import Literal
+
+from pydantic import Field
+
+from evo.arena import Arena
+from evo.engine.rollout import CompiledArena
+from evo.fingerprint import fingerprint
+from evo.listing import Listing
+from evo.policies.policy import TaskId
+from evo.records import Record
+from evo.task import Context
+from evo.tasks.combat.game import GAMES
+from evo.tasks.combat.roster import BUILT_IN, read_roster
+from evo.tasks.combat.tables import Catalog
+
+SHOWDOWN = "showdown"
+
+DEFAULTS = {
+    "steps": 120_000_000,
+    "hidden": (6,),
+    "population": 64,
+    "episodes": 32,
+    "step": 0.3,
+    "validation_episodes": 4000,
+    "test_episodes": 4000,
+    "anneal": {"population": 16, "episodes": 64, "step": 0.15},
+    "baseline": {"population": 16, "episodes": 128, "chains": 2},
+}
+
+
+class Options(Record):
+    roster: str | None = Field(None, description="showdown, or a file; by default the built-in one")
+    observations: Literal["designed", "naive"] = Field(
+        "designed", description="designed, or the slides' ten numbers"
+    )
+    score: Literal["win", "slides"] = Field(
+        "win", description="1 for a win, or the slides' rewards"
+    )
+
+
+def catalog_of(roster: str | None) -> Catalog:
+    if roster == SHOWDOWN:
+        from evo.tasks.combat.showdown.roster import showdown_catalog
+
+        return showdown_catalog()
+    return Catalog(read_roster(roster)) if roster else _built_in_catalog()
+
+
+@lru_cache
+def _built_in_catalog() -> Catalog:
+    return Catalog(read_roster(BUILT_IN))
+
+
+def listing(name: str, options: Options) -> Listing:
+    catalog, game = catalog_of(options.roster), GAMES[options.observations]
+    identity = TaskId(
+        name=name,
+        options=options.model_dump(exclude_defaults=True),
+        source=fingerprint(*catalog.tables[1:], catalog.tables.books),
+    )
+    tables = catalog.tables._replace(slides_rewards=options.score == "slides")
+    arena = CompiledArena(game, identity, tables)
+    players = arena.scripted_players()
+
+    def real() -> Arena:
+        from evo.tasks.combat.showdown.arena import ShowdownArena
+
+        return ShowdownArena(arena)
+
+    return Listing(
+        arena=arena,
+        defaults=DEFAULTS,
+        players=players,
+        rivals=tuple(players),
+        context=Context(opponents=(players["heuristic"],)),
+        method="es",
+        real=real,
+    )

@@ -1,0 +1,1 @@
+"""The real Pokémon Showdown: its roster, and battles on its simulator."""

@@ -1,0 +1,147 @@
+"""Battles on the real simulator, against poke-env's stock players or any policy."""
+
+import json
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from evo.arena import Arena
+from evo.arrays import Floats, Ints
+from evo.errors import InputError, needing_extra
+from evo.policies.parts import Part, Script
+from evo.policies.policy import Policy
+from evo.randomness import borrowed_globals, seed_globals
+from evo.spreading import play_spread
+from evo.task import Context, Scores
+from evo.tasks.combat.showdown.node import Bridge, Stopped, node_command
+from evo.tasks.combat.showdown.player import FORMAT, PolicyPlayer
+from evo.tasks.combat.showdown.roster import showdown_catalog
+from evo.workers import Workers
+
+with needing_extra("showdown"):
+    from poke_env.battle import Battle
+    from poke_env.player import (
+        MaxBasePowerPlayer,
+        Player,
+        RandomPlayer,
+        SimpleHeuristicsPlayer,
+    )
+
+SECONDS_A_BATTLE = 60.0
+WORTH_SPREADING = 100  # battles; a worker takes seconds to start
+STOCK_PLAYERS: dict[str, Callable[..., Player]] = {
+    "random": RandomPlayer,
+    "max-power": MaxBasePowerPlayer,
+    "heuristic": SimpleHeuristicsPlayer,
+}
+_SIDES = ("p1", "p2")
+_UNPARSED = {"win", "tie", "bigerror", *Player.MESSAGES_TO_IGNORE}
+
+logger = logging.getLogger(__name__)
+
+
+class ShowdownArena(Arena):
+    seats = 2
+
+    def __init__(self, simulated: Arena) -> None:
+        node_command(Path())  # so that what is missing is named before any work
+        showdown_catalog()
+        self.id, self.interface = simulated.id, simulated.interface
+        self.decisions, self.scripts = simulated.decisions, simulated.scripts
+
+    def prepare(self, parts: Mapping[str, Part], context: Context) -> None:
+        blank = self.policy(parts, np.zeros(sum(part.size for part in parts.values())))
+        for policy in (blank, *context.opponents):
+            _player(policy)
+
+    def play(
+        self,
+        parts: Mapping[str, Part],
+        candidates: Floats,
+        seeds: Ints,
+        context: Context,
+        workers: Workers,
+    ) -> Scores:
+        if workers.width > 1 and len(seeds) >= WORTH_SPREADING:
+            scores = play_spread(self, parts, candidates, seeds, context, workers)[0]
+        else:
+            scores = self.play_here(parts, candidates, seeds, context, 1)
+        if lost := int(scores.metrics["timed_out"].sum()):
+            logger.warning("%d battles did not end in time, and count as not won.", lost)
+        return scores
+
+    def play_here(
+        self,
+        parts: Mapping[str, Part],
+        candidates: Floats,
+        seeds: Ints,
+        context: Context,
+        jobs: int,
+    ) -> Scores:
+        rivals = [_player(opponent) for opponent in context.opponents]
+        players = [_player(self.policy(parts, candidate)) for candidate in candidates]
+        wins, timed_out = np.zeros((2, len(players), len(seeds)))
+        waiting, turns = list(np.ndindex(wins.shape))[::-1], 0
+        while waiting:
+            with Bridge() as bridge, borrowed_globals():
+                _wake(bridge)
+                try:
+                    while waiting:
+                        row, column = waiting.pop()
+                        rounds, seat = divmod(seed := int(seeds[column]), 2)
+                        pair = [players[row], rivals[(rounds + 1 - seat) % len(rivals)]]
+                        with bridge.within(SECONDS_A_BATTLE):
+                            winner, length = _battle(bridge, pair[:: -1 if seat else 1], seed)
+                        wins[row, column], turns = winner == _SIDES[seat], turns + length
+                except Stopped:
+                    timed_out[row, column] = 1
+        return Scores(wins, turns, {"win_rate": wins, "timed_out": timed_out})
+
+
+def _wake(bridge: Bridge) -> None:
+    """A simulator that cannot start a battle is broken, which is no time-out."""
+    try:
+        bridge.call("start", seed=0)
+    except Stopped:
+        raise InputError("Showdown failed to start. Mend it with: evo setup showdown") from None
+
+
+def _player(policy: Policy) -> Player:
+    names = {part.name if isinstance(part, Script) else "" for part in policy.parts.values()}
+    if len(names) == 1 and (stock := STOCK_PLAYERS.get(names.pop())):
+        return stock(battle_format=FORMAT, start_listening=False)
+    return PolicyPlayer(policy, start_listening=False)
+
+
+def _battle(bridge: Bridge, players: list[Player], seed: int) -> tuple[str, int]:
+    """The winning side, and the number of turns."""
+    seed_globals(seed)
+    views = {side: Battle(f"battle-{FORMAT}-{seed}", side, logger, gen=5) for side in _SIDES}
+    news = bridge.call("start", seed=seed)
+    while not news["ended"]:
+        choices = {
+            side: choice.removeprefix("/choose ")
+            for side, player in zip(_SIDES, players, strict=True)
+            if (choice := _answer(player, views[side], news["lines"][side]))
+        }
+        news = bridge.call("choose", choices=choices)
+    return news["winner"], views["p1"].turn
+
+
+def _answer(player: Player, view: Battle, lines: list[str]) -> str | None:
+    is_asked = is_refused = False
+    for line in lines:
+        if line.startswith("|request|"):
+            view.parse_request(request := json.loads(line.removeprefix("|request|")))
+            is_asked = not request.get("wait")
+        elif line.startswith("|error|"):
+            is_refused = True
+        elif len(words := line.split("|")) > 1 and words[1] not in _UNPARSED:
+            view.parse_message(words)
+    if is_asked:  # also after a hidden ability has stopped a switch
+        order = player.choose_move(view)
+        assert not isinstance(order, Awaitable)
+        return order.message
+    return "default" if is_refused else None

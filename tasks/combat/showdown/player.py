@@ -1,0 +1,50 @@
+"""An evo policy as a poke-env player."""
+
+import random
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from evo.engine.rollout import CompiledArena
+from evo.engine.stepper import Mover
+from evo.errors import InputError, needing_extra
+from evo.policies.policy import Policy
+from evo.tasks.combat.game import GAME
+from evo.tasks.combat.showdown.roster import showdown_catalog
+from evo.tasks.combat.state import FIRST_MOVE, MOVE, STAY
+from evo.training.folder import RunFolder
+
+with needing_extra("showdown"):
+    from poke_env.battle import AbstractBattle, Battle
+    from poke_env.player import BattleOrder, Player, SingleBattleOrder
+
+    from evo.tasks.combat.showdown.transcript import transcribe
+
+FORMAT = "gen5randombattle"
+
+
+class PolicyPlayer(Player):
+    """Plays a `combat` policy, run folder or policy file. The keywords are poke-env's."""
+
+    def __init__(self, policy: Policy | str | PathLike[str], **keywords: Any) -> None:
+        if not isinstance(policy, Policy):
+            policy = Policy.load(
+                RunFolder(policy).policy if Path(policy).is_dir() else Path(policy)
+            )
+        self.catalog = showdown_catalog()
+        arena = CompiledArena(GAME, tables=self.catalog.tables)
+        arena.admit(policy)
+        self.mover = Mover(arena, policy)
+        super().__init__(**{"battle_format": FORMAT, **keywords})
+
+    def choose_move(self, battle: AbstractBattle) -> BattleOrder:
+        if not isinstance(battle, Battle):
+            raise InputError("A combat policy plays single battles only.")
+        record = transcribe(battle, self.catalog)
+        record["seed"] = random.getrandbits(32)  # for the scripts that draw lots
+        if (action := self.mover.choose(record)) == STAY:
+            record["decision"] = MOVE
+            action = self.mover.choose(record)
+        if action < FIRST_MOVE:
+            return SingleBattleOrder(f"/choose switch {action + 1}")
+        return SingleBattleOrder(f"/choose move {action - FIRST_MOVE + 1}")
