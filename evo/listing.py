@@ -1,11 +1,12 @@
 """What a task's name stands for."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from evo.arena import Arena
 from evo.errors import InputError, look_up
+from evo.learners.lesson import Lesson
 from evo.policies.policy import Policy
 from evo.policy_tasks import FAMILIES, Architecture
 from evo.task import Context, Task
@@ -30,12 +31,22 @@ class Listing:
     """Whether the seed matters. If not, every evaluation is as good as a validation."""
     start: Policy | None = None
     """Where the task's author wants the search to begin."""
+    lessons: Mapping[str, Lesson] = field(default_factory=dict)
+    """For online learners, by the name of their layers."""
     real: Callable[[], Arena] | None = None
     """Opens the real game that this one imitates."""
     families: Mapping[str, Callable[[Any, Architecture], Task]] = field(
         default_factory=FAMILIES.copy
     )
     """The kinds of policy that can be trained here."""
+
+    def against(self, rivals: Sequence[Policy]) -> Self:
+        """With these opponents in place of its own, if there are any."""
+        if rivals and self.arena.seats == 1:
+            raise InputError(f"{self.arena.id.name} has one seat, and takes no opponent.")
+        for rival in rivals:
+            self.arena.admit(rival)
+        return replace(self, context=Context(opponents=tuple(rivals))) if rivals else self
 
     def made_real(self) -> Self:
         if self.real is None:

@@ -26,9 +26,13 @@ class Scores(NamedTuple):
     metrics: dict[str, Floats]  # each [candidate, seed]
 
     @property
+    def wins(self) -> Floats:
+        """In a game without the metric `win_rate`, a positive score is a win."""
+        return self.metrics.get("win_rate", (self.values > 0).astype(np.float64))
+
+    @property
     def win_rate(self) -> float:
-        """In a game without that metric, a positive score is a win."""
-        return float(self.metrics.get("win_rate", self.values > 0).mean())
+        return float(self.wins.mean())
 
 
 class Task(ABC):

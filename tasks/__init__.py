@@ -22,9 +22,10 @@ BUILT_IN = {
     "battler-sell": "battler.choices",
     "battler-swap": "battler.choices",
     "combat": "combat",
+    "tanks": "tanks",
 }
-GYMNASIUM_VIEWS = ("dino", "cartpole", "combat")
-WITH_PLAYERS = ("dino", "battler", "combat")
+GYMNASIUM_VIEWS = ("dino", "cartpole", "combat", "tanks")
+WITH_PLAYERS = ("dino", "battler", "combat", "tanks")
 
 
 def module_of(name: str) -> ModuleType:

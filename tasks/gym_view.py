@@ -29,9 +29,7 @@ class GameEnv(gymnasium.Env[Singles, np.int64]):
         listing = tasks.load(task, options)
         if not isinstance(arena := listing.arena, CompiledArena):
             raise InputError(f"{arena.id.name} is no compiled game.")
-        rivals = [listing.player(opponent)] if opponent else listing.context.opponents
-        for rival in rivals:
-            arena.admit(rival)
+        rivals = listing.against([listing.player(opponent)] if opponent else []).context.opponents
         self.arena, self.opponents = arena, [Mover(arena, rival) for rival in rivals]
         self.game = arena.game
         shape = (len(self.game.observations),)

@@ -4,6 +4,7 @@ from evo.api.baselines import baseline
 from evo.api.catalog import check, describe_tasks, setup
 from evo.api.comparisons import Comparison, compare
 from evo.api.functions import AskTell, Optimum, maximize, minimize
+from evo.api.learners import Learned, learn
 from evo.api.lineups import (
     BalanceResult,
     FightResult,
@@ -35,6 +36,7 @@ __all__ = [
     "Function",
     "Game",
     "InputError",
+    "Learned",
     "MiningResult",
     "Odds",
     "Optimum",
@@ -56,6 +58,7 @@ __all__ = [
     "evolve",
     "fight",
     "function",
+    "learn",
     "load",
     "maximize",
     "mine",

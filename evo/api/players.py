@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
 from time import perf_counter
@@ -16,7 +16,6 @@ from evo.errors import InputError, unknown
 from evo.listing import Listing
 from evo.policies.policy import Policy
 from evo.studies.summary import Summary, summarize
-from evo.task import Context
 from evo.tasks import TaskSpec
 from evo.training.folder import RunFolder
 from evo.training.seeds import Purpose, episode_seeds
@@ -96,13 +95,12 @@ def seat_all(
         ):
             logger.info("The task has changed since a policy was trained.")
         listing.arena.admit(policy)
-    if rivals := [find_player(rival, listing) for rival in as_list(opponent)]:
-        if listing.arena.seats == 1:
-            raise InputError(f"{listing.arena.id.name} has one seat, and takes no opponent.")
-        for rival in rivals:
-            listing.arena.admit(rival)
-        listing = replace(listing, context=Context(opponents=tuple(rivals)))
+    listing = against(listing, opponent)
     return policies, listing.made_real() if real else listing
+
+
+def against(listing: Listing, opponent: Opponents) -> Listing:
+    return listing.against([find_player(rival, listing) for rival in as_list(opponent)])
 
 
 def as_list(players: Opponents) -> list[Player]:

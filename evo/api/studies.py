@@ -65,7 +65,9 @@ def resume_study(
 
 
 def _finish(plan: Study, path: Path, command: str, workers: Workers) -> StudyResult:
-    from evo.studies.experiments.report import study_report  # SciPy is slow to import.
+    # SciPy is slow to import.
+    from evo.studies.experiments.online import learn_missing
+    from evo.studies.experiments.report import study_report
 
     listings = [tasks.load(task.name, task.options) for task in plan.tasks]
     jobs = list(jobs_of(plan, listings))
@@ -79,6 +81,8 @@ def _finish(plan: Study, path: Path, command: str, workers: Workers) -> StudyRes
         "Training %d runs in %s. If stopped, go on with: evo resume %s", len(jobs), path, path
     )
     with locked(path):
+        if plan.online:
+            learn_missing(plan, listings[0], path, workers)
         for done in run_missing(jobs, listings, path, workers):
             logger.info("%d of %d runs done", done, len(jobs))
         if plan.matches:

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import typer
 
-from evo.cli import comparing, experiments, lineups, players, training
+from evo.cli import comparing, experiments, learners, lineups, players, training
 from evo.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 for command in (
     *training.COMMANDS,
+    *learners.COMMANDS,
     *players.COMMANDS,
     *comparing.COMMANDS,
     *experiments.COMMANDS,

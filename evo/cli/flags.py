@@ -30,6 +30,9 @@ Opponent = Annotated[
 ]
 Real = Annotated[bool, Option("--real", help="Play the real game that the task imitates.")]
 Units = Annotated[Path | None, Option(help="A unit table; short for --set units=FILE.")]
+Seed = Annotated[int | None, Option(help="Fixes the result; 0 by default.")]
+Out = Annotated[Path | None, Option(help="A new folder; by default under runs/.")]
+Init = Annotated[str | None, Option(metavar="PLAYER", help="Start from this player.")]
 RunPath = Annotated[Path, Argument(help="A run folder.")]
 
 
@@ -45,9 +48,9 @@ def budget(
 def run(
     options: Set = None,
     units: Units = None,
-    seed: Annotated[int | None, Option(help="Fixes the result; 0 by default.")] = None,
-    out: Annotated[Path | None, Option(help="A new folder; by default under runs/.")] = None,
-    init: Annotated[str | None, Option(metavar="PLAYER", help="Start from this player.")] = None,
+    seed: Seed = None,
+    out: Out = None,
+    init: Init = None,
     opponent: Annotated[
         list[str] | None, Option(metavar="PLAYER", help="Any player, or self; may be repeated.")
     ] = None,

@@ -12,7 +12,7 @@ from evo.engine.parts import Wiring, best_action, rate_actions
 from evo.engine.simd import LANES
 from evo.engine.wiring import padded, units_needed, wire
 from evo.policies.interface import Interface
-from evo.policies.parts import Network, Part, Tree
+from evo.policies.parts import Network, Part, Script, Tree
 
 
 @cache
@@ -58,7 +58,8 @@ class Actor:
         """The candidate in each slot, or -1."""
         self.seen = np.zeros((slots, len(interface.observations)), np.float32)
         self.legal = np.ones(len(interface.actions), np.bool_)
-        self._wiring = wire(interface, [parts], list(parts))
+        scripts = [part.name for part in parts.values() if isinstance(part, Script)]
+        self._wiring = wire(interface, [parts], list(parts), scripts)
         self.chosen = np.zeros(slots, np.int64)
         self.outputs = np.zeros((slots, len(self.legal) if interface.controls else 0), np.float32)
         units = np.zeros(units_needed(self._wiring) + LANES, np.float32)

@@ -8,11 +8,12 @@ from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evo.arrays import Flags, Ints, Singles
 from evo.engine.cache import Kernel, kernel
 from evo.engine.parts import SCRIPT, Part, Wiring, best_action, decide_in_lanes, rate_actions
-from evo.engine.simd import LANES, as_words, claim, copy_words, stack
+from evo.engine.simd import LANES, as_words, claim, copy_record, copy_words, stack
 from evo.game import Game, State, Tables, compiled, uniform
 
 DICE = np.dtype([("seed", np.uint32), ("draws", np.uint32)])
@@ -144,8 +145,9 @@ def episode_kernel(game: Game) -> Kernel:
     """For games with turns or masks, for scripts, and for networks too large to copy to lanes.
 
     `seating[column, seat]` is 0 for the candidate and otherwise a row of `opponents`, plus 1.
-    While `diary` has room, it gets a row of decision, action and observations for each of the
-    candidate's moves; the call returns their number.
+    While `diary` has room, it gets a row of step, decision, action and observations for each of
+    the candidate's moves; the call returns their number. While `film` has room, it gets the state
+    before each step, and the last one.
     """
     reset, turn, choose, step = game.reset, game.turn, chooser(game), game.step
     dtype, max_steps, seats = game.state_dtype, game.max_steps, game.seats
@@ -161,6 +163,7 @@ def episode_kernel(game: Game) -> Kernel:
         seating: Ints,
         noise: float,
         diary: Singles,
+        film: NDArray[np.void],
         units: Singles,
         results: Singles,
         steps: Ints,
@@ -178,6 +181,8 @@ def episode_kernel(game: Game) -> Kernel:
             dice.seed, dice.draws = ~state.seed, 0
             age, over = 0, False
             while not over and age < max_steps:
+                if age < len(film):
+                    copy_record(film[age], state)
                 seat, decision = turn(state, tables)
                 player = seating[column, seat]
                 part = wiring.parts[player, decision]
@@ -188,12 +193,14 @@ def episode_kernel(game: Game) -> Kernel:
                     state, tables, wiring, part, parameters, seen, legal, units, blur, dice, noting
                 )
                 if noting:
-                    diary[noted, 0], diary[noted, 1] = decision, action
+                    diary[noted, 0], diary[noted, 1], diary[noted, 2] = age, decision, action
                     for index in range(observations):
-                        diary[noted, 2 + index] = seen[index]
+                        diary[noted, 3 + index] = seen[index]
                     noted += 1
                 over = step(state, tables, action)
                 age += 1
+            if age < len(film):
+                copy_record(film[age], state)
             own_seat = seating[column].argmin()
             for result in range(results.shape[1]):
                 results[episode, result] = memory[result * seats + own_seat]

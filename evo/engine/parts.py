@@ -1,4 +1,4 @@
-"""The compiled policy parts: networks and trees, for one episode or for a pack of them."""
+"""The compiled policy parts: networks, trees and tables, for one episode or for a pack of them."""
 
 from typing import Any, NamedTuple, TypeAlias
 
@@ -9,7 +9,7 @@ from evo.arrays import Flags, Singles
 from evo.engine.simd import LANES, Pack, load, maximum, minimum, multiply_add, splat, store
 from evo.game import compiled
 
-NETWORK, TREE, SCRIPT = range(3)
+NETWORK, TREE, TABLE, SCRIPT = range(4)
 TANH, RELU, SIGMOID = range(3)
 
 PART = np.dtype(
@@ -42,7 +42,7 @@ class Wiring(NamedTuple):
     centers: Singles
     gains: Singles
     actions: NDArray[np.int32]  # indices of the game's actions
-    layers: NDArray[np.int64]  # units in each layer
+    layers: NDArray[np.int64]  # units in each layer, or states of each of a table's inputs
 
 
 @compiled
@@ -149,6 +149,19 @@ def _leaf(part: Part, node: int) -> int:
 
 
 @compiled
+def table_row(part: Part, wiring: Wiring, seen: Singles) -> int:
+    """Where the values for the observed state begin among the parameters."""
+    row = 0
+    for index in range(part.inputs):
+        count, value = (
+            wiring.layers[part.first_layer + index],
+            seen[wiring.inputs[part.first_input + index]],
+        )
+        row = row * count + (int(min(value, count - 1)) if value > 0 else 0)
+    return int(part.start + row * part.actions)
+
+
+@compiled
 def rate_actions(
     part: Part, wiring: Wiring, parameters: Singles, seen: Singles, units: Singles, legal: Flags
 ) -> None:
@@ -161,6 +174,11 @@ def rate_actions(
         for index in range(part.actions):
             is_named = index == parameters[leaf]
             units[index] = parameters[leaf + index] if part.output_leaves else is_named
+        return
+    if part.kind == TABLE:
+        start = table_row(part, wiring, seen)
+        for index in range(part.actions):
+            units[index] = parameters[start + index]
         return
     layers, width = units[part.actions :], wiring.layers[part.first_layer + part.depth - 1]
     units[0] = part.threshold

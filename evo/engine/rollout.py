@@ -1,8 +1,10 @@
 """The arena of a compiled game: picks a kernel, lays out its arrays and runs it on threads."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evo.arena import Arena, Diary
 from evo.arrays import Floats, Ints, Singles
@@ -13,7 +15,7 @@ from evo.engine.wiring import padded, units_needed, wire
 from evo.errors import InputError
 from evo.game import Game, Scale, Tables
 from evo.policies.interface import Interface
-from evo.policies.parts import Part, Script, Tree
+from evo.policies.parts import Network, Part, Tree
 from evo.policies.policy import Policy, TaskId
 from evo.task import Context, Scores
 from evo.workers import Workers
@@ -25,13 +27,27 @@ MOST_STATE_BYTES_IN_LANES = 1024
 DIARY_ROWS, DIARY_VALUES = 400_000, 25_000_000
 
 
+class Film(NamedTuple):
+    states: NDArray[np.void]
+    """Before each step, and after the last."""
+    seat: int
+    steps: Ints
+    """Of each row of the diary."""
+    diary: Diary
+    scores: Scores
+
+
 class CompiledArena(Arena):
     def __init__(self, game: Game, identity: TaskId | None = None, tables: Tables = None) -> None:
         """`tables` take the place of the game's own."""
-        self.game, self.tables = game, game.tables if tables is None else tables
+        self.game, self._tables = game, game.tables if tables is None else tables
         self.id = identity or TaskId(name=game.name, version=game.version)
         self.interface = Interface(observations=tuple(game.observations), actions=game.actions)
         self.decisions, self.scripts, self.seats = game.decisions, game.scripts, game.seats
+
+    @property
+    def tables(self) -> Tables:
+        return self._tables
 
     @property
     def scales(self) -> Mapping[str, Scale]:
@@ -55,8 +71,18 @@ class CompiledArena(Arena):
         self.admit(policy)
         room = min(DIARY_VALUES // len(self.game.observations), DIARY_ROWS)
         rows = self._run(policy.parts, policy.vector[None], seeds, context, 1, room)[1]
-        decisions, actions = rows[:, :2].T.astype(np.int64)
-        return Diary(decisions, rows[:, 2:], actions, rows[:, :0])
+        return _diary(rows)
+
+    def film(self, policy: Policy, seed: int, context: Context, most_steps: int) -> Film:
+        """One episode, of which the first `most_steps` are recorded."""
+        self.admit(policy)
+        seeds, states = np.array([seed]), np.zeros(most_steps + 1, self.game.state_dtype)
+        played = self._run(policy.parts, policy.vector[None], seeds, context, 1, most_steps, states)
+        scores, rows = played[0], played[1][played[1][:, 0] < most_steps]
+        seat = int(self.seating(seeds, len(context.opponents)).argmin())
+        return Film(
+            states[: scores.steps + 1], seat, rows[:, 0].astype(np.int64), _diary(rows), scores
+        )
 
     def _run(
         self,
@@ -66,6 +92,7 @@ class CompiledArena(Arena):
         context: Context,
         jobs: int,
         diary_rows: int = 0,
+        film: NDArray[np.void] | None = None,
     ) -> tuple[Scores, Singles]:
         game, players = self.game, [parts, *(opponent.parts for opponent in context.opponents)]
         wiring = wire(self.interface, players, list(game.decisions), game.scripts)
@@ -74,7 +101,7 @@ class CompiledArena(Arena):
         steps, queue = np.zeros(episodes, np.int64), np.zeros(1, np.int64)
         shared = (self.tables, wiring, padded(candidates), seeds.astype(np.int64), queue)
         units, noted = units_needed(wiring), 0
-        diary = np.empty((diary_rows, 2 + len(game.observations)), np.float32)
+        diary = np.empty((diary_rows, 3 + len(game.observations)), np.float32)
 
         if self._suits_lanes(parts) and not (diary_rows or context.noise):
             kernel, most_threads = lane_kernel(game), -(-episodes // LANES)
@@ -85,7 +112,9 @@ class CompiledArena(Arena):
         else:
             kernel, most_threads = episode_kernel(game), episodes
             opponents = padded([opponent.vector for opponent in context.opponents])
-            table = (opponents, self.seating(seeds, len(context.opponents)), context.noise, diary)
+            film = np.zeros(0, game.state_dtype) if film is None else film
+            seating = self.seating(seeds, len(context.opponents))
+            table = (opponents, seating, context.noise, diary, film)
 
             def work() -> None:
                 nonlocal noted
@@ -110,8 +139,7 @@ class CompiledArena(Arena):
             self.game.fits_lanes
             and self.game.state_dtype.itemsize <= MOST_STATE_BYTES_IN_LANES
             and not others
-            and not isinstance(part, Script)
-            and not (isinstance(part, Tree) and part.output_leaves)
+            and (isinstance(part, Network) or (isinstance(part, Tree) and not part.output_leaves))
             and part.size <= MOST_PARAMETERS_IN_LANES
         )
 
@@ -122,6 +150,11 @@ class CompiledArena(Arena):
             raise InputError(f"{self.id.name} has {len(seats)} seats and needs an opponent.")
         rounds, own_seat = np.divmod(seeds[:, None], len(seats))
         return np.where(seats == own_seat, 0, 1 + (rounds + seats) % max(opponents, 1))
+
+
+def _diary(rows: Singles) -> Diary:
+    decisions, actions = rows[:, 1:3].T.astype(np.int64)
+    return Diary(decisions, rows[:, 3:], actions, rows[:, :0])
 
 
 def _aligned(size: int) -> Singles:

@@ -155,6 +155,13 @@ def _copy_words(_: Any, count: Any, to: Any, to_at: Any, source: Any, source_at:
     return types.none(count, to, place, source, place), generate
 
 
+def _copy_record(_: Any, to: Any, source: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        cgutils.raw_memcpy(builder, *values, context.get_constant(types.intp, to.size), 1)
+
+    return types.none(to, to), generate
+
+
 def _claim(_: Any, counter: Any, amount: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         memory = context.make_array(counter)(context, builder, values[0]).data
@@ -171,3 +178,5 @@ as_words: Intrinsic = intrinsic(_as_words)
 """as_words(records): the first record's memory as float32 values."""
 copy_words: Intrinsic = intrinsic(prefer_literal=True)(_copy_words)
 """copy_words(count, to, (start, stride), source, (start, stride)), fully unrolled."""
+copy_record: Intrinsic = intrinsic(_copy_record)
+"""copy_record(to, source). Numba's own assignment goes byte by byte, and is slow to compile."""

@@ -9,9 +9,9 @@ from evo.engine import parts as codes
 from evo.engine.parts import PART, Wiring
 from evo.engine.simd import LANES
 from evo.policies.interface import Interface
-from evo.policies.parts import Input, Network, Part, Script, Tree
+from evo.policies.parts import Input, Network, Part, Reader, Script, Tree
 
-_KINDS = {"mlp": codes.NETWORK, "tree": codes.TREE, "script": codes.SCRIPT}
+_KINDS = {"mlp": codes.NETWORK, "tree": codes.TREE, "table": codes.TABLE, "script": codes.SCRIPT}
 _ACTIVATIONS = {"tanh": codes.TANH, "relu": codes.RELU, "sigmoid": codes.SIGMOID}
 
 
@@ -33,7 +33,7 @@ def wire(
             start += part.size
             if isinstance(part, Script):
                 entry["script"] = scripts.index(part.name)
-            if not isinstance(part, Network | Tree):
+            if not isinstance(part, Reader):
                 continue
             entry["first_input"], entry["inputs"] = len(inputs), len(part.observations)
             entry["first_action"], entry["actions"] = len(actions), len(part.actions)
@@ -45,9 +45,13 @@ def wire(
                 entry["inputs"], entry["shared"] = part.shape[0], part.shared
                 inputs += part.inputs
                 layers += part.shape[1:]
-            else:
+                continue
+            inputs += [Input(name=name) for name in part.observations]
+            if isinstance(part, Tree):
                 entry["depth"], entry["output_leaves"] = part.depth, part.output_leaves
-                inputs += [Input(name=name) for name in part.observations]
+            else:
+                entry["first_layer"] = len(layers)
+                layers += part.states.values()
     places = {name: index for index, name in enumerate(interface.observations)}
     return Wiring(
         table,

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pydantic import NonNegativeInt, PositiveInt, model_validator
 
 from evo.arrays import Singles
-from evo.policies.parts import Network, Part, Tree
+from evo.policies.parts import Network, Part, Reader, Tree
 from evo.records import Record
 
 
@@ -98,14 +98,16 @@ class Interface(Record):
 
     def lacks(self, part: Part) -> str | None:
         """The first thing that `part` needs and does not find here."""
-        if not isinstance(part, Network | Tree):
+        if not isinstance(part, Reader):
             return None
         observations = set(self.observations)
         missing = [name for name in part.observations if name not in observations]
         missing += [name for name in part.actions if name not in self.actions]
         if missing:
             return repr(missing[0])
-        gives_all = part.threshold is None if isinstance(part, Network) else part.output_leaves
+        gives_all = (isinstance(part, Network) and part.threshold is None) or (
+            isinstance(part, Tree) and part.output_leaves
+        )
         if self.controls and not (gives_all and part.actions == self.actions):
             return "action that is a single choice"
         return None

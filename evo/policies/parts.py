@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import pairwise
+from math import prod
 from typing import Annotated, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -113,6 +114,29 @@ class Tree(Record):
         return f"tree of depth {self.depth}"
 
 
+class Table(Record):
+    """A value for each action in each combination of states. It picks the highest legal one.
+
+    The parameters are these values, with the action varying fastest and then the last observation.
+    """
+
+    kind: Literal["table"] = "table"
+    states: dict[str, PositiveInt]
+    """Observations that are whole numbers from 0, and how many values each has."""
+    actions: tuple[str, ...] = Field(min_length=1)
+
+    @property
+    def observations(self) -> tuple[str, ...]:
+        return tuple(self.states)
+
+    @property
+    def size(self) -> int:
+        return prod(self.states.values()) * len(self.actions)
+
+    def __str__(self) -> str:
+        return f"table of {prod(self.states.values()):,} states"
+
+
 class Script(Record):
     """One of a game's built-in scripts."""
 
@@ -137,7 +161,9 @@ class Point(Record):
         return "point"
 
 
-Part: TypeAlias = Annotated[Network | Tree | Script | Point, Field(discriminator="kind")]
+Reader: TypeAlias = Network | Tree | Table
+"""A part that acts on observations, and so also outside its game."""
+Part: TypeAlias = Annotated[Network | Tree | Table | Script | Point, Field(discriminator="kind")]
 
 
 def rename(part: Part, observations: Mapping[str, str], actions: Mapping[str, str]) -> Part:

@@ -11,7 +11,7 @@ from pydantic import Field, JsonValue, model_validator
 from evo.arrays import Floats
 from evo.errors import InputError, look_up
 from evo.policies.interface import Interface
-from evo.policies.parts import Network, Part, Tree
+from evo.policies.parts import Part, Reader, Tree
 from evo.records import Record
 
 if TYPE_CHECKING:
@@ -60,13 +60,13 @@ class Policy(Record):
         """
         decision = decision or next(iter(self.parts))
         part = look_up("decision", decision, self.parts)
+        if not isinstance(part, Reader):
+            raise InputError(f"A {part} cannot act outside its game.")
         actor = self._actor
         with _ACTING:
             self.interface.encode(observation, actor.seen[0])
             for index in np.flatnonzero(np.isnan(actor.seen[0])):
-                if (name := self.interface.observations[index]) in getattr(
-                    part, "observations", ()
-                ):
+                if (name := self.interface.observations[index]) in part.observations:
                     raise InputError(f"The observation {name!r} is missing or NaN.")
             actor.legal[:] = True if legal is None else legal
             return actor.actions(list(self.parts).index(decision))[0]
@@ -75,8 +75,6 @@ class Policy(Record):
     def _actor(self) -> "Actor":
         from evo.engine.actor import Actor  # The engine is built on this module.
 
-        if not all(isinstance(part, Network | Tree) for part in self.parts.values()):
-            raise InputError(f"Only networks and trees can act outside their game, not a {self}.")
         actor = Actor(self.interface, self.parts, self.vector[None], slots=1)
         actor.players[0] = 0
         return actor

@@ -19,7 +19,7 @@ _FLAGS_OF = {
     "baseline": {"depth", "distill"},
     "search": {"sampler", "trials", "space", "batch"},
 }
-_OPPOSITES = {"bias": "--no-bias", "paired": "--unpaired"}
+_OPPOSITES = {"bias": "--no-bias", "paired": "--unpaired", "profiler": "--no-profiler"}
 
 
 def training_command(

@@ -15,7 +15,6 @@ from evo.policies.policy import Policy
 from evo.records import Record
 from evo.studies.experiments.plan import Job, Matches, Study
 from evo.studies.reports.document import Table
-from evo.task import Context
 from evo.training.folder import RunFolder
 from evo.training.seeds import Purpose, episode_seeds
 from evo.workers import Workers
@@ -70,7 +69,7 @@ def _play(parcel: Parcel[Listing], policy: Policy, matches: Matches, seed: int) 
 def win_rates(listing: Listing, policy: Policy, matches: Matches, seed: int) -> WinRates:
     seeds, rates = episode_seeds(Purpose.EVALUATION, seed, matches.episodes), {}
     for name in matches.opponents:
-        context = Context(opponents=(listing.player(name),))
+        context = listing.against([listing.player(name)]).context
         rates[name] = listing.arena.score(policy, seeds, context, Workers(1)).win_rate
     return WinRates(against=rates)
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 from pydantic import Field, JsonValue, field_validator, model_validator
 
 from evo.errors import unknown
+from evo.learners.lesson import Learner
 from evo.listing import Listing
 from evo.records import Record, read_toml
 from evo.training.command import training_command
@@ -55,6 +56,35 @@ class Matches(Record):
         return self
 
 
+class Claim(Record):
+    text: str
+    better: str
+    worse: str
+
+
+class Online(Record):
+    """Tabular learners, which meet the opponents of the matches."""
+
+    learners: dict[str, Learner] = Field(default_factory=dict, max_length=20)
+    """Each learns afresh against each opponent."""
+    generalists: dict[str, Learner] = Field(default_factory=dict, max_length=20)
+    """Each learns once, against the task's own opponents."""
+    claims: tuple[Claim, ...] = ()
+
+    @property
+    def everyone(self) -> dict[str, Learner]:
+        return self.learners | self.generalists
+
+    @model_validator(mode="after")
+    def _claims_name_learners(self) -> Self:
+        for claim in self.claims:
+            for name in {claim.better, claim.worse} - self.learners.keys():
+                raise unknown("learner", name, self.learners)
+            if claim.better == claim.worse:
+                raise ValueError("a claim needs two different learners")
+        return self
+
+
 class Study(Record):
     title: str = ""
     description: str = ""
@@ -66,6 +96,7 @@ class Study(Record):
     published: dict[str, tuple[float, ...]] = Field(default_factory=dict)
     """A paper's episode scores for some of the methods, to be shown beside ours."""
     matches: Matches | None = None
+    online: Online | None = None
 
     @field_validator("tasks", mode="before")
     @classmethod
@@ -91,6 +122,11 @@ class Study(Record):
             raise ValueError("a seed is listed twice")
         if len(set(map(str, self.tasks))) < len(self.tasks):
             raise ValueError("a task is listed twice; give each a label")
+        if self.online and (len(self.tasks) > 1 or not self.matches):
+            raise ValueError("online learners need one task, and matches")
+        names = [*self.online.learners, *self.online.generalists] if self.online else []
+        if len({*names, *self.methods}) < len(names) + len(self.methods):
+            raise ValueError("a learner has the name of another, or of a method")
         for name in self.published.keys() - self.methods.keys():
             raise unknown("published method", name, self.methods)
         return self
@@ -122,9 +158,9 @@ def jobs_of(study: Study, listings: list[Listing]) -> Iterator[Job]:
                 given = shared | {"seed": seed}
                 settings = configure(listing, method, given, preset)
                 command = training_command(settings, {"preset": preset} | given, task.options)
-                folder = Path(_slug(index, str(task)), _slug(number, label), f"seed-{seed}")
+                folder = Path(slug(index, str(task)), slug(number, label), f"seed-{seed}")
                 yield Job(index, label, settings.replace(command=command), "runs" / folder)
 
 
-def _slug(index: int, name: str) -> str:
+def slug(index: int, name: str) -> str:
     return f"{index + 1}-" + re.sub(r"\W+", "-", name)[-40:].strip("-")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from evo.studies.comparison.inference import bootstrap_interval, interquartile_m
 from evo.studies.comparison.report import Analysis
 from evo.studies.comparison.samples import Design, Pair, Sample
 from evo.studies.experiments.matches import matches_table, stored_rates
+from evo.studies.experiments.online import judged_claims, stored_careers
 from evo.studies.experiments.plan import Job, Study
 from evo.studies.reports.charts import bands, boxplots
 from evo.studies.reports.document import Block, Data, Report, Table
@@ -39,24 +40,39 @@ def study_report(
     scores = [float(champion_scores(result).mean()) for result in results]
     findings: list[str] = []
     blocks: list[Block] = []
+    careers = stored_careers(study, path)
+    frozen = {name: np.array([[*c.frozen.values()] for c in own]) for name, own in careers.items()}
     if study.matches:
-        rates, each = stored_rates(jobs, path), len(study.seeds)
-        labels = [f"{study.tasks[job.task]}, {job.method}" for job in jobs[::each]]
-        by_label = dict(zip(labels, np.split(rates, len(labels)), strict=True))
+        rates = stored_rates(jobs, path)
+        labels = [_prefix(study, job.task) + job.method for job in jobs[:: len(study.seeds)]]
+        by_label = dict(zip(labels, np.split(rates, len(labels)), strict=True)) | frozen
         scores, blocks = rates.mean(axis=1).tolist(), [matches_table(study.matches, by_label)]
+    for finding, evidence in judged_claims(study, careers) if study.online else ():
+        findings.append(finding)
+        blocks += evidence
     runs = list(map(_Run, jobs, folders, results, scores))
     pairs = {}
     for index, task in enumerate(study.tasks):
-        prefix = f"{task}: " * (len(study.tasks) > 1)
+        prefix = _prefix(study, index)
         groups = {
             method: [run for run in runs if run.job[:2] == (index, method)]
             for method in study.methods
         }
         means = {method: np.array([run.mean for run in own]) for method, own in groups.items()}
+        steps = {
+            method: np.mean([run.result.steps for run in own]) for method, own in groups.items()
+        }
+        if frozen:
+            best = max(frozen, key=lambda name: frozen[name].mean())
+            means[best], steps[best] = (
+                frozen[best].mean(axis=1),
+                np.mean([c.steps for c in careers[best]]),
+            )
+            findings.append(f"The best of the online learners, by its frozen tables, is: {best}.")
         analysis = Analysis.of([Sample(*entry) for entry in means.items()], _BY_RUN)
         pairs[str(task)] = analysis.pairs
         findings += [prefix + finding for finding in analysis.findings()]
-        blocks += [_methods_table(groups, means, prefix), *analysis.test_tables(prefix)]
+        blocks += [_methods_table(means, steps, prefix), *analysis.test_tables(prefix)]
         blocks += [_learning_curves(groups, prefix)]
         blocks += [boxplots(means, f"{prefix}Held-out mean of each run")]
         if study.published:
@@ -72,16 +88,17 @@ def study_report(
     return report, pairs
 
 
-def _methods_table(
-    groups: Mapping[str, list[_Run]], means: Mapping[str, Floats], prefix: str
-) -> Table:
+def _prefix(study: Study, task: int) -> str:
+    return f"{study.tasks[task]}: " * (len(study.tasks) > 1)
+
+
+def _methods_table(means: Mapping[str, Floats], steps: Mapping[str, Any], prefix: str) -> Table:
     rows = []
     for method, values in means.items():
         interval = " to ".join(map(number, bootstrap_interval([values], interquartile_mean, 0.95)))
         figures = (interquartile_mean(values), values.mean(), values.min(), values.max())
         middle, *others = map(number, figures)
-        steps = np.mean([run.result.steps for run in groups[method]])
-        rows.append((method, str(len(values)), middle, interval, *others, f"{steps:.3g}"))
+        rows.append((method, str(len(values)), middle, interval, *others, f"{steps[method]:.3g}"))
     return Table(
         f"{prefix}Held-out scores over training runs",
         ("Method", "Runs", "IQM", "95% interval", "Mean", "Lowest", "Highest", "Steps a run"),

@@ -1,5 +1,6 @@
 """What befalls a fighter: harm, ailments, boosts, entering and leaving, and the end of a turn."""
 
+from evo.engine.simd import copy_record
 from evo.game import State, below, compiled, compiled_apart
 from evo.tasks.combat.damage import has, perks
 from evo.tasks.combat.state import Side
@@ -123,9 +124,9 @@ def swap_in(state: State, book: Book, side: Side, member: int) -> None:
     leaving.substitute = leaving.status_turns = leaving.confusion = leaving.seeded = 0
     leaving.charged = leaving.shields = leaving.veteran = leaving.locked = leaving.bound = 0
     leaving.resting = leaving.acted = leaving.flinched = leaving.shielded = 0
-    state.spare[0] = side.team[0]
-    side.team[0] = side.team[member]
-    side.team[member] = state.spare[0]
+    copy_record(state.spare[0], side.team[0])
+    copy_record(side.team[0], side.team[member])
+    copy_record(side.team[member], state.spare[0])
 
     entering = side.team[0]
     entering.acted = True

@@ -1,5 +1,6 @@
 """What a side can know of the opposing fighter, and what it can expect of a duel with it."""
 
+from evo.engine.simd import copy_record
 from evo.game import State, Tables, compiled, compiled_apart
 from evo.tasks.combat.conditions import drift, part
 from evo.tasks.combat.damage import MEAN_ROLL, accuracy, damage, guard, has, perks
@@ -26,7 +27,7 @@ def picture_foe(state: State, tables: Tables) -> Fighter:
 
     Its likely attacks go to `state.guesses`, and the chance that it has each to `state.odds`.
     """
-    state.spare[0] = state.sides[1 - state.seat].team[0]
+    copy_record(state.spare[0], state.sides[1 - state.seat].team[0])
     foe = state.spare[0]
     habits, percent = tables.habits[foe.species], -(-100 * foe.health // foe.stats[0])
     percent -= percent == 100 and foe.health < foe.stats[0]

@@ -4,6 +4,7 @@ Both sides choose at once, which here is one after the other with nothing shown 
 first decides whether to switch, and if it stays, which move to use.
 """
 
+from evo.engine.simd import copy_record
 from evo.arrays import Flags
 from evo.game import State, Tables, below, compiled, compiled_apart
 from evo.tasks.combat.conditions import announce, swap_in, upkeep
@@ -40,7 +41,7 @@ def reset(state: State, tables: Tables) -> None:
     for side in state.sides:
         team = below(state, len(tables.teams))
         for member in range(TEAM):
-            side.team[member] = tables.fighters[tables.teams[team, member]]
+            copy_record(side.team[member], tables.fighters[tables.teams[team, member]])
         side.left = TEAM
     state.first = below(state, 2)
     _announce(state, tables.books[0], (True, True))

@@ -40,6 +40,8 @@ _SIDES = ("p1", "p2")
 _UNPARSED = {"win", "tie", "bigerror", *Player.MESSAGES_TO_IGNORE}
 
 logger = logging.getLogger(__name__)
+# poke-env warns of every log line that it does not know.
+_PARSER_LOGGER = logging.Logger("poke-env", logging.ERROR)
 
 
 class ShowdownArena(Arena):
@@ -118,7 +120,9 @@ def _player(policy: Policy) -> Player:
 def _battle(bridge: Bridge, players: list[Player], seed: int) -> tuple[str, int]:
     """The winning side, and the number of turns."""
     seed_globals(seed)
-    views = {side: Battle(f"battle-{FORMAT}-{seed}", side, logger, gen=5) for side in _SIDES}
+    views = {
+        side: Battle(f"battle-{FORMAT}-{seed}", side, _PARSER_LOGGER, gen=5) for side in _SIDES
+    }
     news = bridge.call("start", seed=seed)
     while not news["ended"]:
         choices = {

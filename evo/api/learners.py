@@ -1,0 +1,61 @@
+"""Let a tabular learner play from game to game, and save it as a player."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evo import tasks
+from evo.api.players import Opponents, Player, TaskOptions, against, find_player
+from evo.api.runs import out_folder
+from evo.learners.lesson import Learner
+from evo.learners.online import learn_online
+from evo.policies.policy import Policy
+from evo.studies.learning_report import learning_report
+from evo.studies.reports.document import Report
+from evo.studies.reports.files import write_report
+from evo.task import Scores
+from evo.training.command import command_line
+from evo.training.folder import RunFolder, check_free, create_folder
+from evo.training.seeds import Purpose, episode_seeds
+from evo.workers import Workers
+
+TEST_GAMES = 1000
+
+
+@dataclass(frozen=True)
+class Learned:
+    path: Path
+    policy: Policy
+    played: Scores
+    """The games that it learned from, in order."""
+    test: Scores
+    """The frozen tables' games on held-out seeds."""
+    report: Report
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+
+def learn(
+    task: str,
+    *,
+    options: TaskOptions | None = None,
+    opponent: Opponents = (),
+    init: Player | None = None,
+    out: str | Path | None = None,
+    jobs: int | None = None,
+    **settings: Any,
+) -> Learned:
+    """Learn by Q-learning or SARSA. docs/tanks.md lists the `settings`."""
+    learner, listing = Learner.checked(settings), against(tasks.load(task, options), opponent)
+    path, workers = out_folder(out, listing, learner.method), Workers.of(jobs)
+    check_free(path)
+    start = None if init is None else find_player(init, listing)
+    policy, played = learn_online(listing, learner, start)
+    create_folder(path, {RunFolder(path).policy.name: policy})
+    seeds = episode_seeds(Purpose.TEST, learner.seed, TEST_GAMES)
+    test = listing.arena.score(policy, seeds, listing.context, workers)
+    flags = {"task": task, "opponent": opponent, "init": init, **settings}
+    report = learning_report(policy, played, test, command_line("learn", flags, options or {}))
+    write_report(report, path)
+    return Learned(path, policy, played, test, report)

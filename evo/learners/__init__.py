@@ -1,0 +1,1 @@
+"""Tabular learners that improve from game to game, for any compiled game."""

@@ -1,0 +1,54 @@
+"""Command an army under fog of war, and destroy the enemy's headquarters."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from evo.listing import Listing
+from evo.policies.policy import TaskId
+from evo.records import Record
+from evo.task import Context
+from evo.tasks.tanks.game import TankArena, decisions
+from evo.tasks.tanks.lessons import LESSONS
+from evo.tasks.tanks.observations import BELIEFS, CONTINUOUS, STATES
+from evo.tasks.tanks.orders import STRATEGIES
+
+DEFAULTS: dict[str, Any] = {
+    "steps": 150_000_000,
+    "hidden": (),
+    "population": 64,
+    "episodes": 8,
+    "step": 0.5,
+    "validation_episodes": 800,
+    "test_episodes": 2000,
+    "anneal": {"population": 16, "episodes": 16, "step": 0.3},
+}
+_TREE = {"depth": 4, "population": 16, "episodes": 8, "chains": 4}
+
+
+class Options(Record):
+    commander: Literal["layered", "flat"] = Field(
+        "layered", description="layered picks a strategy and then an order, flat an order at once"
+    )
+    observations: Literal["continuous", "discrete"] = Field(
+        "continuous", description="the attributes as numbers, or as states"
+    )
+    profiler: bool = Field(False, description="also see the belief in each type of opponent")
+
+
+def listing(name: str, options: Options) -> Listing:
+    seen = CONTINUOUS if options.observations == "continuous" else tuple(STATES)
+    is_flat = options.commander == "flat"
+    identity = TaskId(name=name, options=options.model_dump(exclude_defaults=True))
+    arena = TankArena(decisions(seen + BELIEFS * options.profiler, flat=is_flat), identity)
+    players = arena.scripted_players()
+    unasked = {"fixed": dict.fromkeys(STRATEGIES, players["random"])} if is_flat else {}
+    return Listing(
+        arena=arena,
+        defaults=DEFAULTS | unasked | {"baseline": _TREE | unasked},
+        players=players,
+        rivals=tuple(players),
+        context=Context(opponents=tuple(players.values())),
+        method="es",
+        lessons=LESSONS,
+    )
