@@ -3,7 +3,6 @@
 python benchmarks/tanks.py fairness fixed profiler speed "evolve --task tanks --seed 1"
 """
 
-from evo.engine.simd import copy_record
 import sys
 import tempfile
 from time import perf_counter
@@ -14,6 +13,7 @@ import numpy as np
 import evo
 from evo import tasks
 from evo.engine.cache import kernel
+from evo.engine.simd import copy_record
 from evo.engine.stepper import Episode, Mover
 from evo.policies.parts import Tree
 from evo.tasks.tanks import world

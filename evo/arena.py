@@ -33,6 +33,8 @@ class Arena(ABC):
     decisions: Mapping[str, Decision]
     scripts: tuple[str, ...] = ()
     seats: int = 1
+    usual_episodes = 1000
+    """Of an evaluation."""
 
     @property
     def scales(self) -> Mapping[str, Scale]:
@@ -123,3 +125,26 @@ class Arena(ABC):
     def record(self, policy: Policy, seeds: Ints, context: Context) -> Diary:
         """Watch `policy` play the seeds in turn, until there is enough to learn from."""
         raise InputError(f"{self.id.name} has no decisions to watch.")
+
+
+class RealArena(Arena):
+    """The real game behind a simulated one. Each job starts a program of its own."""
+
+    worth_spreading: float
+    """Episodes; a worker takes seconds to start."""
+
+    def __init__(self, simulated: Arena) -> None:
+        self.id, self.interface, self.seats = simulated.id, simulated.interface, simulated.seats
+        self.decisions, self.scripts = simulated.decisions, simulated.scripts
+
+    def play(
+        self,
+        parts: Mapping[str, Part],
+        candidates: Floats,
+        seeds: Ints,
+        context: Context,
+        workers: Workers,
+    ) -> Scores:
+        if workers.width > 1 and len(seeds) >= self.worth_spreading:
+            return play_spread(self, parts, candidates, seeds, context, workers)[0]
+        return self.play_here(parts, candidates, seeds, context, 1)

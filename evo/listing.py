@@ -9,6 +9,7 @@ from evo.errors import InputError, look_up
 from evo.learners.lesson import Lesson
 from evo.policies.policy import Policy
 from evo.policy_tasks import FAMILIES, Architecture
+from evo.staging import Stage
 from evo.task import Context, Task
 
 
@@ -33,8 +34,10 @@ class Listing:
     """Where the task's author wants the search to begin."""
     lessons: Mapping[str, Lesson] = field(default_factory=dict)
     """For online learners, by the name of their layers."""
-    real: Callable[[], Arena] | None = None
-    """Opens the real game that this one imitates."""
+    real: Callable[[bool], Arena] | None = None
+    """Opens the real game that this one imitates, visibly or not."""
+    stage: Stage | None = None
+    """For replays."""
     families: Mapping[str, Callable[[Any, Architecture], Task]] = field(
         default_factory=FAMILIES.copy
     )
@@ -48,10 +51,10 @@ class Listing:
             self.arena.admit(rival)
         return replace(self, context=Context(opponents=tuple(rivals))) if rivals else self
 
-    def made_real(self) -> Self:
+    def made_real(self, visible: bool = False) -> Self:
         if self.real is None:
             raise InputError(f"{self.arena.id.name} imitates no real game. Drop --real.")
-        return replace(self, arena=self.real())
+        return replace(self, arena=self.real(visible))
 
     def player(self, player: Policy | str) -> Policy:
         return player if isinstance(player, Policy) else look_up("player", player, self.players)

@@ -40,6 +40,7 @@ def run_report(folder: RunFolder) -> Report:
         [*blocks, *_rules(policy), *training_curves(folder, settings)],
         {"Command": settings.command, "Seed": str(settings.seed), "Budget": budget},
         data,
+        {"Watch it play": folder.replay.name} if folder.replay.exists() else {},
     )
 
 

@@ -15,6 +15,7 @@ TaskSpec: TypeAlias = str | own.OwnTask
 
 BUILT_IN = {
     "dino": "dino",
+    "dino-chrome": "dino.chrome",
     "cartpole": "cartpole",
     "lineup": "battler.lineup",
     "battler": "battler.game",
@@ -24,7 +25,7 @@ BUILT_IN = {
     "combat": "combat",
     "tanks": "tanks",
 }
-GYMNASIUM_VIEWS = ("dino", "cartpole", "combat", "tanks")
+GYMNASIUM_VIEWS = ("dino", "dino-chrome", "cartpole", "combat", "tanks")
 WITH_PLAYERS = ("dino", "battler", "combat", "tanks")
 
 

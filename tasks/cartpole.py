@@ -1,9 +1,13 @@
 """Balance a pole on a cart, by the rules of Gymnasium's CartPole-v1."""
 
+from pathlib import Path
+
+import numpy as np
 from numpy import float32 as f32
 
 from evo.arrays import Singles
-from evo.engine.rollout import CompiledArena
+from evo.engine.filming import Cut, stage_for
+from evo.engine.rollout import CompiledArena, Film
 from evo.game import Game, Scale, State, Tables, compiled, uniform, write
 from evo.listing import Listing
 from evo.records import Record
@@ -69,6 +73,12 @@ class Options(Record):
     pass
 
 
+def _cut(film: Film) -> Cut:
+    tracks = {name: film.states[name] for name in ("position", "angle", "score")}
+    return Cut(np.arange(len(film.states)), tracks, {})
+
+
 def listing(name: str, options: Options) -> Listing:
     defaults = {"steps": 200_000_000, "target": GAME.max_steps, "episodes": 4}
-    return Listing(arena=CompiledArena(GAME), defaults=defaults)
+    stage = stage_for(Path(__file__).with_name("cartpole.js"), _cut)
+    return Listing(arena=CompiledArena(GAME), defaults=defaults, stage=stage)

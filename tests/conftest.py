@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from evo import cli
+from evo.errors import InputError
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -57,3 +58,15 @@ class Command:
         """In a process of its own."""
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         return subprocess.Popen([sys.executable, "-m", "evo", *line.split()], **pipes)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """The module `evo.browser`, if it can work here."""
+    try:
+        from evo import browser
+
+        browser.find_browser()
+    except InputError as error:
+        pytest.skip(str(error))
+    return browser

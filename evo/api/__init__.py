@@ -15,6 +15,7 @@ from evo.api.lineups import (
     resume_mining,
 )
 from evo.api.players import Evaluation, evaluate, load
+from evo.api.replays import Replay, export, watch
 from evo.api.runs import Run, anneal, evolve, report, resume
 from evo.api.searches import SearchResult, resume_search, search
 from evo.api.studies import StudyResult, resume_study, study
@@ -41,6 +42,7 @@ __all__ = [
     "Odds",
     "Optimum",
     "Policy",
+    "Replay",
     "Run",
     "Scale",
     "SearchResult",
@@ -56,6 +58,7 @@ __all__ = [
     "describe_tasks",
     "evaluate",
     "evolve",
+    "export",
     "fight",
     "function",
     "learn",
@@ -72,5 +75,6 @@ __all__ = [
     "setup",
     "study",
     "uniform",
+    "watch",
     "write",
 ]

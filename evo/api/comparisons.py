@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evo.api.baselines import baseline_for
-from evo.api.players import Opponents, Player, TaskOptions, fresh_seeds, seat_all
+from evo.api.players import Opponents, Player, TaskOptions, fresh_seeds, name_all, seat_all
 from evo.arrays import Ints
 from evo.errors import InputError
 from evo.listing import Listing
@@ -47,7 +47,7 @@ def compare(
     options: TaskOptions | None = None,
     opponent: Opponents = (),
     real: bool = False,
-    episodes: int = 1000,
+    episodes: int | None = None,
     seed: int = 0,
     paired: bool | None = None,
     lower_is_better: bool = False,
@@ -68,7 +68,7 @@ def compare(
         raise InputError(f"Invalid alpha: must lie between 0 and 0.5 (got {alpha}).")
     if out:
         check_free(Path(out))
-    named = _named(entrants)
+    named = _named([e if isinstance(e, Policy) else fspath(e) for e in entrants])
     kinds = {_is_score_file(member) for entrant in named for member in entrant.members}
     if len(kinds) != 1:
         raise InputError("Give players or score files, not both. evo evaluate --json makes a file.")
@@ -78,21 +78,23 @@ def compare(
         files = {name: [Path(str(member)) for member in members] for name, members in named}
         samples, design, notes = from_files(files, Roles(column, by, tuple(ids)), paired)
     else:
-        workers, seeds = Workers.of(jobs), fresh_seeds(seed, episodes)
+        workers = Workers.of(jobs)
+        fresh_seeds(seed, 1 if episodes is None else episodes)  # before a tree is trained
         if len(named) == 1 and len(named[0].members) == 1:
             tree = baseline_for(named[0].members[0], task, workers)
             named.append(_Entrant("tree baseline", [tree]))
         players = [member for entrant in named for member in entrant.members]
         seated = seat_all(players, task, options, opponent, real)
+        seeds = fresh_seeds(seed, episodes or seated[1].arena.usual_episodes)
         samples, design = _from_players(named, seated, seeds, workers, paired)
         flags |= {
             "task": task if isinstance(task, str) else None,
             "opponent": opponent,
             "real": real,
-            "episodes": episodes,
+            "episodes": len(seeds),
             "seed": seed,
         }
-        provenance["Episode seeds"] = f"{episodes:,} from {seeds[0]} on"
+        provenance["Episode seeds"] = f"{len(seeds):,} from {seeds[0]} on"
     analysis = Analysis.of(samples, replace(design, alpha=alpha, lower_is_better=lower_is_better))
     words = [*map(flag_text, entrants), *(word for name in ids for word in ("--id", name))]
     flags["lower_is_better"] = lower_is_better
@@ -109,25 +111,18 @@ def compare(
 
 
 def _named(entrants: Sequence[Player]) -> list[_Entrant]:
-    """Each gets the shortest name that tells it from the others."""
-    entrants = [e if isinstance(e, Policy) else fspath(e) for e in entrants]
-    stems = [Path(entrant).stem for entrant in entrants if not isinstance(entrant, Policy)]
-    named: list[_Entrant] = []
-    for number, entrant in enumerate(entrants, 1):
-        members: list[Player] = [entrant]
-        if isinstance(entrant, Policy):
-            name = f"policy {number}"
-        elif "=" in str(entrant)[1:] and not Path(entrant).exists():
-            cut = str(entrant).index("=", 1)
-            name, pattern = str(entrant)[:cut], str(entrant)[cut + 1 :]
-            members = [*sorted(glob.glob(str(Path(pattern).expanduser())))] or [pattern]  # noqa: PTH207
-        else:
-            path = Path(entrant)
-            is_unique = stems.count(path.stem) == 1 and path.stem not in ("policy", "")
-            name = (path.name if path.is_dir() else path.stem) if is_unique else str(entrant)
-        taken = any(earlier.name == name for earlier in named)
-        named.append(_Entrant(f"{name} ({number})" if taken else name, members))
-    return named
+    groups: dict[int, _Entrant] = {}
+    for index, entrant in enumerate(entrants):
+        text = "" if isinstance(entrant, Policy) else fspath(entrant)
+        if "=" in text[1:] and not Path(text).exists():
+            name, pattern = text[: (cut := text.index("=", 1))], text[cut + 1 :]
+            members = sorted(glob.glob(str(Path(pattern).expanduser())))  # noqa: PTH207
+            groups[index] = _Entrant(name, [*members] or [pattern])
+    names = name_all(entrants, {index: group.name for index, group in groups.items()})
+    return [
+        _Entrant(name, groups[index].members if index in groups else [entrant])
+        for index, (name, entrant) in enumerate(zip(names, entrants, strict=True))
+    ]
 
 
 def _is_score_file(member: Player) -> bool:

@@ -8,6 +8,7 @@ from time import monotonic, perf_counter
 from typing import Any, NamedTuple
 
 from evo.api.players import fresh_seeds
+from evo.api.replays import new_file, write_replay
 from evo.errors import InputError
 from evo.studies.lineups import balance as balancing
 from evo.studies.lineups.balance_report import NEW_TABLE, balance_report
@@ -15,12 +16,14 @@ from evo.studies.lineups.mining import Miner, Mining
 from evo.studies.lineups.mining_report import mining_report
 from evo.studies.lineups.odds import Odds, best_order
 from evo.studies.lineups.ranking import rank
+from evo.studies.replay.page import replay_page
 from evo.studies.reports.document import Report
 from evo.studies.reports.files import write_report
 from evo.tasks.battler.lineup_files import join_names, parse_lineup, read_lineups
 from evo.tasks.battler.lineup_space import Constraints
 from evo.tasks.battler.narration import narrate
 from evo.tasks.battler.ring import Ring
+from evo.tasks.battler.scenes import SCRIPT, fight_take
 from evo.tasks.battler.unit_table import UnitTable
 from evo.training.command import command_line
 from evo.training.folder import check_free, create_folder, free_path, locked
@@ -85,9 +88,13 @@ def fight(
     fights: int = 100_000,
     seed: int = 0,
     order: bool = False,
+    watch: str | Path | None = None,
     jobs: int | None = None,
 ) -> FightResult:
-    """The odds of two lineups of unit names. With `order`, also the first one's best order."""
+    """The odds of two lineups of unit names. With `order`, also the first one's best order.
+
+    `watch` is a new .html or .gif file for a replay of the first fight.
+    """
     roster, seeds = UnitTable(units, columns).roster, fresh_seeds(seed, fights, "fights")
     ours, theirs = parse_lineup(first, roster), parse_lineup(second, roster)
     ring = Ring.of(roster, Workers.of(jobs))
@@ -97,6 +104,10 @@ def fight(
     if order:
         best = best_order(ring, ours, theirs, seed)
         reordered = roster.names(best), Odds.of(ring.duel(best, theirs, seeds))
+    if watch:
+        takes = {"A": fight_take(ring, roster, ours, theirs, int(seeds[0]))}
+        caption = f"The first fight of seed {seed}. A win scores 1, and a tie a half."
+        write_replay(replay_page("A fight", caption, SCRIPT, takes), new_file(watch, "", ""))
     log = list(narrate(events, roster, int(margins[0])))
     return FightResult(Odds.of(margins), seconds, log, reordered, roster.notes)
 

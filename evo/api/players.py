@@ -72,6 +72,7 @@ def seat_all(
     options: TaskOptions | None,
     opponent: Opponents = (),
     real: bool = False,
+    visible: bool = False,
 ) -> tuple[list[Policy], Listing]:
     """The players, and where they are to play: on `task`, or else on the first one's own."""
     listing = (
@@ -96,11 +97,27 @@ def seat_all(
             logger.info("The task has changed since a policy was trained.")
         listing.arena.admit(policy)
     listing = against(listing, opponent)
-    return policies, listing.made_real() if real else listing
+    return policies, listing.made_real(visible) if real or visible else listing
 
 
 def against(listing: Listing, opponent: Opponents) -> Listing:
     return listing.against([find_player(rival, listing) for rival in as_list(opponent)])
+
+
+def name_all(players: Sequence[Player], given: Mapping[int, str] | None = None) -> list[str]:
+    """Each gets the shortest name that tells it from the others, unless it is `given` one."""
+    stems = [Path(player).stem for player in players if not isinstance(player, Policy)]
+    names: list[str] = []
+    for index, player in enumerate(players):
+        name = f"policy {index + 1}"
+        if given and index in given:
+            name = given[index]
+        elif not isinstance(player, Policy):
+            path = Path(player)
+            is_unique = stems.count(path.stem) == 1 and path.stem not in ("policy", "")
+            name = (path.name if path.is_dir() else path.stem) if is_unique else fspath(player)
+        names.append(f"{name} ({index + 1})" if name in names else name)
+    return names
 
 
 def as_list(players: Opponents) -> list[Player]:
@@ -121,17 +138,20 @@ def evaluate(
     options: TaskOptions | None = None,
     opponent: Opponents = (),
     real: bool = False,
-    episodes: int = 1000,
+    visible: bool = False,
+    episodes: int | None = None,
     seed: int = 0,
     jobs: int | None = None,
     cluster: str | None = None,
 ) -> Evaluation:
     """Play fresh episodes. Players with the same `seed` meet the same ones.
 
-    With `real`, they are played in the real game that the task imitates.
+    With `real`, they are played in the real game that the task imitates, and with `visible`
+    in a window at its own speed. There are 1,000 by default, but fewer in a browser.
     """
-    seeds, workers = fresh_seeds(seed, episodes), Workers.of(jobs, cluster)
-    (policy,), listing = seat_all([player], task, options, opponent, real)
+    workers = Workers.of(jobs, cluster)
+    (policy,), listing = seat_all([player], task, options, opponent, real, visible)
+    seeds = fresh_seeds(seed, listing.arena.usual_episodes if episodes is None else episodes)
     listing.arena.prepare(policy.parts, listing.context)
     started = perf_counter()
     scores = listing.arena.score(policy, seeds, listing.context, workers)

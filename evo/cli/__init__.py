@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import typer
 
-from evo.cli import comparing, experiments, learners, lineups, players, training
+from evo.cli import comparing, experiments, learners, lineups, players, replays, training
 from evo.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -21,6 +21,7 @@ for command in (
     *training.COMMANDS,
     *learners.COMMANDS,
     *players.COMMANDS,
+    *replays.COMMANDS,
     *comparing.COMMANDS,
     *experiments.COMMANDS,
     *lineups.COMMANDS,

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import evo
-from evo.cli.flags import Jobs, Json, Opponent, Real, Set, Units, task_options
+from evo.cli.flags import Episodes, Jobs, Json, Opponent, Real, Set, Units, task_options
 
 
 def compare(
@@ -19,7 +19,7 @@ def compare(
     units: Units = None,
     opponent: Opponent = None,
     real: Real = False,
-    episodes: Annotated[int, Option(help="Games for each player.")] = 1000,
+    episodes: Episodes = None,
     seed: Annotated[int, Option(help="Picks the games.")] = 0,
     paired: Annotated[
         bool | None, Option("--paired/--unpaired", help="By default as the data allows.")

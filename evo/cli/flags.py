@@ -33,6 +33,9 @@ Units = Annotated[Path | None, Option(help="A unit table; short for --set units=
 Seed = Annotated[int | None, Option(help="Fixes the result; 0 by default.")]
 Out = Annotated[Path | None, Option(help="A new folder; by default under runs/.")]
 Init = Annotated[str | None, Option(metavar="PLAYER", help="Start from this player.")]
+OwnTask = Annotated[str | None, Option(help="By default the player's own.")]
+PlayerName = Annotated[str, Argument(help="A run folder, a policy file or a built-in player.")]
+Episodes = Annotated[int | None, Option(help="Games to play; 1,000, or fewer in a browser.")]
 RunPath = Annotated[Path, Argument(help="A run folder.")]
 
 

@@ -59,6 +59,9 @@ def fight(
     fights: Annotated[int, Option(help="How many to play.")] = 100_000,
     log: Annotated[bool, Option("--log", help="Tell the first fight, blow by blow.")] = False,
     order: Annotated[bool, Option("--order", help="Find the first lineup's best order.")] = False,
+    watch: Annotated[
+        Path | None, Option(metavar="FILE", help="Replay the first fight, as .html or .gif.")
+    ] = None,
     json: Json = False,
     **given: Any,
 ) -> None:
@@ -67,7 +70,9 @@ def fight(
     from evo.tasks.battler.lineup_files import join_names
 
     with monitoring():
-        result = evo.fight(first, second, fights=fights, order=order, **_keywords(given))
+        result = evo.fight(
+            first, second, fights=fights, order=order, watch=watch, **_keywords(given)
+        )
     if json:
         figures = _figures(result.odds) | {"seconds": result.seconds, "notes": result.notes}
         if result.best_order:
@@ -75,6 +80,7 @@ def fight(
                 "units": result.best_order[0],
                 **_figures(result.best_order[1]),
             }
+        figures |= {"replay": watch} if watch else {}
         print_json(figures | ({"log": result.log} if log else {}))
         return
     print(*result.notes, *(result.log if log else ()), *_in_words(result.odds), sep="\n")

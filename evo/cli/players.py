@@ -5,17 +5,33 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 import evo
-from evo.cli.flags import Cluster, Jobs, Json, Opponent, Real, Set, Units, pairs, task_options
+from evo.cli.flags import (
+    Cluster,
+    Episodes,
+    Jobs,
+    Json,
+    Opponent,
+    OwnTask,
+    PlayerName,
+    Real,
+    Set,
+    Units,
+    pairs,
+    task_options,
+)
 
 
 def evaluate(
-    player: Annotated[str, Argument(help="A run folder, a policy file or a built-in player.")],
-    task: Annotated[str | None, Option(help="By default the player's own.")] = None,
+    player: PlayerName,
+    task: OwnTask = None,
     options: Set = None,
     units: Units = None,
     opponent: Opponent = None,
     real: Real = False,
-    episodes: Annotated[int, Option(help="Games to play.")] = 1000,
+    visible: Annotated[
+        bool, Option("--visible", help="--real in a window, at real speed.")
+    ] = False,
+    episodes: Episodes = None,
     seed: Annotated[int, Option(help="Picks the games.")] = 0,
     jobs: Jobs = None,
     cluster: Cluster = None,
@@ -32,6 +48,7 @@ def evaluate(
             options=task_options(options, units),
             opponent=opponent or (),
             real=real,
+            visible=visible,
             episodes=episodes,
             seed=seed,
             jobs=jobs,

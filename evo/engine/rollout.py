@@ -73,16 +73,14 @@ class CompiledArena(Arena):
         rows = self._run(policy.parts, policy.vector[None], seeds, context, 1, room)[1]
         return _diary(rows)
 
-    def film(self, policy: Policy, seed: int, context: Context, most_steps: int) -> Film:
-        """One episode, of which the first `most_steps` are recorded."""
+    def film(self, policy: Policy, seed: int, context: Context) -> Film:
         self.admit(policy)
-        seeds, states = np.array([seed]), np.zeros(most_steps + 1, self.game.state_dtype)
-        played = self._run(policy.parts, policy.vector[None], seeds, context, 1, most_steps, states)
-        scores, rows = played[0], played[1][played[1][:, 0] < most_steps]
-        seat = int(self.seating(seeds, len(context.opponents)).argmin())
-        return Film(
-            states[: scores.steps + 1], seat, rows[:, 0].astype(np.int64), _diary(rows), scores
-        )
+        episode = (policy.parts, policy.vector[None], np.array([seed]), context, 1)
+        steps = self._run(*episode, diary_rows=1)[0].steps
+        states = np.zeros(steps + 1, self.game.state_dtype)
+        scores, rows = self._run(*episode, steps, states)
+        seat = int(self.seating(episode[2], len(context.opponents)).argmin())
+        return Film(states, seat, rows[:, 0].astype(np.int64), _diary(rows), scores)
 
     def _run(
         self,

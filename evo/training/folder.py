@@ -37,8 +37,8 @@ class Result(Record):
     remark: str
 
 
-def free_path(parent: Path, stem: str) -> Path:
-    names = (stem if number == 1 else f"{stem}-{number}" for number in itertools.count(1))
+def free_path(parent: Path, stem: str, suffix: str = "") -> Path:
+    names = (stem + f"-{number}" * (number > 1) + suffix for number in itertools.count(1))
     return next(parent / name for name in names if not (parent / name).exists())
 
 
@@ -89,6 +89,7 @@ class RunFolder:
         self.policy = self.path / "policy.json"
         self.checkpoint = self.path / "checkpoint.npz"
         self.result = self.path / "result.json"
+        self.replay = self.path / "replay.html"
         self.report = self.path / "report.html"
 
     def create(self, training: Training) -> None:

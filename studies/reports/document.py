@@ -55,6 +55,8 @@ class Report:
     provenance: dict[str, str] = field(default_factory=dict)
     """What it takes to reproduce the report."""
     data: Sequence[Data] = ()
+    links: dict[str, str] = field(default_factory=dict)
+    """Files beside the page, by their captions."""
 
     @property
     def tables(self) -> list[Table]:

@@ -21,7 +21,7 @@ FIRST_UNIT = 2  # Units 0 and 1 stand off the board, and hold each side's tribe 
 POOL = FIRST_UNIT + 2 * BOARD + MAX_SUMMONS
 EMPTY = -1
 
-ENTERS, STRIKES, HARMED, SHIELDED, DIES, ACTS, BUFFED, GRANTED = range(8)
+ENTERS, STRIKES, HARMED, SHIELDED, DIES, ACTS, BUFFED, GRANTED, PLACED = range(9)
 TAUNT, SHIELD, POISON, WINDFURY, CLEAVE, REBORN = map(int, Keyword)
 
 _FIELDS: dict[str, DTypeLike] = {

@@ -205,4 +205,5 @@ def _summon(fight: Fight, tables: FightTables, source: int, kind: int, is_rebirt
         fallen = fight.fallen[index] & 255
         fight.grave[fallen] += (fight.side[fallen] == side) & (fight.grave[fallen] >= gap)
     note(fight, tables, board.ENTERS, unit, side, kind, fight.health[unit])
+    note(fight, tables, board.PLACED, unit, side, gap, fight.keywords[unit])
     alert_side(fight, side, FRIEND_SUMMON, unit)

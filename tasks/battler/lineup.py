@@ -14,10 +14,12 @@ from evo.policies.interface import Interface
 from evo.policies.parts import Part, Point
 from evo.policies.policy import Policy, TaskId
 from evo.policy_tasks import Architecture
+from evo.staging import Stage, Take
 from evo.task import Context, Scores, Task
 from evo.tasks.battler.lineup_files import Mixture, read_lineups
 from evo.tasks.battler.lineup_space import Constraints, LineupSpace, as_lineup
 from evo.tasks.battler.ring import Lineup, Ring, points
+from evo.tasks.battler.scenes import SCRIPT, fight_take
 from evo.tasks.battler.unit_table import TableOptions
 from evo.workers import Workers
 
@@ -63,6 +65,13 @@ class LineupArena(Arena):
         ring = replace(self.ring, workers=Workers(jobs))
         values = against(ring, candidates.astype(np.int64), self.opponents, seeds)
         return Scores(values, values.size, {})
+
+    def shoot(self, policy: Policy, seed: int, context: Context) -> Take:
+        pair = (
+            as_lineup(policy.vector),
+            self.opponents.lineups[self.opponents.draw(np.array([seed]))[0]],
+        )
+        return fight_take(self.ring, self.space.roster, *pair, seed)
 
     def _misfits(self, policy: Policy) -> Iterator[str]:
         lineup = as_lineup(policy.vector)
@@ -114,7 +123,11 @@ def strong_field(ring: Ring, space: LineupSpace) -> Mixture:
 def listing_for(ring: Ring, space: LineupSpace, opponents: Mixture, identity: TaskId) -> Listing:
     arena = LineupArena(ring, space, opponents, identity)
     return Listing(
-        arena=arena, defaults=DEFAULTS, method="genetic", families={"lineup": LineupTask}
+        arena=arena,
+        defaults=DEFAULTS,
+        method="genetic",
+        families={"lineup": LineupTask},
+        stage=Stage(SCRIPT, LineupArena.shoot),
     )
 
 

@@ -50,7 +50,8 @@ def _fight_kernel() -> Kernel:
         while start < margins.size:
             row, column = divmod(start, columns)
             for _ in range(min(BLOCK, margins.size - start)):
-                fight.seed, fight.draws = _broadcast(seeds, row, column), 0
+                luck = _broadcast(seeds, row, column)
+                fight.seed, fight.draws = luck, luck >> 32  # The full game starts further on.
                 first = lineups[_broadcast(firsts, row, column)]
                 second = lineups[_broadcast(seconds, row, column)]
                 margins[row, column] = fights.play(fight, tables, first, second)

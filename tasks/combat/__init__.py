@@ -7,6 +7,7 @@ from pydantic import Field
 
 from evo.arena import Arena
 from evo.engine.rollout import CompiledArena
+from evo.errors import InputError
 from evo.fingerprint import fingerprint
 from evo.listing import Listing
 from evo.policies.policy import TaskId
@@ -14,6 +15,7 @@ from evo.records import Record
 from evo.task import Context
 from evo.tasks.combat.game import GAMES
 from evo.tasks.combat.roster import BUILT_IN, read_roster
+from evo.tasks.combat.scenes import stage
 from evo.tasks.combat.tables import Catalog
 
 SHOWDOWN = "showdown"
@@ -65,7 +67,9 @@ def listing(name: str, options: Options) -> Listing:
     arena = CompiledArena(game, identity, tables)
     players = arena.scripted_players()
 
-    def real() -> Arena:
+    def real(visible: bool) -> Arena:
+        if visible:
+            raise InputError("Showdown's simulator has no window. Drop --visible.")
         from evo.tasks.combat.showdown.arena import ShowdownArena
 
         return ShowdownArena(arena)
@@ -78,4 +82,5 @@ def listing(name: str, options: Options) -> Listing:
         context=Context(opponents=(players["heuristic"],)),
         method="es",
         real=real,
+        stage=stage(catalog),
     )

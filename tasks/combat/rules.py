@@ -4,8 +4,8 @@ Both sides choose at once, which here is one after the other with nothing shown 
 first decides whether to switch, and if it stays, which move to use.
 """
 
-from evo.engine.simd import copy_record
 from evo.arrays import Flags
+from evo.engine.simd import copy_record
 from evo.game import State, Tables, below, compiled, compiled_apart
 from evo.tasks.combat.conditions import announce, swap_in, upkeep
 from evo.tasks.combat.damage import priority, speed

@@ -14,6 +14,7 @@ from evo.records import Record
 from evo.tasks.dino import observations
 from evo.tasks.dino.game import GAME
 from evo.tasks.dino.players import PAPER_THRESHOLD, PLAYERS
+from evo.tasks.dino.scenes import STAGE
 from evo.tasks.dino.thresholds import ThresholdTask
 
 _GAMES = {
@@ -93,5 +94,6 @@ def listing(name: str, options: Options) -> Listing:
         players=PLAYERS,
         rivals=tuple(PLAYERS),
         method="anneal",
+        stage=STAGE,
         families=FAMILIES | {"thresholds": ThresholdTask},
     )

@@ -9,8 +9,7 @@ GAME = Game(
     fields=rules.FIELDS,
     observations=observations.OBSERVATIONS,
     actions=rules.ACTIONS,
-    # A score of 50,000. With the whole course known in advance, the best of 300 was 30,606.
-    max_steps=200_000,
+    max_steps=rules.MOST_FRAMES,
     reset=rules.reset,
     observe=observations.observe,
     step=rules.step,

@@ -19,6 +19,8 @@ TALL_BOX, LOW_BOX = (f32(64), f32(69)), (f32(88), f32(42))
 # In tenths of a pixel, which gives the same y as the original's float64 in every reachable state.
 LAUNCH, GRAVITY, DIVING_GRAVITY, FIRST_JUMP_GRAVITY = f32(170), f32(11), f32(44), f32(170)
 FRAME_SCORE, SCORE_PER_SPEED, START_SPEED = f32(0.25), f32(100), f32(10)
+# A score of 50,000. With the whole course known in advance, the best of 300 was 30,606.
+MOST_FRAMES = 200_000
 LAST_MARK = 670
 GONE = f32(-1000)
 

@@ -12,6 +12,7 @@ from evo.tasks.tanks.game import TankArena, decisions
 from evo.tasks.tanks.lessons import LESSONS
 from evo.tasks.tanks.observations import BELIEFS, CONTINUOUS, STATES
 from evo.tasks.tanks.orders import STRATEGIES
+from evo.tasks.tanks.scenes import STAGE
 
 DEFAULTS: dict[str, Any] = {
     "steps": 150_000_000,
@@ -51,4 +52,5 @@ def listing(name: str, options: Options) -> Listing:
         context=Context(opponents=tuple(players.values())),
         method="es",
         lessons=LESSONS,
+        stage=STAGE,
     )

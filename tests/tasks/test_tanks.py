@@ -61,7 +61,7 @@ def test_the_visible_cells_are_those_within_sight():
 
 def test_nothing_under_the_fog_is_observed():
     watcher, rng = Mover(ARENA, PLAYERS["aggressive"]), np.random.default_rng(0)
-    film = ARENA.film(PLAYERS["aggressive"], 0, facing("resource"), 10_000)
+    film = ARENA.film(PLAYERS["aggressive"], 0, facing("resource"))
     for record in film.states[film.states["seat"] == 0][:, None]:
         expected = watcher.choose(record), watcher.seen.tolist()
         enemy = record["armies"][0, 1]

@@ -9,7 +9,8 @@ from evo.game import Game
 from evo.listing import Listing
 from evo.task import Context
 from evo.tasks.battler.game import observations, rules, scripts
-from evo.tasks.battler.game.catalog import catalog
+from evo.tasks.battler.game.catalog import catalog, with_merged_units
+from evo.tasks.battler.game.scenes import stage
 from evo.tasks.battler.unit_table import TableOptions
 
 GAME = Game(
@@ -68,5 +69,6 @@ def listing(name: str, options: Options) -> Listing:
         defaults=defaults,
         players=players,
         rivals=("greedy", "smart", "random"),  # mcts takes too long to play after every run
+        stage=stage(with_merged_units(roster) if options.merge else roster),
         context=Context(opponents=(greedy,)),
     )

@@ -45,6 +45,12 @@ def _seek(state: State, purpose: int) -> None:
 
 
 @compiled
+def fight_draws(round_number: int, index: int) -> int:
+    """The fights take theirs from the end of the combat's."""
+    return ((round_number + 1) * (SEATS + 1) << 16) - 1 - (index + 1) * 8000
+
+
+@compiled
 def reset(state: State, tables: Catalog) -> None:
     for seat in range(SEATS):
         player = state.players[seat]
@@ -124,10 +130,7 @@ def _combat(state: State, tables: Catalog) -> None:
         # An odd player out meets a copy of another's field, whose owner takes no part.
         is_copy = index + 1 == count
         first, second = order[index], order[0 if is_copy else index + 1]
-        state.fight.seed, state.fight.draws = (
-            state.seed,
-            (state.draws | 0xFFFF) - (index + 1) * 8000,
-        )
+        state.fight.seed, state.fight.draws = state.seed, fight_draws(state.round, index)
         fields = state.players[first].field, state.players[second].field
         margin = fights.play(state.fight, tables.fights, *fields)
         damage = margin + np.sign(margin) * state.players[first if margin > 0 else second].level

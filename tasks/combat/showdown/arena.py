@@ -7,18 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from evo.arena import Arena
+from evo.arena import Arena, RealArena
 from evo.arrays import Floats, Ints
 from evo.errors import InputError, needing_extra
 from evo.policies.parts import Part, Script
 from evo.policies.policy import Policy
 from evo.randomness import borrowed_globals, seed_globals
-from evo.spreading import play_spread
 from evo.task import Context, Scores
 from evo.tasks.combat.showdown.node import Bridge, Stopped, node_command
 from evo.tasks.combat.showdown.player import FORMAT, PolicyPlayer
 from evo.tasks.combat.showdown.roster import showdown_catalog
-from evo.workers import Workers
 
 with needing_extra("showdown"):
     from poke_env.battle import Battle
@@ -30,7 +28,6 @@ with needing_extra("showdown"):
     )
 
 SECONDS_A_BATTLE = 60.0
-WORTH_SPREADING = 100  # battles; a worker takes seconds to start
 STOCK_PLAYERS: dict[str, Callable[..., Player]] = {
     "random": RandomPlayer,
     "max-power": MaxBasePowerPlayer,
@@ -44,35 +41,18 @@ logger = logging.getLogger(__name__)
 _PARSER_LOGGER = logging.Logger("poke-env", logging.ERROR)
 
 
-class ShowdownArena(Arena):
-    seats = 2
+class ShowdownArena(RealArena):
+    worth_spreading = 100
 
     def __init__(self, simulated: Arena) -> None:
+        super().__init__(simulated)
         node_command(Path())  # so that what is missing is named before any work
         showdown_catalog()
-        self.id, self.interface = simulated.id, simulated.interface
-        self.decisions, self.scripts = simulated.decisions, simulated.scripts
 
     def prepare(self, parts: Mapping[str, Part], context: Context) -> None:
         blank = self.policy(parts, np.zeros(sum(part.size for part in parts.values())))
         for policy in (blank, *context.opponents):
             _player(policy)
-
-    def play(
-        self,
-        parts: Mapping[str, Part],
-        candidates: Floats,
-        seeds: Ints,
-        context: Context,
-        workers: Workers,
-    ) -> Scores:
-        if workers.width > 1 and len(seeds) >= WORTH_SPREADING:
-            scores = play_spread(self, parts, candidates, seeds, context, workers)[0]
-        else:
-            scores = self.play_here(parts, candidates, seeds, context, 1)
-        if lost := int(scores.metrics["timed_out"].sum()):
-            logger.warning("%d battles did not end in time, and count as not won.", lost)
-        return scores
 
     def play_here(
         self,
@@ -99,6 +79,7 @@ class ShowdownArena(Arena):
                         wins[row, column], turns = winner == _SIDES[seat], turns + length
                 except Stopped:
                     timed_out[row, column] = 1
+                    logger.warning("The battle with seed %d timed out, and is not won.", seed)
         return Scores(wins, turns, {"win_rate": wins, "timed_out": timed_out})
 
 

@@ -1,0 +1,75 @@
+"""A policy as plain lists, in the one form that all exports are made from.
+
+A network rates each of its `rows` of inputs, and a tree or a table picks one of its `ratings`.
+Either way there is then one number for each of the part's `actions`, and the highest legal wins.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evo.arrays import Floats
+from evo.errors import InputError
+from evo.policies.parts import Layer, Network, Reader, Table, Tree
+from evo.policies.policy import Policy
+
+Blueprint: TypeAlias = dict[str, Any]
+
+
+def blueprint(policy: Policy) -> Blueprint:
+    interface = policy.interface
+    places = {name: index for index, name in enumerate(interface.observations)}
+    decisions = [
+        {
+            "name": name,
+            "kind": part.kind,
+            "actions": [interface.actions.index(action) for action in part.actions],
+            **_contents(part, values, [places[seen] for seen in part.observations]),
+        }
+        for name, (part, values) in policy.pieces().items()
+        if isinstance(part, Reader)
+    ]
+    if not decisions:
+        raise InputError(f"Only networks, trees and tables can be exported, not a {policy}.")
+    return interface.model_dump(mode="json") | {"task": policy.task.name, "decisions": decisions}
+
+
+def _contents(part: Reader, values: Floats, inputs: list[int]) -> dict[str, Any]:
+    if isinstance(part, Network):
+        return _network(part, values, inputs)
+    if isinstance(part, Table):
+        ratings = _singles(values.reshape(-1, len(part.actions)))
+        return {"inputs": inputs, "counts": list(part.states.values()), "ratings": ratings}
+    return _tree(part, values, inputs)
+
+
+def _network(network: Network, values: Floats, inputs: list[int]) -> dict[str, Any]:
+    layers, rows = network.layers(values), (-1, network.shape[0])
+    if network.threshold is not None:  # The first action's rating is that constant.
+        weights, biases = layers[-1]
+        layers[-1] = Layer(
+            np.insert(weights, 0, 0, axis=1), np.insert(biases, 0, network.threshold)
+        )
+    return {
+        "rows": np.reshape(inputs, rows).tolist(),
+        "centers": _singles(np.reshape([entry.center for entry in network.inputs], rows)),
+        "gains": _singles(np.reshape([1 / entry.spread for entry in network.inputs], rows)),
+        "activation": network.activation,
+        "layers": [{"weights": _singles(w.T), "biases": _singles(b)} for w, b in layers],
+    }
+
+
+def _tree(tree: Tree, values: Floats, inputs: list[int]) -> dict[str, Any]:
+    tests, leaves = np.split(values, [2 * tree.tests])
+    ratings = leaves if tree.output_leaves else np.eye(len(tree.actions))[leaves.astype(int)]
+    return {
+        "inputs": [inputs[int(index)] for index in tests[::2]],
+        "thresholds": _singles(tests[1::2]),
+        "ratings": _singles(ratings.reshape(tree.tests + 1, -1)),
+    }
+
+
+def _singles(values: ArrayLike) -> Any:
+    """In the fewest digits that give the engine's float32 values."""
+    return np.asarray(values, np.float32).astype(str).astype(np.float64).tolist()

@@ -1,0 +1,148 @@
+"""A blueprint as an ONNX model that takes a batch of observations."""
+
+import json
+from itertools import accumulate, count
+from operator import mul
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evo.errors import needing_extra
+from evo.exporting.blueprint import Blueprint
+
+with needing_extra("onnx"):
+    from onnx import TensorProto, helper, numpy_helper
+
+OPSET, IR_VERSION = 18, 8
+SEEN, LEGAL = "observation", "legal"
+_ACTIVATIONS = {"tanh": "Tanh", "relu": "Relu", "sigmoid": "Sigmoid"}
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
+        self._names = (f"v{number}" for number in count())
+
+    def __call__(self, operator: str, *inputs: Any, **attributes: Any) -> str:
+        """An input is a value's name, or a constant of whole numbers, reals or flags."""
+        names = [own if isinstance(own, str) else self.constant(own) for own in inputs]
+        output = attributes.pop("output", None) or next(self._names)
+        self.nodes.append(helper.make_node(operator, names, [output], **attributes))
+        return output
+
+    def constant(self, values: ArrayLike) -> str:
+        array, name = np.asarray(values), next(self._names)
+        array = array.astype(np.float32) if array.dtype.kind == "f" else array
+        self.constants.append(numpy_helper.from_array(array, name))
+        return name
+
+    def highest(self, ratings: str) -> str:
+        return self("ArgMax", ratings, axis=1, keepdims=0)
+
+
+def onnx_model(plan: Blueprint) -> bytes:
+    graph, describe = _Graph(), helper.make_tensor_value_info
+    inputs = [describe(SEEN, TensorProto.FLOAT, ["batch", len(plan["observations"])])]
+    outputs, controls = [], plan["controls"]
+    if not controls:
+        flags = helper.make_tensor_type_proto(TensorProto.BOOL, ["rows", len(plan["actions"])])
+        inputs.append(helper.make_value_info(LEGAL, helper.make_optional_type_proto(flags)))
+        legal = _given_or_all(graph, len(plan["actions"]))
+    for part in plan["decisions"]:
+        ratings = _network(graph, part) if part["kind"] == "mlp" else _looked_up(graph, part)
+        name = "action" if len(plan["decisions"]) == 1 else f"action_{part['name']}"
+        if controls:
+            graph(
+                "Reshape",
+                _controls(graph, ratings, controls),
+                [-1, *controls["shape"]],
+                output=name,
+            )
+            outputs.append(describe(name, TensorProto.FLOAT, ["batch", *controls["shape"]]))
+        else:
+            graph(
+                "Add",
+                _best(graph, ratings, part["actions"], legal),
+                plan["first_action"],
+                output=name,
+            )
+            outputs.append(describe(name, TensorProto.INT64, ["batch"]))
+    model = helper.make_model(
+        helper.make_graph(graph.nodes, "policy", inputs, outputs, graph.constants),
+        producer_name="evo",
+        opset_imports=[helper.make_opsetid("", OPSET)],
+        ir_version=IR_VERSION,
+    )
+    names = {key: json.dumps(plan[key]) for key in ("task", "observations", "actions")}
+    helper.set_model_props(model, names)
+    return bytes(model.SerializeToString())
+
+
+def _given_or_all(graph: _Graph, actions: int) -> str:
+    def branch(operator: str, source: str) -> Any:
+        result = helper.make_tensor_value_info(operator, TensorProto.BOOL, [None, actions])
+        return helper.make_graph(
+            [helper.make_node(operator, [source], [operator])], operator, [], [result]
+        )
+
+    return graph(
+        "If",
+        graph("OptionalHasElement", LEGAL),
+        then_branch=branch("OptionalGetElement", LEGAL),
+        else_branch=branch("Identity", graph.constant([[True] * actions])),
+    )
+
+
+def _network(graph: _Graph, part: Blueprint) -> str:
+    units = graph("Gather", SEEN, part["rows"], axis=1)
+    units = graph("Mul", graph("Sub", units, part["centers"]), part["gains"])
+    for depth, layer in enumerate(part["layers"]):
+        units = graph(_ACTIVATIONS[part["activation"]], units) if depth else units
+        units = graph(
+            "Add", graph("MatMul", units, np.transpose(layer["weights"])), layer["biases"]
+        )
+    return graph("Flatten", units)
+
+
+def _looked_up(graph: _Graph, part: Blueprint) -> str:
+    row = graph("Expand", [0], graph("Concat", graph("Shape", SEEN, end=1), [1], axis=0))
+    if part["kind"] == "tree":
+        for _ in range(len(part["inputs"]).bit_length()):
+            value = graph("GatherElements", SEEN, graph("Gather", part["inputs"], row), axis=1)
+            is_above = graph("Greater", value, graph("Gather", part["thresholds"], row))
+            row = graph("Add", graph("Mul", row, 2), graph("Where", is_above, 2, 1))
+        row = graph("Sub", row, len(part["inputs"]))
+    elif counts := part["counts"]:
+        values = graph("Max", graph("Gather", SEEN, part["inputs"], axis=1), 0.0)
+        states = graph("Cast", graph("Min", values, np.subtract(counts, 1.0)), to=TensorProto.INT64)
+        strides = list(accumulate(counts[:0:-1], mul, initial=1))[::-1]
+        row = graph("ReduceSum", graph("Mul", states, strides), [1])
+    return graph("Flatten", graph("Gather", part["ratings"], row))
+
+
+def _best(graph: _Graph, ratings: str, actions: list[int], legal: str) -> str:
+    own = graph("Gather", legal, actions, axis=1)
+    best = graph("Gather", actions, graph.highest(graph("Where", own, ratings, -np.inf)))
+    has_any = graph("ReduceMax", graph("Cast", own, to=TensorProto.FLOAT), [1], keepdims=0)
+    first_legal = graph.highest(graph("Cast", legal, to=TensorProto.FLOAT))
+    return graph("Where", graph("Greater", has_any, 0.0), best, first_legal)
+
+
+def _controls(graph: _Graph, ratings: str, controls: Blueprint) -> str:
+    columns, start = [], 0
+    for choice in controls["choices"]:
+        own = graph("Slice", ratings, [start], [start + choice["count"]], [1])
+        number = graph("Add", graph("ArgMax", own, axis=1), choice["first"])
+        columns.append(graph("Cast", number, to=TensorProto.FLOAT))
+        start += choice["count"]
+    for index, (low, high) in enumerate(controls["ranges"], start):
+        value = graph("Gather", ratings, [index], axis=1)
+        if low is not None and high is not None:
+            value = graph(
+                "Add", graph("Mul", graph("Tanh", value), (high - low) / 2), (high + low) / 2
+            )
+        limits = (-np.inf if low is None else low, np.inf if high is None else high)
+        columns.append(graph("Clip", value, *limits))
+    return graph("Concat", *columns, axis=1)

@@ -1,0 +1,1 @@
+"""Replays: one page that draws the frames which the engine recorded."""

@@ -1,0 +1,41 @@
+"""Chrome's own Dino game, up to a number of frames."""
+
+from pydantic import Field
+
+from evo.arena import Arena
+from evo.engine.rollout import CompiledArena
+from evo.listing import Listing
+from evo.policies.policy import TaskId
+from evo.records import Record
+from evo.tasks.dino.chrome.game import GAME
+from evo.tasks.dino.chrome.rules import MOST_FRAMES
+from evo.tasks.dino.chrome.scenes import STAGE
+
+DEFAULTS = {
+    "steps": 2_000_000_000,
+    "actions": ("down", "up"),
+    "threshold": 0.0,
+    "activation": "relu",
+    "hidden": (4,),
+    "chains": 8,
+    "population": 31,
+    "episodes": 4,
+    "step": 0.3,
+    "validation_episodes": 1024,
+}
+
+
+class Options(Record):
+    frames: int = Field(20_000, ge=1, le=MOST_FRAMES, description="at which a game is survived")
+
+
+def listing(name: str, options: Options) -> Listing:
+    identity = TaskId(name=name, options=options.model_dump(exclude_defaults=True))
+    arena = CompiledArena(GAME, identity, (options.frames,))
+
+    def real(visible: bool) -> Arena:
+        from evo.tasks.dino.chrome.arena import ChromeArena
+
+        return ChromeArena(arena, options.frames, visible)
+
+    return Listing(arena=arena, defaults=DEFAULTS, method="anneal", real=real, stage=STAGE)

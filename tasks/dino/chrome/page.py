@@ -1,0 +1,28 @@
+"""The scripts that play a policy on chrome://dino."""
+
+from pathlib import Path
+
+from evo.errors import InputError
+from evo.exporting import as_javascript
+from evo.policies.policy import Policy
+from evo.tasks.dino.chrome.game import GAME
+
+DRIVER = Path(__file__).with_name("driver.js").read_text("utf-8")
+
+
+def chooser(policy: Policy) -> str:
+    """A JavaScript function from what the driver observes to the name of an action."""
+    if policy.interface.observations != tuple(GAME.observations):
+        raise InputError(
+            f"Chrome's page needs a dino-chrome policy, not one for {policy.task.name}."
+        )
+    return f"(() => {{\n{as_javascript(policy)}\nreturn (seen) => ACTIONS[act(seen)];\n}})()"
+
+
+def console_snippet(policy: Policy) -> str:
+    return (
+        "// Paste this into the console of chrome://dino, and click on the page. Reload to stop.\n"
+        f"(async () => {{\n{DRIVER}\nconst choose = {chooser(policy)};\n"
+        "const driver = evoDriver();\n"
+        "while (true) console.log(await driver.play(choose, { realSpeed: true }));\n})();\n"
+    )

@@ -1,0 +1,197 @@
+"""Every exported file against the engine, on what the engine's own games have recorded."""
+
+import json
+import runpy
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import evo
+from evo import tasks
+from evo.engine.actor import raw_outputs
+from evo.policies.interface import Choice, Controls, Interface, Piece
+from evo.policies.parts import Input, Network, Reader, Table, Tree
+from evo.policies.policy import Policy, TaskId
+from evo.policy_tasks import Architecture
+
+ROWS = 2000  # benchmarks/exports.py takes 100,000.
+
+NODE = """
+const { act, OBSERVATIONS } = require("./policy.js"), fs = require("fs");
+const seen = new Float32Array(new Uint8Array(fs.readFileSync("seen")).buffer);
+const legal = fs.readFileSync("legal");
+const rows = seen.length / OBSERVATIONS.length;
+const row = (all, at) => all.subarray((at * all.length) / rows, ((at + 1) * all.length) / rows);
+const choose = (_, at) => act(row(seen, at), row(legal, at), process.argv[1]);
+console.log(JSON.stringify(Array.from({ length: rows }, choose)));
+"""
+C = """
+#include <stdio.h>
+#include "policy.c"
+int main(void) {
+    FILE *rows = fopen("seen", "rb"), *flags = fopen("legal", "rb");
+    float seen[EVO_OBSERVATIONS];
+    bool legal[EVO_ACTIONS];
+    while (fread(seen, sizeof seen, 1, rows) && fread(legal, sizeof legal, 1, flags)) { %s }
+}
+"""
+
+
+def needs(program):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
+
+
+def in_python(policy, decision, seen, legal):
+    act = runpy.run_path(str(evo.export(policy, "python")))["act"]
+    return [act(row, flags, decision) for row, flags in zip(seen, legal, strict=True)]
+
+
+def in_js(policy, decision, seen, legal):
+    needs("node")
+    evo.export(policy, "js").replace("policy.js")
+    seen.tofile("seen"), legal.tofile("legal")
+    return json.loads(subprocess.check_output(["node", "-e", NODE, decision]))
+
+
+def in_c(policy, decision, seen, legal):
+    needs("gcc")
+    evo.export(policy, "c").replace("policy.c")
+    seen.tofile("seen"), legal.tofile("legal")
+    exported = [name for name, part in policy.parts.items() if isinstance(part, Reader)]
+    body = f'printf("%d ", evo_decide(seen, legal, {exported.index(decision)}));'
+    if controls := policy.interface.controls:
+        size = np.prod(controls.shape)
+        body = f"float a[{size}]; evo_act(seen, a); for (int i = 0; i < {size}; i++) "
+        body += 'printf("%.9g ", a[i]);'
+    Path("main.c").write_text(C % body)
+    flags = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"]
+    subprocess.run(["gcc", *flags, "main.c", "-lm"], check=True)
+    return list(map(float, subprocess.check_output("./a.out").split()))
+
+
+def in_onnx(policy, decision, seen, legal):
+    runtime = pytest.importorskip("onnxruntime")
+    path = evo.export(policy, "onnx")
+    pytest.importorskip("onnx").checker.check_model(path, full_check=True)
+    session = runtime.InferenceSession(path)
+    name = "action" if len(session.get_outputs()) == 1 else f"action_{decision}"
+    return session.run([name], {"observation": seen} | ({} if legal.all() else {"legal": legal}))[0]
+
+
+FORMATS = [in_python, in_js, in_c, in_onnx]
+FAMILIES = {
+    "tanh": ("cartpole", {"hidden": (16, 8)}),
+    "linear": ("cartpole", {"hidden": (), "bias": False}),
+    "sigmoid": ("dino", {"hidden": (5,), "activation": "sigmoid"}),
+    "threshold": ("dino", {"activation": "relu", "threshold": 0.2, "actions": ("down", "up")}),
+    "shared": ("combat", {"hidden": (4,)}),
+    "tree": ("dino", {"family": "tree", "depth": 5}),
+    "table": ("tanks", {}),
+}
+
+
+def policy_of(family):
+    name, architecture = FAMILIES[family]
+    listing, rng = tasks.load(name), np.random.default_rng(1)
+    if family == "table":
+        layers = listing.lessons["multi"].layers.items()
+        parts = {key: Table(states=dict(own.states), actions=own.actions) for key, own in layers}
+        size = sum(part.size for part in parts.values())
+        return listing, listing.arena.policy(parts, rng.normal(size=size))
+    task = listing.task(Architecture(**architecture))
+    candidate = task.space.sample(rng)
+    for _ in range(200 * (family == "tree")):
+        candidate = task.space.neighbours(candidate, 3, rng)[-1]
+    return listing, task.policy(candidate)
+
+
+def disagreements(family, run, rows):
+    """Of recorded choices, with the engine's gap between the two actions at each."""
+    listing, policy = policy_of(family)
+    diary = listing.arena.record(policy, np.arange(rows // 5), listing.context)
+    assert len(diary.actions) >= rows
+    gaps = []
+    for index, (decision, (part, values)) in enumerate(policy.pieces().items()):
+        own = np.flatnonzero(diary.decisions[:rows] == index)
+        seen, chosen = np.ascontiguousarray(diary.seen[own]), diary.actions[own]
+        ratings = np.full((len(own), len(policy.interface.actions)), -np.inf)
+        columns = list(map(policy.interface.actions.index, part.actions))
+        ratings[:, columns] = raw_outputs(policy.interface, part, values[None], seen)[0]
+        # What the engine rated higher and did not choose was illegal.
+        legal = ratings <= ratings[np.arange(len(own)), chosen, None]
+        exported = np.array(run(policy, decision, seen, legal), int)
+        wrong = np.flatnonzero(exported != chosen)
+        gaps += np.abs(ratings[wrong, chosen[wrong]] - ratings[wrong, exported[wrong]]).tolist()
+    return gaps
+
+
+@pytest.mark.parametrize("run", FORMATS)
+@pytest.mark.parametrize("family", FAMILIES)
+def test_exports_choose_the_engines_action(family, run):
+    gaps = disagreements(family, run, ROWS)
+    assert len(gaps) <= ROWS / 100
+    assert max(gaps, default=0) < 1e-5
+
+
+def by_hand(interface, part):
+    parameters = np.random.default_rng(0).normal(size=part.size)
+    if isinstance(part, Tree):
+        parameters[: 2 * part.tests : 2] = np.arange(part.tests) % len(part.observations)
+    task = TaskId(name='"""*/\n</script>')
+    return Policy(task=task, interface=interface, parts={"act": part}, parameters=parameters)
+
+
+NAMES = ('"); evil("', "*/ \\ ??/", "é\u2028\n'''", "__proto__")
+CONTROLS = Controls(
+    shape=(2, 2), choices=(Choice(first=-1, count=3),), ranges=((-2, 3), (0, None), (None, None))
+)
+
+
+@pytest.mark.parametrize("run", FORMATS)
+@pytest.mark.parametrize("kind", ["network", "tree", "offset"])
+def test_array_actions_offsets_and_odd_names(kind, run):
+    actions, controls = tuple("abcdef"), None if kind == "offset" else CONTROLS
+    interface = Interface(observations=NAMES, actions=actions, controls=controls, first_action=-2)
+    part = Network(inputs=[Input(name=name, spread=2) for name in NAMES], actions=actions)
+    if kind == "tree":
+        part = Tree(observations=NAMES, depth=3, actions=actions, output_leaves=True)
+    policy, seen = by_hand(interface, part), np.random.default_rng(0).normal(size=(200, 4))
+    exported = run(policy, "act", seen.astype(np.float32), np.ones((200, 6), bool))
+    assert np.ravel(exported) == pytest.approx(np.ravel([*map(policy.act, seen)]), abs=1e-5)
+
+
+def test_structured_and_named_observations():
+    needs("node")
+    pieces = (
+        Piece(path=("x",), numbers=2),
+        Piece(path=("k", 0), choices=(Choice(first=1, count=2),)),
+    )
+    part = Network(inputs=[Input(name=name) for name in NAMES], actions=tuple("abc"))
+    rows = np.random.default_rng(0).normal(size=(50, 4)).tolist()
+    structured = [{"x": [row[:2]], "k": [1 + (row[2] > 0)]} for row in rows]
+    for own, given in (
+        (pieces, structured),
+        ((), [dict(zip(NAMES, r, strict=True)) for r in rows]),
+    ):
+        policy = by_hand(Interface(observations=NAMES, actions=tuple("abc"), pieces=own), part)
+        act, expected = runpy.run_path(str(evo.export(policy)))["act"], [*map(policy.act, given)]
+        assert [*map(act, given)] == expected
+        call = f"const {{act}} = require('./{evo.export(policy, 'js')}');"
+        call += "console.log(JSON.stringify(JSON.parse(process.argv[1]).map((seen) => act(seen))))"
+        assert (
+            json.loads(subprocess.check_output(["node", "-e", call, json.dumps(given)])) == expected
+        )
+    with pytest.raises(ValueError, match="missing or NaN"):
+        act({})
+
+
+def test_the_command_never_overwrites_and_refuses_scripts(command):
+    assert command.json("export paper-tree --out tree.c")["file"] == "tree.c"
+    assert "evo_act" in Path("tree.c").read_text()
+    assert "exists already" in command.refusal("export paper-net --out tree.c")
+    assert "Did you mean 'onnx'" in command.refusal("export paper-net --format onx")
+    assert "not a switch: script" in command.refusal("export heuristic --task combat")
