@@ -1,5 +1,6 @@
 """Validated, immutable records, and the atomic writes that store them."""
 
+import io
 import json
 import os
 import tomllib
@@ -12,6 +13,8 @@ from evo.errors import InputError, unknown
 
 FORMAT = 1
 """The version of every file that evo saves."""
+SAVED_MEGABYTES = 300  # A policy of a million parameters takes up to 30.
+TOML_MEGABYTES = 1
 
 
 class Record(BaseModel):
@@ -31,7 +34,8 @@ class Record(BaseModel):
             given = fault["input"]
             shown = f" (got {given!r})" if isinstance(given, str | int | float) else ""
             subject = f"{what} {place}".strip()
-            raise InputError(f"Invalid {subject}: {reason}{shown[:80]}.") from None
+            message = f"Invalid {subject}: {reason}{shown[:80]}."
+            raise InputError(" ".join(message.splitlines())) from None  # A key may hold a break.
 
     def replace(self, **changes: Any) -> Self:
         return self.checked(
@@ -40,26 +44,45 @@ class Record(BaseModel):
 
     def save(self, path: str | Path) -> None:
         document = {"format": FORMAT} | self.model_dump(mode="json")
-        write_atomically(Path(path), (json.dumps(document, indent=1) + "\n").encode())
+        content = (json.dumps(document, indent=1) + "\n").encode()
+        if len(content) > SAVED_MEGABYTES * 10**6:  # It could not be loaded again.
+            raise InputError(
+                f"{path} would be over the limit of {SAVED_MEGABYTES} MB. "
+                "Use fewer or smaller policies."
+            )
+        write_atomically(Path(path), content)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
+        content = read_bytes(path, SAVED_MEGABYTES)
         try:
-            document = json.loads(Path(path).read_bytes())
+            document = json.loads(content)
             check_format(document.pop("format", None) if isinstance(document, dict) else None)
             return cls.checked(document, "field")
-        except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
         except (ValueError, RecursionError) as error:
             kind = cls.__name__.lower()
             raise InputError(f"{path} is damaged or is no {kind} file: {error}") from None
 
 
-def read_toml(path: str | Path) -> dict[str, Any]:
+def read_bytes(path: str | Path, megabytes: int) -> bytes:
     try:
-        return tomllib.loads(Path(path).read_text("utf-8-sig"))
+        with Path(path).open("rb") as file:
+            content = file.read(megabytes * 10**6 + 1)  # A pipe does not know its size.
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except ValueError as error:
+        raise InputError(f"Cannot read {str(path)!r}: {error}.") from None
+    if len(content) > megabytes * 10**6:
+        raise InputError(f"{path} is over the limit of {megabytes} MB.")
+    return content
+
+
+def read_toml(path: str | Path, megabytes: int = TOML_MEGABYTES) -> dict[str, Any]:
+    content = io.BytesIO(read_bytes(path, megabytes))
+    try:
+        return tomllib.loads(io.TextIOWrapper(content, "utf-8-sig").read())
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not valid TOML in UTF-8. Save it in that encoding.") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML in UTF-8: {error}") from None
 

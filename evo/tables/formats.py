@@ -4,17 +4,21 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from evo.errors import InputError
+from evo.records import read_bytes
 from evo.tables.numbers import is_number
 
-MAX_BYTES = 200_000_000
+MAX_MEGABYTES = 200
+MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 3_000_000, 1000, 20_000_000
+MARGIN_ROWS = 100  # for a title, the header and summaries
 SAMPLE_ROWS = 200
 
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
@@ -28,44 +32,76 @@ class Rows(NamedTuple):
     """Whether the first row is known to be the header."""
 
 
-def read_rows(path: Path) -> Rows:
+def read_rows(path: Path, max_rows: int = MAX_ROWS) -> Rows:
+    """Gives up once there are clearly more than `max_rows` that are not empty."""
     from bs4 import UnicodeDammit  # A tenth of a second, which training need not wait for.
 
+    content, suffix = read_bytes(path, MAX_MEGABYTES), path.suffix.lower()
+    if not content:  # The decoder would log a false warning.
+        raise InputError(f"{path} is empty.")
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB.")
-        if path.suffix.lower() in _WORKBOOKS:
-            return _workbook(path)
-        content = path.read_bytes()
-        if not content:  # The decoder would log a false warning.
-            raise InputError(f"{path} is empty.")
+        if suffix in _WORKBOOKS:
+            return Rows(_gathered(_workbook(path), path, max_rows))
         decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-        text = decoded.unicode_markup or ""
+        text = normalize("NFC", decoded.unicode_markup or "")  # macOS stores accents apart.
         if "\0" in text:
             raise InputError(f"{path} is not a text file. Save it as CSV or xlsx.")
-        if path.suffix.lower() in (".json", ".jsonl"):
-            return _json(text, path.suffix.lower() == ".jsonl")
-        return _delimited(text, path)
+        if suffix in (".json", ".jsonl"):
+            return Rows(_gathered(_json(text, path), path, max_rows), is_headed=True)
+        rows, delimiter = _delimited(text, path)
+        return Rows(_gathered(rows, path, max_rows), delimiter)
     except InputError:
         raise
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
-    except (CalamineError, csv.Error, TypeError, ValueError, RecursionError) as error:
+    except csv.Error as error:
+        hint = "Is a quote left open, or are all records on one line?"
+        raise InputError(f"Cannot read {path}: {error}. {hint}") from None
+    except (CalamineError, TypeError, ValueError, RecursionError) as error:
         raise InputError(f"Cannot read {path}: {error}.") from None
 
 
+def _gathered(rows: Iterable[list[str]], path: Path, max_rows: int) -> list[list[str]]:
+    gathered, filled, width = [], 0, 1
+    for row in rows:
+        gathered.append(row)
+        if any(row):
+            filled, width = filled + 1, max(width, len(row))
+        else:
+            row[1:] = []  # Spreadsheets export empty rows at full width.
+        if filled > max_rows + MARGIN_ROWS:
+            raise InputError(f"{path} has over {max_rows:,} rows.")
+        if width > MAX_COLUMNS:
+            raise InputError(
+                f"{path} has over {MAX_COLUMNS:,} columns. Put one record in each row."
+            )
+        _check_size(path, len(gathered), filled * width)
+    return gathered
+
+
+def _check_size(path: Path, rows: int, cells: int) -> None:
+    if rows > MAX_ROWS + MARGIN_ROWS:
+        raise InputError(f"{path} has over {MAX_ROWS:,} rows.")
+    if cells > MAX_CELLS:
+        raise InputError(f"{path} has over {MAX_CELLS:,} cells. Remove what is not needed.")
+
+
 def _text(value: object) -> str:
+    if isinstance(value, CellError):
+        return value.value
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
         return str(int(value))
-    return "" if value is None else str(value)
+    return "" if value is None else normalize("NFC", str(value))
 
 
-def _workbook(path: Path) -> Rows:
-    book = CalamineWorkbook.from_path(path)
-    sheets = {
-        name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-        for name in book.sheet_names
-    }
+def _workbook(path: Path) -> Iterator[list[str]]:
+    book, sheets, cells = CalamineWorkbook.from_path(path), {}, 0
+    for name in book.sheet_names:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        last_row, last_column = sheet.end or (0, 0)
+        cells += (last_row + 1) * (last_column + 1)
+        _check_size(path, last_row + 1, cells)
+        sheets[name] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     # A sheet of notes has no numbers.
     tables = [
         name
@@ -75,13 +111,24 @@ def _workbook(path: Path) -> Rows:
     if len(tables) > 1:
         raise InputError(f"{path} has numbers on the sheets {tables}. Save one of them by itself.")
     rows = sheets[tables[0]] if tables else max(sheets.values(), key=len)
-    return Rows([[_text(cell) for cell in row] for row in rows])
+    return ([_text(cell) for cell in row] for row in rows)
 
 
-def _json(text: str, by_line: bool) -> Rows:
-    lines = (line for line in text.splitlines() if line.strip())
-    document = [json.loads(line) for line in lines] if by_line else json.loads(text)
-    return Rows([[_text(cell) for cell in row] for row in _json_rows(document)], is_headed=True)
+def _json(text: str, path: Path) -> Iterator[list[str]]:
+    by_line = path.suffix.lower() == ".jsonl"
+    # An estimate, since parsed JSON can take 30 times the file's size.
+    _check_size(path, text.count("\n" if by_line else "{"), text.count(","))
+    document = list(_json_lines(text)) if by_line else json.loads(text)
+    return ([_text(cell) for cell in row] for row in _json_rows(document))
+
+
+def _json_lines(text: str) -> Iterator[Any]:
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        if line.strip():
+            try:
+                yield json.loads(line)
+            except json.JSONDecodeError as error:
+                raise ValueError(f"{error.msg}: line {number} column {error.pos + 1}") from None
 
 
 def _json_rows(document: Any) -> Iterator[Any]:
@@ -117,12 +164,12 @@ def _json_rows(document: Any) -> Iterator[Any]:
         yield from document.items()
 
 
-def _delimited(text: str, path: Path) -> Rows:
+def _delimited(text: str, path: Path) -> tuple[Iterator[list[str]], str]:
     if declared := re.match(r'"?sep=(.)"?\r?\n', text):  # Excel's hint
         delimiter, text = declared[1], "\n" + text[declared.end() :]
     else:
         delimiter = _delimiter(text, path)
-    return Rows(list(_split(text, delimiter)), delimiter)
+    return _split(text, delimiter), delimiter
 
 
 def _split(text: str, delimiter: str) -> Iterator[list[str]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from unicodedata import normalize
 
 from evo.tables.numbers import MISSING, OUTCOMES, is_number
 
@@ -16,7 +17,7 @@ Row = list[str]
 
 def key_of(name: str) -> str:
     """A name without its case, spacing and punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", normalize("NFC", name).casefold())
 
 
 def title_rows(
@@ -49,12 +50,12 @@ def _is_wordy(row: Row) -> bool:
     return not any(map(is_number, row)) and any(cell.casefold() not in _NO_NAME for cell in row)
 
 
-def summary_rows(rows: list[Row]) -> int:
+def summary_rows(rows: list[Row], is_data: Callable[[str], bool] | None) -> int:
     """How many rows at the end are labelled as a total, a mean and the like."""
     labels = []
     for row in rows[: -MAX_SUMMARY_ROWS - 1 : -1]:
         words = [key_of(cell) for cell in row[:2] if cell and not is_number(cell)]
-        if not words or words[-1] not in _SUMMARIES:
+        if not words or words[-1] not in _SUMMARIES or (is_data and any(map(is_data, row))):
             break
         labels.append(words[-1])
     # A method may be named "mean", and then its name repeats.

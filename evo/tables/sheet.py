@@ -10,11 +10,9 @@ import numpy as np
 
 from evo.arrays import Floats
 from evo.errors import InputError
-from evo.tables.formats import SAMPLE_ROWS, read_rows
+from evo.tables.formats import MAX_ROWS, SAMPLE_ROWS, read_rows
 from evo.tables.margins import is_header, summary_rows, title_rows
 from evo.tables.numbers import MISSING, decimal_mark, is_number, parse
-
-MAX_COLUMNS = 1000
 
 _GUARDED = {"'=", "'+", "'-", "'@"}
 
@@ -73,13 +71,19 @@ class Sheet:
         return decimal_mark(chain.from_iterable(numeric), self.delimiter)
 
 
-def read_sheet(path: str | Path, is_heading: Callable[[str], bool] | None = None) -> Sheet:
+def read_sheet(
+    path: str | Path,
+    is_heading: Callable[[str], bool] | None = None,
+    max_rows: int = MAX_ROWS,
+    is_data: Callable[[str], bool] | None = None,
+) -> Sheet:
     """Empty rows and columns, comments, a title and summaries are left out.
 
-    `is_heading` knows cells that only the header has. A file may lack a header.
+    `is_heading` knows cells that only the header has, and `is_data` those that no summary has.
+    A file may lack a header.
     """
     path = Path(path)
-    rows = read_rows(path)
+    rows = read_rows(path, max_rows)
     cells, numbers = [], []
     for number, row in enumerate(rows.cells, 1):
         # An apostrophe keeps a spreadsheet from running a name, and is no part of it.
@@ -87,8 +91,6 @@ def read_sheet(path: str | Path, is_heading: Callable[[str], bool] | None = None
         if (any(row) and not _is_comment(row)) or (rows.is_headed and row):
             cells.append(row)
             numbers.append(number)
-    if max(map(len, cells), default=0) > MAX_COLUMNS:
-        raise InputError(f"{path} has over {MAX_COLUMNS:,} columns. Put one record in each row.")
     if not cells:
         raise InputError(f"{path} is empty.")
     title = 0 if rows.is_headed else title_rows(cells[:SAMPLE_ROWS], numbers, is_heading)
@@ -96,11 +98,11 @@ def read_sheet(path: str | Path, is_heading: Callable[[str], bool] | None = None
     first = title + has_header
     if first >= len(cells):
         raise InputError(f"{path} has no rows of data.")
-    end = len(cells) - summary_rows(cells[first:])
+    end = len(cells) - summary_rows(cells[first:], is_data)
     notes = [f"{path}: took row {number} as a title." for number in numbers[:title]]
     notes += [f"{path}: took row {number} as a summary." for number in numbers[end:]]
     del cells[end:], numbers[end:]
-    header = cells[title] if has_header else []
+    header = [" ".join(name.split()) for name in cells[title]] if has_header else []
     named = [
         (name, column or ("",) * (len(cells) - first))
         for name, column in zip_longest(

@@ -11,6 +11,8 @@ from evo.errors import InputError
 from evo.records import Record
 from evo.schedules import SCHEDULES
 
+LARGEST_END = 10**18  # NumPy holds whole numbers in 64 bits.
+
 
 class Range(Record):
     """Whole numbers if both ends are."""
@@ -25,6 +27,8 @@ class Range(Record):
     def _is_ordered(self) -> Self:
         if self.low >= self.high or (self.log and self.low <= 0):
             raise ValueError("low must be below high, and above 0 on a log scale")
+        if max(-self.low, self.high) > LARGEST_END:
+            raise ValueError(f"low and high must be within {LARGEST_END:.0e} of 0")
         return self
 
     @property
@@ -70,6 +74,8 @@ def parse_space(entries: Mapping[str, Any]) -> SearchSpace:
             space[name] = Range.checked(entry, f"range key of {name}:")
             continue
         choices = list(entry) if isinstance(entry, list | tuple) else [entry]
+        if not choices:
+            raise InputError(f"{name!r} has no choices in the search space. List at least one.")
         if name == "hidden":
             choices = [[choice] if isinstance(choice, int) else choice for choice in choices]
         choices = [list(choice) if isinstance(choice, tuple) else choice for choice in choices]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -39,8 +40,9 @@ class Mixture(Record):
 
 def split_names(text: str) -> list[str]:
     """At commas. A name with a comma is quoted, as in CSV."""
+    line = " ".join(normalize("NFC", text).split())  # as in a table
     try:
-        cells = next(csv.reader([" ".join(text.split())], skipinitialspace=True), [])
+        cells = next(csv.reader([line], skipinitialspace=True), [])
     except csv.Error as error:
         raise InputError(f"Cannot read the names {text[:40]!r}: {error}.") from None
     return [cell.strip() for cell in cells if cell.strip()]
@@ -64,32 +66,43 @@ def parse_lineup(names: str | Sequence[str], roster: Roster) -> Lineup:
 
 def read_lineups(path: str | Path, roster: Roster) -> Mixture:
     """A row for each: in columns "unit 1" and so on, in one named "lineup", or with no header."""
-    rows = [
-        row for cells in read_rows(Path(path)).cells if (row := [c for c in cells if c.strip()])
-    ]
-    if len(rows) > MAX_OPPONENTS:
-        raise InputError(f"{path} has over {MAX_OPPONENTS:,} lineups.")
+    lines = read_rows(Path(path), MAX_OPPONENTS).cells
+    rows = [row for cells in lines if (row := [cell for cell in cells if cell.strip()])]
     if not any(_is_lineup_column(cell) for row in rows[:20] for cell in row):
-        if not rows:
-            raise InputError(f"{path} has no lineups.")
+        _check_count(len(rows), path)
         return Mixture.even(
             [_parsed(row, roster, f"{path}, lineup {n}") for n, row in enumerate(rows, 1)]
         )
-    sheet = read_sheet(path, _is_lineup_column)
-    columns = [sheet.columns[i] for i, name in enumerate(sheet.names) if _is_lineup_column(name)]
+    sheet = read_sheet(path, _is_lineup_column, is_data=roster.knows)
+    _check_count(len(sheet.row_numbers), path)
+    keys = [key_of(name) for name in sheet.names]
+    # A column's number is the place in the lineup, wherever the column stands.
+    places = sorted((key, index) for index, key in enumerate(keys) if _is_lineup_column(key))
+    columns = [sheet.columns[index] for _, index in places]
+    # Unquoted names run on past the last heading.
+    columns += [sheet.columns[i] for i, name in enumerate(sheet.names) if i and not name]
     lineups = [
         _parsed(list(filter(None, cells)), roster, f"{path}, row {number}")
         for number, *cells in zip(sheet.row_numbers, *columns, strict=True)
     ]
-    if "weight" not in (keys := [key_of(name) for name in sheet.names]):
+    if "weight" not in keys:
         return Mixture.even(lineups)
     weights = sheet.numbers(keys.index("weight"))
     if not np.nan_to_num(weights).any():
         return Mixture.even(lineups)
     for index in np.flatnonzero(~(weights >= 0)).tolist():
         raise sheet.fault(index, keys.index("weight"), "it needs a weight of 0 or more.")
+    if sum(weights.tolist()) == np.inf:
+        raise InputError(f"{path} has weights that are too large to add up.")
     played = [lineup for lineup, weight in zip(lineups, weights, strict=True) if weight]
     return Mixture(lineups=tuple(played), weights=tuple(weights[weights > 0] / weights.sum()))
+
+
+def _check_count(count: int, path: str | Path) -> None:
+    if not count:
+        raise InputError(f"{path} has no lineups.")
+    if count > MAX_OPPONENTS:
+        raise InputError(f"{path} has over {MAX_OPPONENTS:,} lineups.")
 
 
 def _is_lineup_column(name: str) -> bool:

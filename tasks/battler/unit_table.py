@@ -61,7 +61,7 @@ class UnitTable:
 
     def __init__(self, path: str | Path | None, mapping: Mapping[str, str] | None = None) -> None:
         self.sheet: Sheet = read_sheet(
-            path or BUILT_IN, lambda cell: key_of(cell) in _SPELLINGS["health"].split()
+            path or BUILT_IN, lambda cell: key_of(cell) in _SPELLINGS["health"].split(), MAX_UNITS
         )
         if len(self.sheet.row_numbers) > MAX_UNITS:
             raise InputError(f"{path} has over {MAX_UNITS:,} units.")

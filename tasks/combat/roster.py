@@ -29,6 +29,7 @@ BUILT_IN = Path(__file__).with_name("roster.toml")
 TEAM, SLOTS = 6, 4
 MAX_TYPES, MAX_MOVES, MAX_TRAITS, MAX_FACTORS = 31, 1000, 500, 3
 MAX_SPECIES, MAX_VARIANTS, MAX_TEAMS = 5000, 100_000, 100_000
+MAX_MEGABYTES = 20
 
 
 def _spelled(terms: type[IntEnum]) -> BeforeValidator:
@@ -191,7 +192,7 @@ def _check(owner: str, kind: str, names: Iterable[str], known: dict[str, Any]) -
 
 def read_roster(path: str | Path) -> Roster:
     """A file without types of its own also gets the built-in types, moves and traits."""
-    own = read_toml(path)
+    own = read_toml(path, MAX_MEGABYTES)
     if "types" not in own:
         for section in ("types", "moves", "traits"):
             added = own.get(section, {})

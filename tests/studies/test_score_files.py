@@ -7,6 +7,7 @@ import pytest
 
 import evo
 from evo.studies.experiments.plan import BUILT_IN
+from evo.tables import formats
 
 pytestmark = pytest.mark.usefixtures("no_charts")
 
@@ -152,3 +153,50 @@ def test_numbers_may_name_the_methods():
 def test_a_column_of_remarks_does_not_split_separate_files():
     text = "score,status\n1,ok\n2,ok\n3,crash\n4,crash\n"
     assert list(scores(compare(text, text))) == ["a", "b"]
+
+
+def test_a_method_is_one_however_its_accents_are_stored():
+    text = "method,score\n\u00e9,1\ne\u0301,2\nb,3\nb,5\n"
+    assert scores(compare(text)) == {"\u00e9": [1, 2], "b": [3, 5]}
+
+
+def test_json_lines_end_at_line_ends_only_and_errors_name_the_line():
+    text = "".join(f'{{"a": {n}, "b": {n * n}, "note": "x\u2028y"}}\r\n' for n in (1, 2))
+    assert scores(compare(text, suffix=".jsonl")) == {"a": [1, 2], "b": [1, 4]}
+    with pytest.raises(evo.InputError, match="line 3 column 7"):
+        compare(text + '{"a": }', suffix=".jsonl")
+
+
+@pytest.mark.parametrize(
+    ("cell", "value", "cause"),
+    [("B3", "#DIV/0!", "row 3, column b: '#DIV/0!'"), ("Z1000000", "x", "over 20,000,000 cells")],
+)
+def test_faults_in_a_workbook(cell, value, cause):
+    book = openpyxl.Workbook()
+    for row in (["a", "b"], [1, 2], [3, 5], [4, 4]):
+        book.active.append(row)
+    # Far from A1, a lone cell costs no memory until the sheet is filled out.
+    (book.active if cell == "B3" else book.create_sheet())[cell] = value
+    book.save("scores.xlsx")
+    with pytest.raises(evo.InputError, match=cause):
+        evo.compare("scores.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("text", "suffix", "cause"),
+    [
+        ("1\n" * 200, ".txt", "over 50 rows"),
+        ("1\n" + "\n" * 200, ".txt", "over 50 rows"),
+        ("a,b,c,d\n" + "1,2\n" * 50, ".csv", "over 200 cells"),
+        ("a," * 1001, ".csv", "over 1,000 columns"),
+        ("1," * 100_000, ".csv", "all records on one line"),
+        ("[" + "1," * 201, ".json", "over 200 cells"),
+        (json.dumps([{f"k{n}": 1} for n in range(20)]), ".json", "over 200 cells"),
+    ],
+    ids=range(7),
+)
+def test_tables_beyond_the_limits(monkeypatch, text, suffix, cause):
+    monkeypatch.setattr(formats, "MAX_ROWS", 50)
+    monkeypatch.setattr(formats, "MAX_CELLS", 200)
+    with pytest.raises(evo.InputError, match=cause):
+        compare(text, suffix=suffix)

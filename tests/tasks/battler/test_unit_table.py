@@ -100,6 +100,7 @@ def test_names_with_commas_are_quoted():
         'unit 1,unit 2,weight\nBlob,,1\nBlob,"Sly, the Fox",1\nEgg,,0\n',
         'lineup\nBlob\n\n"Blob, ""Sly, the Fox"""\n',
         'Blob\nBlob,"Sly, the Fox"\n',
+        'unit 2,unit 1\n,Blob\n"Sly, the Fox",Blob\n',
         'Lineup;Note\nBlob;first\n"Blob, ""Sly, the Fox""";second\n',
     ],
 )
@@ -107,3 +108,40 @@ def test_files_of_lineups(saved):
     Path("lineups.csv").write_text(saved)
     opponents = read_lineups("lineups.csv", roster(CLEAN))
     assert (opponents.lineups, opponents.weights) == (((1,), (1, 0)), (0.5, 0.5))
+
+
+def lineups(text, units=CLEAN):
+    Path("lineups.csv").write_bytes(text.encode())
+    return read_lineups("lineups.csv", roster(units)).lineups
+
+
+def test_unquoted_names_run_on_past_their_heading():
+    assert lineups("lineup\nBlob, Egg\nEgg, Blob, Egg\n") == ((1, 2), (2, 1, 2))
+
+
+def test_a_unit_is_no_summary():
+    text = "unit 1,weight\nEgg,1\nMean,1\nTotal,2\n"
+    assert lineups(text, CLEAN.replace("Blob", "Mean")) == ((2,), (1,))
+
+
+@pytest.mark.parametrize("listed", ["Bl\u00f6b", "Blo\u0308b"])
+@pytest.mark.parametrize("typed", ["Bl\u00f6b", "Blo\u0308b"])
+def test_accents_match_however_they_are_stored(listed, typed):
+    units = CLEAN.replace("Blob", listed)
+    assert lineups(typed, units) == (parse_lineup(typed, roster(units)),) == ((1,),)
+
+
+def test_the_header_does_not_count_towards_the_limit():
+    assert len(lineups("lineup\n" + "Egg\n" * 10_000)) == 10_000
+    with pytest.raises(evo.InputError, match="over 10,000 lineups"):
+        lineups("lineup\n" + "Egg\n" * 10_001)
+
+
+def test_a_long_table_is_not_read_to_its_end():
+    with pytest.raises(evo.InputError, match="over 10,000 rows"):
+        roster(CLEAN + "Egg,0,2\n" * 11_000 + "x" * 200_000)
+
+
+def test_a_wrapped_heading_is_named_in_one_line():
+    with pytest.raises(evo.InputError, match="row 2, column Max HP: 'x'"):
+        roster('name,attack,"Max\nHP"\nEgg,1,x\nPup,1,1\n')
