@@ -49,12 +49,12 @@ def evo(line: str, cwd: str | None = None, **environment: str) -> Measured:
         return python("-m", "evo", *line.split(), cwd=cwd or empty, **environment)
 
 
-def evo_here(line: str) -> Measured:
+def evo_here(line: str, cwd: str | None = None) -> Measured:
     """In this process, which saves the imports when runs are many and short."""
     from evo.cli import run
 
     output, started = io.StringIO(), perf_counter()
-    with tempfile.TemporaryDirectory() as empty, chdir(empty):
+    with tempfile.TemporaryDirectory() as empty, chdir(cwd or empty):
         with redirect_stdout(output), redirect_stderr(io.StringIO()) as errors:
             status = run(line.split())
         if status:

@@ -1,7 +1,11 @@
-"""Steps a second beside the peer, scaling over threads, and start-up. Needs the extra `peers`."""
+"""Steps a second beside the peers, scaling over threads, and start-up. Needs the extra `peers`.
+
+python benchmarks/speed.py [start_up] [dino] [peers] [avx2] [gym]
+"""
 
 import itertools
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -9,7 +13,22 @@ import measure
 
 CORES = len(os.sched_getaffinity(0))
 PAPERS_FRAMES_A_SECOND = 235_000  # the paper's own code, on one core of a comparable machine
-PEER = Path(__file__).parent / "peers" / "evosax_cartpole.py"
+JAX_PEER = Path(__file__).resolve().parent / "peers" / "evosax_cartpole.py"
+OTHER_PEERS = JAX_PEER.with_name("stepping.py")
+AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma,+bmi,+bmi2"}
+REGISTERS = """
+import re, evo
+from evo.engine.kernels import lane_kernel
+from evo.policy_tasks import Architecture
+from evo.tasks import load
+listing = load("cartpole")
+listing.task(Architecture()).prepare(listing.context)
+(code,) = lane_kernel(listing.arena.game).inspect_asm().values()
+# The networks use fused additions, and the rules plain ones.
+for name, operation in (("network", "vfmadd"), ("rules", "vadd")):
+    print(name, len(re.findall(operation + r"\\w*ps.*ymm", code)), "vector additions,", end=" ")
+print(code.count("zmm"), "of AVX-512")
+"""
 FIRST_EPOCH = """
 import os, evo
 evo.anneal("dino", callbacks=[lambda epoch: os._exit(0)])
@@ -20,22 +39,38 @@ def rate(run: measure.Measured) -> float:
     return run.json["steps"] / run.json["seconds"] / 1e6
 
 
-def cartpole(hidden: str) -> None:
+def training(hidden: str, **environment: str) -> measure.Measured:
     # The target is out of reach, so training goes on. The annealer adds two rows to its population.
     line = f"anneal --task cartpole --hidden {hidden} --population 254 --episodes 16 --target 501"
-    ours = measure.evo(f"{line} --time 3s --json")
+    return measure.evo(f"{line} --time 3s --json", **environment)
+
+
+def cartpole(hidden: str) -> None:
+    ours = training(hidden)
     peers = {
-        f"{rollout} rollout, {devices} device(s)": rate(
-            measure.python(
-                PEER, "--hidden", hidden, "--rollout", rollout, JAX_NUM_CPU_DEVICES=str(devices)
-            )
+        f"evosax with gymnax, {rollout} rollout, {devices} device(s)": measure.python(
+            JAX_PEER, "--hidden", hidden, "--rollout", rollout, JAX_NUM_CPU_DEVICES=str(devices)
         )
         for rollout, devices in itertools.product(("stock", "lean"), {1, CORES})
     }
+    peers |= {name: measure.python(OTHER_PEERS, name, hidden) for name in ("evotorch", "deap")}
     print(f"CartPole 4-{hidden}-2: {rate(ours):.1f} M steps/s, {ours.megabytes:.0f} MB")
     for setting, theirs in peers.items():
-        print(f"  evosax with gymnax, {setting}: {theirs:.1f} M steps/s")
-    print(f"  {rate(ours) / max(peers.values()):.1f} times the best of these")
+        print(f"  {setting}: {rate(theirs):.3g} M steps/s")
+    print(f"  {rate(ours) / max(map(rate, peers.values())):.1f} times the best of these")
+
+
+def avx2() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        older = AVX2 | {"NUMBA_CACHE_DIR": folder}
+        counts = measure.python("-c", REGISTERS, **older).output.strip()
+        print(f"For AVX2: {counts}; 4-16-2 at {rate(training('16', **older)):.0f} M steps/s")
+
+
+def gymnasium(name: str) -> None:
+    line = f"evolve --task gym:{name} --target 1e9 --time 15s --tune test_episodes=2 --json"
+    ours, bare = rate(measure.evo(line)), rate(measure.python(OTHER_PEERS, "bare", name))
+    print(f"{name}: {1e6 * ours:,.0f} steps/s, {ours / bare:.0%} of the bare {1e6 * bare:,.0f}")
 
 
 def dino() -> None:
@@ -53,7 +88,16 @@ def start_up() -> None:
             print(f"To the end of the first epoch, {state}: {run.seconds:.2f} s")
 
 
+def peers() -> None:
+    for hidden in ("16", "64", "64,64"):
+        cartpole(hidden)
+
+
+def gym() -> None:
+    for name in ("CartPole-v1", "Acrobot-v1", "LunarLander-v3"):
+        gymnasium(name)
+
+
 if __name__ == "__main__":
-    start_up()
-    dino()
-    cartpole("16")
+    for job in sys.argv[1:] or ("start_up", "dino", "peers", "avx2", "gym"):
+        globals()[job]()

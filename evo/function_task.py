@@ -14,8 +14,8 @@ from evo.errors import InputError
 from evo.game import Decision
 from evo.interpreted import InterpretedArena, note_seed
 from evo.policies.interface import Interface
-from evo.policies.parts import Part, Point
-from evo.policies.policy import LARGEST_PARAMETER, Policy, TaskId
+from evo.policies.parts import LARGEST_PARAMETER, Part, Point
+from evo.policies.policy import Policy, TaskId
 from evo.policy_tasks import MAX_PARAMETERS, Architecture
 from evo.randomness import borrowed_globals, global_draws, seed_globals
 from evo.spaces import Discrete, Reals, Space

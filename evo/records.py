@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 import tomllib
 from pathlib import Path
 from typing import Any, Self
@@ -96,7 +95,7 @@ def check_format(version: object) -> None:
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Whenever the process dies, `path` holds the old content or the new one."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    draft = path.with_name(f".{path.name}.part")
     try:
         draft.write_bytes(content)
         draft.replace(path)

@@ -78,7 +78,10 @@ class Workers:
             backend = {"backend": "dask", "client": _client(self.cluster), "pure": False}
         with parallel_config(**backend):
             jobs = -1 if self.cluster else self.jobs
-            return Parallel(jobs, batch_size=1, max_nbytes=None, return_as="generator_unordered")
+            pool = Parallel(jobs, batch_size=1, max_nbytes=None, return_as="generator_unordered")
+        # joblib remembers a temporary folder for each id until exit, and a run has many epochs.
+        pool._id = "evo"
+        return pool
 
 
 def _numbered(index: int, function: Callable[..., T], arguments: tuple[Any, ...]) -> tuple[int, T]:

@@ -49,4 +49,5 @@ def learning_report(policy: Policy, played: Scores, test: Scores, command: str) 
         [trends({"this learner": played.wins}, "Win rate from game to game")],
         {"Command": command},
         [Data("games", ("game", "score", "win"), lambda: history)],
+        {"Watch it play": "replay.html"},
     )

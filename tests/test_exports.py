@@ -1,6 +1,7 @@
 """Every exported file against the engine, on what the engine's own games have recorded."""
 
 import json
+import os
 import runpy
 import shutil
 import subprocess
@@ -193,5 +194,7 @@ def test_the_command_never_overwrites_and_refuses_scripts(command):
     assert command.json("export paper-tree --out tree.c")["file"] == "tree.c"
     assert "evo_act" in Path("tree.c").read_text()
     assert "exists already" in command.refusal("export paper-net --out tree.c")
+    assert "exists already" in command.refusal("export paper-net --format c --out", os.devnull)
+    assert "Give --format" in command.refusal("export paper-net --out player.cpp")
     assert "Did you mean 'onnx'" in command.refusal("export paper-net --format onx")
     assert "not a switch: script" in command.refusal("export heuristic --task combat")

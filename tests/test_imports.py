@@ -1,4 +1,5 @@
 import ast
+import re
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -19,3 +20,9 @@ def test_imports_point_one_way():
             for node in ast.walk(ast.parse(path.read_text("utf-8"))):
                 if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "evo":
                     assert layer(f"{node.module}.{node.names[0].name}") >= layer(own), path
+
+
+def test_games_do_not_import_each_other():
+    for path in (ROOT / "tasks").glob("*/**/*.py"):
+        own = path.relative_to(ROOT).parts[1]
+        assert set(re.findall(r"from evo\.tasks\.(\w+)", path.read_text("utf-8"))) <= {own}, path

@@ -1,14 +1,16 @@
 """Let a tabular learner play from game to game, and save it as a player."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from evo import tasks
 from evo.api.players import Opponents, Player, TaskOptions, against, find_player
+from evo.api.replays import leave_replay
 from evo.api.runs import out_folder
 from evo.learners.lesson import Learner
-from evo.learners.online import learn_online
+from evo.learners.online import learning
 from evo.policies.policy import Policy
 from evo.studies.learning_report import learning_report
 from evo.studies.reports.document import Report
@@ -20,6 +22,8 @@ from evo.training.seeds import Purpose, episode_seeds
 from evo.workers import Workers
 
 TEST_GAMES = 1000
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -51,8 +55,14 @@ def learn(
     path, workers = out_folder(out, listing, learner.method), Workers.of(jobs)
     check_free(path)
     start = None if init is None else find_player(init, listing)
-    policy, played = learn_online(listing, learner, start)
-    create_folder(path, {RunFolder(path).policy.name: policy})
+    folder = RunFolder(path)
+    lessons = learning(listing, learner, start)
+    policy, played = next(lessons)
+    create_folder(path, {folder.policy.name: policy})
+    logger.info("Learning in %s. If stopped, go on with: evo learn --init %s", path, path)
+    for policy, played in lessons:  # noqa: B007
+        policy.save(folder.policy)
+    leave_replay(folder, policy, listing)
     seeds = episode_seeds(Purpose.TEST, learner.seed, TEST_GAMES)
     test = listing.arena.score(policy, seeds, listing.context, workers)
     flags = {"task": task, "opponent": opponent, "init": init, **settings}

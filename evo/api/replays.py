@@ -1,6 +1,7 @@
 """Watch players, and export them."""
 
 import logging
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from evo.policies.policy import Policy
 from evo.records import write_atomically
 from evo.studies.replay.page import MOST_PLAYERS, replay_page
 from evo.tasks import TaskSpec
-from evo.training.folder import free_path
+from evo.training.folder import RunFolder, free_path
 
 logger = logging.getLogger(__name__)
 
@@ -64,6 +65,12 @@ def replay_of(
     return html, {name: take.score for name, take in takes.items()}
 
 
+def leave_replay(folder: RunFolder, policy: Policy, listing: Listing) -> None:
+    """For a run's report to link to, if its game has artwork."""
+    if listing.stage:
+        write_replay(replay_of({folder.path.name: policy}, listing)[0], folder.replay)
+
+
 def write_replay(html: str, path: Path, start: int | None = None, seconds: float = 8) -> None:
     content = html.encode()
     if path.suffix.lower() == ".gif":
@@ -98,7 +105,8 @@ def export(
     """Write a policy as one file that needs nothing of evo. By default `out` tells the format."""
     if format is None:
         fitting = (name for name, (suffix, _) in _FORMATS.items() if str(out).endswith(suffix))
-        format = next(fitting, "python")
+        if not (format := next(fitting, "") if out else "python"):
+            raise InputError(f"The name {out} tells no format. Give --format {'|'.join(_FORMATS)}.")
     suffix, convert = look_up("format", format, _FORMATS)
     path, policy = new_file(out, "policy", suffix), load(player, task)
     content = convert(policy)
@@ -112,7 +120,7 @@ def export(
 def new_file(out: str | Path | None, stem: str, suffix: str) -> Path:
     if out is None:
         return free_path(Path(), stem, suffix)
-    if Path(out).is_file() or Path(out).is_dir():
+    if os.path.lexists(out):
         raise InputError(f"{out} exists already. Choose another --out, or delete it.")
     return Path(out)
 

@@ -10,7 +10,7 @@ from typing import Any, TypedDict, Unpack
 
 from evo import tasks
 from evo.api.players import Opponents, Player, TaskOptions, as_list, find_player
-from evo.api.replays import replay_of, write_replay
+from evo.api.replays import leave_replay
 from evo.errors import InputError
 from evo.function_task import DOMAIN
 from evo.listing import Listing
@@ -242,10 +242,7 @@ def _finish(
         train_to_end(training, folder, callbacks)
         result = held_out_result(training, listing)
         result.save(folder.result)
-        if listing.stage:
-            stage = replace(listing, context=training.context)
-            html, _ = replay_of({folder.path.name: training.champion.policy}, stage)
-            write_replay(html, folder.replay)
+        leave_replay(folder, training.champion.policy, replace(listing, context=training.context))
         content = run_report(folder)
         write_report(content, folder.path)
     except BaseException:

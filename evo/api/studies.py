@@ -74,7 +74,7 @@ def _finish(plan: Study, path: Path, command: str, workers: Workers) -> StudyRes
     for job in jobs[:: len(plan.seeds)]:  # Bad settings are refused before hours of training.
         Training(job.settings, listings[job.task], workers)
     for listing, name in product(listings, plan.matches.opponents if plan.matches else ()):
-        listing.player(name)
+        listing.against([listing.player(name)])
     if not (path / PLAN).exists() or Study.load(path / PLAN) != plan:
         create_folder(path, {PLAN: plan})
     logger.info(

@@ -6,12 +6,15 @@ Numba's own cache watches only the kernel's file, and would run an edited game's
 import logging
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any, TypeAlias, TypeVar
 
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 from evo.fingerprint import fingerprint, reached
 from evo.game import COMPILED, compiled
@@ -34,7 +37,26 @@ def kernel(function: Callable[..., Any]) -> Kernel:
     intrinsics = Path(__file__).with_name("simd.py").read_bytes()
     digest = fingerprint(function, intrinsics, np.__version__)
     function.__qualname__ = f"{function.__name__}_{digest}"  # which names the cache files
-    return numba.njit(function, cache=True, nogil=True, error_model="numpy", _nrt=False)
+    dispatcher = numba.njit(function, nogil=True, error_model="numpy", _nrt=False)
+    with suppress(RuntimeError):  # No folder can be written, so it is compiled every time.
+        dispatcher._cache = _ForgivingCache(function)
+    return dispatcher
+
+
+class _ForgivingCache(FunctionCache):  # type: ignore[misc]
+    """Numba's own cache raises on a damaged file or a full disk, which need only cost time."""
+
+    def load_overload(self, signature: object, context: object) -> object:
+        try:
+            return super().load_overload(signature, context)
+        except (EOFError, UnpicklingError):
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: object, compiled_code: object) -> None:
+        with suppress(OSError, EOFError, UnpicklingError):
+            super().save_overload(signature, compiled_code)
 
 
 def compile_by(first_call: Callable[[], T], subject: str) -> T:

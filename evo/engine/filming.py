@@ -21,6 +21,11 @@ class Cut(NamedTuple):
     props: Mapping[str, object]
 
 
+def duel_result(film: Film) -> str:
+    wins = film.states["win_rate"][-1]
+    return "Victory" if wins[film.seat] else "Defeat" if wins.any() else "Undecided"
+
+
 def stage_for(script: Path, cut: Callable[[Film], Cut]) -> Stage:
     def shoot(arena: CompiledArena, policy: Policy, seed: int, context: Context) -> Take:
         film = arena.film(policy, seed, context)

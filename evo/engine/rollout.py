@@ -137,7 +137,8 @@ class CompiledArena(Arena):
             self.game.fits_lanes
             and self.game.state_dtype.itemsize <= MOST_STATE_BYTES_IN_LANES
             and not others
-            and (isinstance(part, Network) or (isinstance(part, Tree) and not part.output_leaves))
+            and isinstance(part, Network | Tree)
+            and not (part.shared if isinstance(part, Network) else part.output_leaves)
             and part.size <= MOST_PARAMETERS_IN_LANES
         )
 

@@ -4,6 +4,8 @@ Each layer has a table of its own. Its step lasts until its decision comes up ag
 is all that has changed in the meantime.
 """
 
+from collections import deque
+from collections.abc import Iterator
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -26,7 +28,7 @@ from evo.task import Scores
 from evo.training.seeds import Purpose, episode_seeds
 
 LONGEST_TRACE, FAINTEST_TRACE = 256, 1e-3
-GAMES_A_CALL = 500  # so that Ctrl-C is heard
+GAMES_A_CALL = 2000
 
 
 class _Mind(NamedTuple):
@@ -180,7 +182,13 @@ def _learning_kernel(game: Game) -> Kernel:
 def learn_online(
     listing: Listing, learner: Learner, start: Policy | None = None
 ) -> tuple[Policy, Scores]:
-    """The tables frozen into a greedy policy, and the results of the games that taught them."""
+    return deque(learning(listing, learner, start), maxlen=1).pop()
+
+
+def learning(
+    listing: Listing, learner: Learner, start: Policy | None = None
+) -> Iterator[tuple[Policy, Scores]]:
+    """Now and then, the tables frozen into a greedy policy, and the results of the games so far."""
     arena, opponents = listing.arena, listing.context.opponents
     if not (listing.lessons and isinstance(arena, CompiledArena)):
         raise InputError(f"{arena.id.name} has no lessons for online learners. Try --task tanks.")
@@ -201,10 +209,13 @@ def learn_online(
     for first in range(0, len(seeds), GAMES_A_CALL):
         share = (array[first : first + GAMES_A_CALL] for array in by_game)
         steps += compile_by(partial(_learning_kernel(game), *fixed, *share), "the learner")
-    if not np.isfinite(mind.values).all():
-        raise InputError("The learner's values grew without bound. Lower the rate or the trace.")
-    metrics = dict(zip(game.metrics, results.T[1:, None], strict=True))
-    return arena.policy(blank.parts, mind.values.tolist()), Scores(results.T[:1], steps, metrics)
+        if not np.isfinite(mind.values).all():
+            raise InputError(
+                "The learner's values grew without bound. Lower the rate or the trace."
+            )
+        scores, *metrics = results[: first + GAMES_A_CALL].T[:, None]
+        played = Scores(scores, steps, dict(zip(game.metrics, metrics, strict=True)))
+        yield arena.policy(blank.parts, mind.values.tolist()), played
 
 
 def _blank_policy(arena: CompiledArena, lesson: Lesson) -> Policy:

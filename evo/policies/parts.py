@@ -14,14 +14,17 @@ from evo.records import Record
 Activation: TypeAlias = Literal["tanh", "relu", "sigmoid"]
 
 MAX_TREE_DEPTH = 12
+LARGEST_PARAMETER = 1e30  # leaves room in float32
+
+Single: TypeAlias = Annotated[float, Field(ge=-LARGEST_PARAMETER, le=LARGEST_PARAMETER)]
 
 
 class Input(Record):
     """An observation as a network takes it in: (value - center) / spread."""
 
     name: str
-    center: float = 0.0
-    spread: float = Field(1.0, gt=0)
+    center: Single = 0.0
+    spread: float = Field(1.0, ge=1 / LARGEST_PARAMETER)
 
 
 class Layer(NamedTuple):
@@ -38,7 +41,7 @@ class Network(Record):
     activation: Activation = "tanh"
     bias: bool = True
     actions: tuple[str, ...] = Field(min_length=1)
-    threshold: float | None = None
+    threshold: Single | None = None
     """If set, one output serves two actions: the second is chosen when it exceeds this."""
     shared: bool = False
     """If set, `inputs` has an equally long row for each action, and one output rates each row."""
@@ -173,4 +176,7 @@ def rename(part: Part, observations: Mapping[str, str], actions: Mapping[str, st
     if isinstance(part, Tree):
         seen = [observations[name] for name in part.observations]
         return part.replace(observations=seen, actions=[actions[name] for name in part.actions])
+    if isinstance(part, Table):
+        states = {observations[name]: count for name, count in part.states.items()}
+        return part.replace(states=states, actions=[actions[name] for name in part.actions])
     return part

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from threading import Lock
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from pydantic import Field, JsonValue, model_validator
@@ -11,13 +11,11 @@ from pydantic import Field, JsonValue, model_validator
 from evo.arrays import Floats
 from evo.errors import InputError, look_up
 from evo.policies.interface import Interface
-from evo.policies.parts import Part, Reader, Tree
+from evo.policies.parts import Part, Reader, Single, Tree
 from evo.records import Record
 
 if TYPE_CHECKING:
     from evo.engine.actor import Actor
-
-LARGEST_PARAMETER = 1e30  # leaves room in float32
 
 _ACTING = Lock()  # A policy's actor has one set of buffers.
 
@@ -36,7 +34,7 @@ class Policy(Record):
     task: TaskId
     interface: Interface = Interface()
     parts: dict[str, Part] = Field(min_length=1)
-    parameters: tuple[Annotated[float, Field(ge=-LARGEST_PARAMETER, le=LARGEST_PARAMETER)], ...]
+    parameters: tuple[Single, ...]
 
     @model_validator(mode="after")
     def _parameters_fit_parts(self) -> Self:

@@ -33,7 +33,8 @@ def as_installed(study: Study) -> Study:
     if not (study.matches and study.matches.real):
         return study
     try:
-        tasks.load(study.tasks[0].name, study.tasks[0].options).made_real()
+        for task in study.tasks:
+            tasks.load(task.name, task.options).made_real()
     except InputError as error:
         logger.warning("The matches are played in evo's own simulator. %s", error)
         return study.replace(matches=study.matches.replace(real=False, real_options={}))

@@ -28,10 +28,6 @@ class Estimate(NamedTuple):
     def of(samples: Floats) -> "Estimate":
         return Estimate(float(samples.mean()), float(Z * samples.std() / len(samples) ** 0.5))
 
-    @property
-    def is_clear(self) -> bool:
-        return abs(self.value) > self.margin
-
 
 class Trials:
     """Fights between random lineups of peers: the units of equal, or else nearest, cost."""

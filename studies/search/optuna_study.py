@@ -1,5 +1,6 @@
 """A search as an Optuna study: for TPE, pruning, importances, and Optuna's own tools."""
 
+import errno
 import json
 import tempfile
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ import numpy as np
 import optuna
 from optuna import distributions
 from optuna.trial import FrozenTrial, TrialState, create_trial
+from sqlalchemy.exc import OperationalError
 
 from evo.records import write_atomically
 from evo.studies.search.records import Search, Trial
@@ -102,8 +104,13 @@ def importances(search: Search) -> dict[str, float]:
 def export(search: Search, path: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         draft = Path(folder) / path.name
-        storage = optuna.storages.RDBStorage(f"sqlite:///{draft}")
-        _study(search, storage=storage)
+        try:
+            storage = optuna.storages.RDBStorage(f"sqlite:///{draft}")
+            _study(search, storage=storage)
+        except (OperationalError, optuna.exceptions.StorageInternalError) as error:
+            raise OSError(
+                errno.EIO, "SQLite cannot write, so the disk may be full", folder
+            ) from error
         storage.remove_session()
         storage.engine.dispose()
         write_atomically(path, draft.read_bytes())

@@ -75,7 +75,7 @@ def parse_space(entries: Mapping[str, Any]) -> SearchSpace:
             continue
         choices = list(entry) if isinstance(entry, list | tuple) else [entry]
         if not choices:
-            raise InputError(f"{name!r} has no choices in the search space. List at least one.")
+            raise InputError(f"{name!r} has no choices in the search space. List at least 1.")
         if name == "hidden":
             choices = [[choice] if isinstance(choice, int) else choice for choice in choices]
         choices = [list(choice) if isinstance(choice, tuple) else choice for choice in choices]

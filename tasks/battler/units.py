@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from enum import IntEnum, IntFlag
 from functools import cached_property
 from typing import Self
+from unicodedata import normalize
 
 from pydantic import Field
 
@@ -93,7 +94,9 @@ class Unit(Record):
 
 
 def name_key(name: str) -> str:
-    return " ".join(name.casefold().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split())
+    return " ".join(
+        normalize("NFC", name).casefold().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split()
+    )
 
 
 class Roster(Record):

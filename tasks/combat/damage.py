@@ -6,7 +6,7 @@ from evo.game import compiled, compiled_apart
 from evo.tasks.combat.tables import IMMUNE, ONE, Book, Entry, Fighter
 from evo.tasks.combat.terms import Ailment, Fact, Formula, Kind, Perk, Quantity, Stat
 
-LOWEST_ROLL, MEAN_ROLL, HIGHEST_ROLL = 85, 92, 100
+LOWEST_ROLL, MEAN_ROLL = 85, 92
 HALF, ONE_AND_A_HALF = ONE // 2, ONE * 3 // 2
 WEAK_POWER = 60
 _WEIGHTS = (100, 250, 500, 1000, 2000)  # hectograms, each worth 20 more power

@@ -65,6 +65,8 @@ def use_move(state: State, book: Book, side: Side, other: Side) -> Outcome:
     if move.effect == Effect.SLEEP_TALK and user.status == Ailment.SLEEP:
         slot = (slot + 1 + below(state, SLOTS - 1)) % SLOTS
         number, move = user.moves[slot], book.moves[user.moves[slot]]
+        if not number:
+            return Outcome.UNABLE
         user.shown |= 1 << slot
     side.last_move, user.resting = number, has(perks(book, user), Perk.LOAFS)
     if move.effect == Effect.PROTECT:
@@ -74,7 +76,7 @@ def use_move(state: State, book: Book, side: Side, other: Side) -> Outcome:
     if _fails(state, book, other, move, is_fresh):
         return Outcome.FAILED
     if not move.at_foe:
-        _side_effects(state, book, side, other, move, not move.at_foe)
+        _side_effects(state, book, side, other, move, True)
         return Outcome.WORKED if _tend(state, book, side, other, move) else Outcome.FAILED
 
     outcome = _aim(state, book, side, other, move)
@@ -169,7 +171,7 @@ def _aim(state: State, book: Book, side: Side, other: Side, move: Entry) -> Outc
         chance = move.chance << has(perks(book, user), Perk.DOUBLE_CHANCES)
         if not chance or below(state, 100) < chance:
             _side_effects(state, book, side, other, move, is_covered)
-    if move.effect:
+    if move.effect or move.heal or move.weather:
         _tend(state, book, side, other, move)
     return outcome
 

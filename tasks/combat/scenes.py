@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from evo.engine.filming import Cut, stage_for
+from evo.engine.filming import Cut, duel_result, stage_for
 from evo.engine.rollout import Film
 from evo.staging import Stage
 from evo.tasks.combat.state import CHOOSING, MOVE, STAY
@@ -82,6 +82,6 @@ def _cut(catalog: Catalog, film: Film) -> Cut:
         }
         for index, state in enumerate(states)
     ]
-    wins = states["win_rate"][-1]
-    result = "Victory" if wins[film.seat] else "Defeat" if wins.any() else "Undecided"
-    return Cut(steps, {"turn": states["turns"] + 1}, {"frames": frames, "result": result})
+    return Cut(
+        steps, {"turn": states["turns"] + 1}, {"frames": frames, "result": duel_result(film)}
+    )

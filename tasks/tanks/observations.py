@@ -9,7 +9,6 @@ from evo.arrays import Singles
 from evo.game import Scale, State, Tables, compiled, compiled_apart, write
 from evo.learners.profiler import believe
 from evo.tasks.tanks.orders import centre, is_in_field_army, number_of
-from evo.tasks.tanks.rules import HOME_RANGE
 from evo.tasks.tanks.world import (
     ARTILLERY,
     BASE_HEALTH,
@@ -66,7 +65,7 @@ OBSERVATIONS = (
 )
 COUNT = len(ATTRIBUTES)
 _LIMITS = np.array([(*own.limits, np.inf, np.inf)[:3] for own in ATTRIBUTES.values()], f32)
-_SKIRMISH_RANGE = 256
+_NEAR = 256
 
 
 @compiled
@@ -107,7 +106,7 @@ def seen_near(enemy: Army, x: int, y: int, distance: int) -> float:
 @compiled
 def threat(state: State) -> float:
     army = state.armies[state.seat]
-    return seen_near(state.armies[1 - state.seat], int(army.base_x), int(army.base_y), HOME_RANGE)
+    return seen_near(state.armies[1 - state.seat], int(army.base_x), int(army.base_y), _NEAR)
 
 
 @compiled
@@ -125,7 +124,7 @@ def _measure(state: State, out: Singles) -> None:
     x, y = centre(army)
     strength, spread = field_army(army, x, y)
     from_home = np.sqrt(f32(squared(x - army.base_x, y - army.base_y)))
-    opposition = seen_near(state.armies[1 - seat], x, y, _SKIRMISH_RANGE) / max(strength, 40.0)
+    opposition = seen_near(state.armies[1 - seat], x, y, _NEAR) / max(strength, 40.0)
     trade, seen = state.destroyed[seat] - state.lost[seat], army.most_seen
     write(
         out, 0, (f32(state.rounds), f32(min(army.points, 120)), f32(army.base_health / BASE_HEALTH))

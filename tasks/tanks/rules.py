@@ -34,7 +34,7 @@ METRICS = (
 )
 TICKS_A_ROUND, MOST_ROUNDS = 8, 600
 BASE_INCOME, FACTORY_INCOME = 4, 1
-CAPTURE_RANGE, HOME_RANGE = 72, 256
+CAPTURE_RANGE = 72
 LEAD_WEIGHT = 0.1
 
 
@@ -145,12 +145,9 @@ def _take_stock(state: State) -> None:
 
 @compiled
 def _note_enemies(army: Army, enemy: Army) -> None:
-    counts = intruders = 0  # a byte for each kind
+    counts = 0  # a byte for each kind
     for unit in range(enemy.count):
         if enemy.is_seen[unit]:
             counts += 1 << 8 * enemy.kind[unit]
-            distance = squared(enemy.x[unit] - army.base_x, enemy.y[unit] - army.base_y)
-            intruders += distance <= HOME_RANGE**2 and is_in_field_army(enemy.kind[unit])
-    army.intruders = max(army.intruders, intruders)
     for kind in range(KINDS):
         army.most_seen[kind] = max(army.most_seen[kind], counts >> 8 * kind & 255)

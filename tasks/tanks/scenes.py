@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from evo.engine.filming import Cut, stage_for
+from evo.engine.filming import Cut, duel_result, stage_for
 from evo.engine.rollout import Film
 from evo.tasks.tanks import world
 from evo.tasks.tanks.orders import ORDERS
@@ -36,13 +36,12 @@ def _cut(film: Film) -> Cut:
     tracks |= {name: armies[name][..., : world.MOST_UNITS] for name in _UNIT}
     tracks |= {name: armies[name][:, 0] for name in ("visible", "explored")}
     tracks |= {"owners": sided(states["owners"]), "known_owners": sided(armies["owners"][:, 0])}
-    wins = states["win_rate"][-1]
     props = {name: states[name][0].tolist() for name in ("forest", "factory_x", "factory_y")} | {
         "units": list(world.UNITS),
         "healths": world.HEALTH.tolist(),
         "base_health": world.BASE_HEALTH,
         "orders": ORDERS,
-        "result": "Victory" if wins[film.seat] else "Defeat" if wins.any() else "Undecided",
+        "result": duel_result(film),
     }
     return Cut(steps, tracks, props)
 

@@ -45,7 +45,7 @@ _COUNTS = (
     "forming",
     "alarm",
 )
-_MEMORIES = ("knows_base", "intruders", "most_factories")
+_MEMORIES = ("knows_base", "most_factories")
 ARMY = np.dtype(
     [(name, np.int32, (SLOTS,)) for name in (*_UNIT_FIELDS, *_AIM_FIELDS)]
     + [(name, np.int32, ()) for name in (*_COUNTS, *_MEMORIES)]

@@ -109,3 +109,9 @@ def test_random_numbers_are_uniform_and_independent():
     assert stats.kstest(draws.ravel(), "uniform").pvalue > 0.001
     neighbours = np.vstack([draws[:, 1:], draws[:, :-1]])
     assert np.abs(np.corrcoef(neighbours) - np.eye(6)).max() < 0.015
+
+
+def test_a_shared_scorer_rates_each_row_in_a_game_that_fits_lanes():
+    network = Network(inputs=[Input(name=name) for name in "abc"], actions=ACTIONS, shared=True)
+    played = play(network, np.array([[1.0, 0.0]]))
+    assert np.array_equal(played.values, np.argmax([played.metrics[n] for n in "abc"], axis=0))

@@ -9,12 +9,12 @@ import numpy as np
 
 from evo.arena import Arena, RealArena
 from evo.arrays import Floats, Ints
-from evo.errors import InputError, needing_extra
+from evo.errors import needing_extra
 from evo.policies.parts import Part, Script
 from evo.policies.policy import Policy
 from evo.randomness import borrowed_globals, seed_globals
 from evo.task import Context, Scores
-from evo.tasks.combat.showdown.node import Bridge, Stopped, node_command
+from evo.tasks.combat.showdown.node import Bridge, node_command
 from evo.tasks.combat.showdown.player import FORMAT, PolicyPlayer
 from evo.tasks.combat.showdown.roster import showdown_catalog
 
@@ -68,7 +68,6 @@ class ShowdownArena(RealArena):
         waiting, turns = list(np.ndindex(wins.shape))[::-1], 0
         while waiting:
             with Bridge() as bridge, borrowed_globals():
-                _wake(bridge)
                 try:
                     while waiting:
                         row, column = waiting.pop()
@@ -77,18 +76,10 @@ class ShowdownArena(RealArena):
                         with bridge.within(SECONDS_A_BATTLE):
                             winner, length = _battle(bridge, pair[:: -1 if seat else 1], seed)
                         wins[row, column], turns = winner == _SIDES[seat], turns + length
-                except Stopped:
+                except TimeoutError:
                     timed_out[row, column] = 1
                     logger.warning("The battle with seed %d timed out, and is not won.", seed)
         return Scores(wins, turns, {"win_rate": wins, "timed_out": timed_out})
-
-
-def _wake(bridge: Bridge) -> None:
-    """A simulator that cannot start a battle is broken, which is no time-out."""
-    try:
-        bridge.call("start", seed=0)
-    except Stopped:
-        raise InputError("Showdown failed to start. Mend it with: evo setup showdown") from None
 
 
 def _player(policy: Policy) -> Player:

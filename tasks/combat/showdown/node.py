@@ -18,10 +18,6 @@ PACKAGE, VERSION = "pokemon-showdown", "0.11.11"
 _GET_NODE = "Install Node.js 20 or later, and run: evo setup showdown"
 
 
-class Stopped(Exception):  # noqa: N818
-    """The Node process gave no answer."""
-
-
 def cache_folder() -> Path:
     return user_cache_path("evo-toolkit")
 
@@ -59,6 +55,8 @@ def node_command(script: Path) -> list[str]:
 
 
 class Bridge:
+    is_late = False
+
     def __init__(self) -> None:
         self.process = subprocess.Popen(
             node_command(Path(__file__).with_name("bridge.cjs")),
@@ -79,15 +77,21 @@ class Bridge:
             self.process.stdin.write(json.dumps({"command": command, **arguments}).encode() + b"\n")
             self.process.stdin.flush()
         if not (answer := self.process.stdout.readline()).endswith(b"\n"):
-            raise Stopped
+            if self.is_late:
+                raise TimeoutError
+            raise InputError("Showdown has crashed. If it cannot start, run: evo setup showdown")
         return json.loads(answer)
 
     @contextmanager
     def within(self, seconds: float) -> Iterator[None]:
-        """After that long, the process is killed, and calls raise `Stopped`."""
-        timer = Timer(seconds, self.process.kill)
+        """After that long, the process is killed, and calls raise `TimeoutError`."""
+        timer = Timer(seconds, self._give_up)
         timer.start()
         try:
             yield
         finally:
             timer.cancel()
+
+    def _give_up(self) -> None:
+        self.is_late = True
+        self.process.kill()

@@ -11,7 +11,7 @@ from evo.errors import InputError
 from evo.fingerprint import fingerprint
 from evo.records import read_toml
 from evo.tasks.combat.roster import Roster
-from evo.tasks.combat.showdown.node import Bridge, Stopped, cache_folder, installed_version
+from evo.tasks.combat.showdown.node import Bridge, cache_folder, installed_version
 from evo.tasks.combat.tables import Catalog
 from evo.tasks.combat.terms import Ailment, Stat, Weather
 
@@ -47,11 +47,8 @@ def showdown_catalog() -> Catalog:
     with suppress(InputError):  # missing or damaged
         return Catalog(Roster.load(cache_folder() / name))
     logger.info("Drawing %d teams from Showdown; this is needed only once.", TEAMS)
-    try:
-        with Bridge() as bridge:
-            roster = _roster(bridge.call("roster", count=TEAMS), mechanics)
-    except Stopped:
-        raise InputError("Showdown failed to start. Mend it with: evo setup showdown") from None
+    with Bridge() as bridge:
+        roster = _roster(bridge.call("roster", count=TEAMS), mechanics)
     with suppress(OSError):  # Without a cache it only takes longer.
         cache_folder().mkdir(parents=True, exist_ok=True)
         roster.save(cache_folder() / name)

@@ -31,6 +31,9 @@ def transcribe(battle: Battle, catalog: Catalog) -> NDArray[np.void]:
     if foe := battle.opponent_active_pokemon:
         _write_public(other["team"][0], foe, catalog)
         _write_foe(other["team"][0], foe, catalog)
+    bench = [own for own in battle.opponent_team.values() if not own.active]
+    for fighter, member in zip(other["team"][1:], bench, strict=False):
+        _write_public(fighter, member, catalog)
     other["left"] = TEAM - sum(member.fainted for member in battle.opponent_team.values())
     for side, hazards in ((own, battle.side_conditions), (other, battle.opponent_side_conditions)):
         side["spikes"] = hazards.get(SideCondition.SPIKES, 0)

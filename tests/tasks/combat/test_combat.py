@@ -189,3 +189,9 @@ def test_a_study_tests_each_run_against_each_opponent(command, no_charts):
         for seed, run in enumerate(runs, 1)
     ]
     assert table.rows[0][1].startswith(f"{np.mean(rates):.3f}")
+
+
+def test_a_sleeper_with_an_empty_slot_can_be_watched():
+    duel(["doze", "mumble"], ["doze", "mumble", "dart"])
+    options = {"task": "combat", "options": {"roster": "roster.toml"}, "opponent": "random"}
+    assert "could not move" in evo.watch("random", **options).path.read_text()
