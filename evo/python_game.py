@@ -122,12 +122,16 @@ class PythonArena(InterpretedArena):
     ) -> Generator[bool, Any, tuple[float, int]]:
         """Writes each observation to `seen` and waits for an action. Returns score and length."""
         encode, step, score, age, over = self.interface.encode, environment.step, 0.0, 0, False
+        is_flat, width, max_steps = not self.interface.pieces, len(seen), self.max_steps
         try:
             if self.slots == 1:
                 seed_globals(seed)
             observation = environment.reset(seed=seed)[0]
-            while not over and age < self.max_steps:
-                encode(observation, seen)
+            while not over and age < max_steps:
+                if is_flat and type(observation) is np.ndarray and len(observation) == width:
+                    seen[:] = observation  # `encode` would add a tenth to a step of CartPole.
+                else:
+                    encode(observation, seen)
                 observation, reward, terminated, truncated, _ = step((yield True))
                 score, age, over = score + float(reward), age + 1, terminated or truncated
         except Exception as error:

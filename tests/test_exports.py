@@ -122,8 +122,12 @@ def disagreements(family, run, rows):
         ratings = np.full((len(own), len(policy.interface.actions)), -np.inf)
         columns = list(map(policy.interface.actions.index, part.actions))
         ratings[:, columns] = raw_outputs(policy.interface, part, values[None], seen)[0]
-        # What the engine rated higher and did not choose was illegal.
-        legal = ratings <= ratings[np.arange(len(own)), chosen, None]
+        # What the engine passed over for a later or a lower one was illegal.
+        best, is_earlier = (
+            ratings[np.arange(len(own)), chosen, None],
+            np.arange(ratings.shape[1]) < chosen[:, None],
+        )
+        legal = (ratings < best) | ((ratings == best) & ~is_earlier)
         exported = np.array(run(policy, decision, seen, legal), int)
         wrong = np.flatnonzero(exported != chosen)
         gaps += np.abs(ratings[wrong, chosen[wrong]] - ratings[wrong, exported[wrong]]).tolist()

@@ -35,7 +35,9 @@ def _blur(outputs: Singles, temperature: float, dice: State) -> None:
 
 @lru_cache(maxsize=32)
 def lane_kernel(game: Game) -> Kernel:
-    """Each lane holds one episode and its candidate's parameters, and is refilled when it ends.
+    """Each lane holds one episode. A team of lanes shares a candidate, and is refilled as a whole.
+
+    There are 64 teams of one lane, or for large networks 16 teams of four.
 
     States are stored word by word with the lane as the fastest axis. The rules work on a copy in
     a local record, which LLVM dissolves into registers; it can then vectorize the loop over lanes.
@@ -51,6 +53,7 @@ def lane_kernel(game: Game) -> Kernel:
         candidates: Singles,
         seeds: Ints,
         queue: Ints,
+        teams: int,
         weights: Singles,
         units: Singles,
         results: Singles,
@@ -61,33 +64,44 @@ def lane_kernel(game: Game) -> Kernel:
         seen, all_seen = stack(observations, np.float32), stack(all_observations, np.float32)
         chosen, over, age = stack(LANES, np.int32), stack(LANES, np.int32), stack(LANES, np.int32)
         playing, loaded = stack(LANES, np.int64), stack(LANES, np.int64)
-        over[:], playing[:], loaded[:] = 1, -1, -1
-        part = wiring.parts[0, 0]
+        busy = stack(LANES, np.int64)
+        over[:], playing[:], loaded[:], busy[:] = 1, -1, -1, 0
+        part, members = wiring.parts[0, 0], LANES // teams
+        batches = -(-len(seeds) // members)  # of one candidate's seeds, each for one team
         waiting = claimed = unfinished = 0
         while len(steps):
             for lane in range(LANES):
                 if not over[lane]:
                     continue
+                team = lane & (teams - 1)
                 if playing[lane] >= 0:
                     for result in range(results.shape[1]):
                         results[playing[lane], result] = states[result * LANES + lane]
                     steps[playing[lane]] = age[lane]
-                    unfinished -= 1
-                if waiting == claimed:
-                    waiting = claim(queue, CLAIM)
-                    claimed = waiting + CLAIM
-                # A lane with nothing left to do replays the last episode, for no result.
-                candidate, column = divmod(min(waiting, len(steps) - 1), len(seeds))
-                playing[lane], age[lane] = (waiting if waiting < len(steps) else -1), 0
-                unfinished += waiting < len(steps)
-                waiting += 1
-                if loaded[lane] != candidate:
-                    loaded[lane] = candidate
-                    for index in range(candidates.shape[1] - LANES):
-                        weights[index * LANES + lane] = candidates[candidate, index]
-                start_episode(memory, state, seeds[column])
-                reset(state, tables)
-                copy_words(words, states, (lane, LANES), memory, (0, 1))
+                    unfinished, busy[team] = unfinished - 1, busy[team] - 1
+                # A lane with nothing to do replays an episode, for no result.
+                first, stride, candidate, column = lane, LANES, 0, len(seeds)
+                if not busy[team]:
+                    if waiting == claimed:
+                        waiting = claim(queue, CLAIM)
+                        claimed = waiting + CLAIM
+                    candidate, batch = divmod(waiting, batches)
+                    first, stride, column, waiting = team, teams, batch * members, waiting + 1
+                    if candidate >= len(candidates):
+                        candidate, column = max(loaded[team], 0), len(seeds)
+                    if loaded[team] != candidate:
+                        loaded[team] = candidate
+                        for index in range(candidates.shape[1] - LANES):
+                            weights[index * teams + team] = candidates[candidate, index]
+                for member in range(first, LANES, stride):
+                    counts = column < len(seeds)
+                    playing[member] = candidate * len(seeds) + column if counts else -1
+                    unfinished, busy[team] = unfinished + counts, busy[team] + counts
+                    age[member] = over[member] = 0
+                    start_episode(memory, state, seeds[min(column, len(seeds) - 1)])
+                    reset(state, tables)
+                    copy_words(words, states, (member, LANES), memory, (0, 1))
+                    column += 1
             if unfinished == 0:
                 return
             ended = np.int32(0)
@@ -96,7 +110,7 @@ def lane_kernel(game: Game) -> Kernel:
                     copy_words(words, memory, (0, 1), states, (lane, LANES))
                     observe(state, tables, seen)
                     copy_words(observations, all_seen, (lane, LANES), seen, (0, 1))
-                decide_in_lanes(part, wiring, weights, all_seen, units, chosen)
+                decide_in_lanes(part, wiring, weights, teams, all_seen, units, chosen)
                 for lane in range(LANES):
                     copy_words(words, memory, (0, 1), states, (lane, LANES))
                     age[lane] += 1

@@ -6,7 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evo.arrays import Flags, Singles
-from evo.engine.simd import LANES, Pack, load, maximum, minimum, multiply_add, splat, store
+from evo.engine.simd import (
+    LANES,
+    QUARTER,
+    Pack,
+    load,
+    load_quarter,
+    maximum,
+    minimum,
+    multiply_add,
+    splat,
+    store,
+)
 from evo.game import compiled
 
 NETWORK, TREE, TABLE, SCRIPT = range(4)
@@ -96,10 +107,53 @@ def _forward(part: Part, wiring: Wiring, weights: Singles, units: Singles, lanes
 
 
 @compiled
+def _forward_in_teams(part: Part, wiring: Wiring, weights: Singles, units: Singles) -> int:
+    """`_forward` where lanes 16 apart share their weights, which then stream four times as fast.
+
+    Four units are summed at a time, and may run past a layer's end. They add in the same order.
+    """
+    row, source, fan_in = part.start, 0, part.inputs
+    for layer in range(part.depth):
+        width = wiring.layers[part.first_layer + layer]
+        target, biases = source + fan_in, row + fan_in * width
+        for unit in range(0, width, 4):
+            a = b = c = d = splat(0.0)
+            if part.bias:
+                a, b, c, d = _four(weights, biases + unit)
+            for index in range(fan_in):
+                signal = load(units, (source + index) * LANES)
+                for_a, for_b, for_c, for_d = _four(weights, row + index * width + unit)
+                a, b = multiply_add(for_a, signal, a), multiply_add(for_b, signal, b)
+                c, d = multiply_add(for_c, signal, c), multiply_add(for_d, signal, d)
+            for offset, total in enumerate((a, b, c, d)):
+                store(units, (target + unit + offset) * LANES, total)
+        for at in range(target, target + width if layer < part.depth - 1 else 0):
+            store(units, at * LANES, _activate(load(units, at * LANES), part.activation))
+        row, source, fan_in = biases + part.bias * width, target, width
+    return source
+
+
+@compiled
+def _four(weights: Singles, first: int) -> tuple[Pack, Pack, Pack, Pack]:
+    return (
+        load_quarter(weights, first * QUARTER),
+        load_quarter(weights, (first + 1) * QUARTER),
+        load_quarter(weights, (first + 2) * QUARTER),
+        load_quarter(weights, (first + 3) * QUARTER),
+    )
+
+
+@compiled
 def decide_in_lanes(
-    part: Part, wiring: Wiring, weights: Singles, seen: Singles, units: Singles, chosen: Any
+    part: Part,
+    wiring: Wiring,
+    weights: Singles,
+    teams: int,
+    seen: Singles,
+    units: Singles,
+    chosen: Any,
 ) -> None:
-    """Set every lane's action. Arrays are flat, with the lane as the fastest axis."""
+    """Set every lane's action. Arrays are flat, with the lane or its team as the fastest axis."""
     if part.kind == TREE:
         chosen[:] = 0
         for _ in range(part.depth):  # Level by level, so that the lanes' loads overlap.
@@ -113,7 +167,10 @@ def decide_in_lanes(
         at = part.first_input + index
         value = load(seen, wiring.inputs[at] * LANES)
         store(units, index * LANES, (value - wiring.centers[at]) * wiring.gains[at])
-    outputs = _forward(part, wiring, weights, units, LANES)
+    if teams == LANES:
+        outputs = _forward(part, wiring, weights, units, LANES)
+    else:
+        outputs = _forward_in_teams(part, wiring, weights, units)
     # A lone output is the second action's, and competes with the threshold.
     lone = wiring.layers[part.first_layer + part.depth - 1] < part.actions
     if lone:

@@ -10,7 +10,7 @@ from evo.arena import Arena, Diary
 from evo.arrays import Floats, Ints, Singles
 from evo.engine.cache import compile_by
 from evo.engine.kernels import episode_kernel, lane_kernel
-from evo.engine.simd import LANES
+from evo.engine.simd import LANES, QUARTER
 from evo.engine.wiring import padded, units_needed, wire
 from evo.errors import InputError
 from evo.game import Game, Scale, Tables
@@ -20,10 +20,13 @@ from evo.policies.policy import Policy, TaskId
 from evo.task import Context, Scores
 from evo.workers import Workers
 
-# Each lane has its own copy of the weights. Beyond this, the copies spill out of the L2 cache.
+# Each team of lanes has its own copy of the weights. Beyond these, they spill out of the L2 cache.
 MOST_PARAMETERS_IN_LANES = 3000
+MOST_PARAMETERS_IN_TEAMS = 30_000
+FEWEST_PARAMETERS_IN_TEAMS = 300  # A team waits for its slowest lane, which must be worth it.
 # The copy of a state to and from its lane is unrolled, which costs compile time.
 MOST_STATE_BYTES_IN_LANES = 1024
+SLACK = 4  # units that teams compute past a layer's end
 DIARY_ROWS, DIARY_VALUES = 400_000, 25_000_000
 
 
@@ -101,12 +104,12 @@ class CompiledArena(Arena):
         units, noted = units_needed(wiring), 0
         diary = np.empty((diary_rows, 3 + len(game.observations)), np.float32)
 
-        if self._suits_lanes(parts) and not (diary_rows or context.noise):
+        if (teams := self._teams(parts, len(seeds))) and not (diary_rows or context.noise):
             kernel, most_threads = lane_kernel(game), -(-episodes // LANES)
 
             def work() -> None:
-                weights = _aligned(candidates.shape[1] * LANES)
-                kernel(*shared, weights, _aligned(units * LANES), results, steps)
+                weights = _aligned((candidates.shape[1] + SLACK) * teams)
+                kernel(*shared, teams, weights, _aligned((units + SLACK) * LANES), results, steps)
         else:
             kernel, most_threads = episode_kernel(game), episodes
             opponents = padded([opponent.vector for opponent in context.opponents])
@@ -131,16 +134,21 @@ class CompiledArena(Arena):
         metrics = dict(zip(game.metrics, by_result[1:], strict=True))
         return Scores(by_result[0], int(steps.sum()), metrics), diary[:noted]
 
-    def _suits_lanes(self, parts: Mapping[str, Part]) -> bool:
+    def _teams(self, parts: Mapping[str, Part], seeds: int) -> int:
+        """How many candidates play side by side in lanes; 0 if lanes do not suit."""
         part, *others = parts.values()
-        return (
+        if not (
             self.game.fits_lanes
             and self.game.state_dtype.itemsize <= MOST_STATE_BYTES_IN_LANES
             and not others
             and isinstance(part, Network | Tree)
             and not (part.shared if isinstance(part, Network) else part.output_leaves)
-            and part.size <= MOST_PARAMETERS_IN_LANES
-        )
+        ):
+            return 0
+        is_large = FEWEST_PARAMETERS_IN_TEAMS <= part.size <= MOST_PARAMETERS_IN_TEAMS
+        if isinstance(part, Network) and is_large and seeds >= 3:
+            return QUARTER
+        return LANES if part.size <= MOST_PARAMETERS_IN_LANES else 0
 
     def seating(self, seeds: Ints, opponents: int) -> Ints:
         """[seed, seat]: the seed picks the candidate's seat, marked 0, and each other's player."""

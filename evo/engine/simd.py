@@ -14,6 +14,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 64
+QUARTER = LANES // 4
 
 # LLVM would merge the stores of an if and its else into one store through a chosen pointer.
 # That pins a game's state in memory, and the loop over lanes stays scalar.
@@ -63,6 +64,16 @@ def _load(_: Any, array: Any, index: Any) -> Any:
     return _PACK(array, types.intp), generate
 
 
+def _load_quarter(_: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        short = ir.VectorType(ir.FloatType(), QUARTER).as_pointer()
+        address = builder.bitcast(_address(context, builder, array, *values), short)
+        quarter, order = builder.load(address, align=4), [*range(QUARTER)] * 4
+        return builder.shuffle_vector(quarter, quarter, ir.VectorType(_WORD, LANES)(order))
+
+    return _PACK(array, types.intp), generate
+
+
 def _store(_: Any, array: Any, index: Any, pack: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(values[2], _address(context, builder, array, *values[:2]), align=4)
@@ -95,6 +106,8 @@ def _support(symbol: Callable[..., Any], operation: Intrinsic) -> None:
 
 load: Intrinsic = intrinsic(_load)
 """load(array, index): the 64 values from `index` on. The caller keeps that within the array."""
+load_quarter: Intrinsic = intrinsic(_load_quarter)
+"""load_quarter(array, index): the 16 values from `index` on, four times over."""
 store: Intrinsic = intrinsic(_store)
 splat: Intrinsic = intrinsic(lambda _, value: _lanewise(lambda builder, pack: pack, value))
 multiply_add: Intrinsic = intrinsic(lambda _, a, b, c: _lanewise(_fused, a, b, c))

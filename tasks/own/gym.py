@@ -17,7 +17,7 @@ with needing_extra("gym"):
     import gymnasium
     from gymnasium import spaces
 
-SLOTS = 16
+SLOTS = 32
 STEPS_TO_A_THRESHOLD = 20_000_000
 CERTAINTY = 3.0
 PATIENCE = 50  # With a known goal, a search that has stalled short of it is better begun anew.

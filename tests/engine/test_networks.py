@@ -49,9 +49,10 @@ QUIZ = CompiledArena(
 )
 
 
-def play(part, candidates, seeds=200, *, lanes=True, jobs=1):
+def play(part, candidates, seeds=200, *, lanes=True, teams=False, jobs=1):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(rollout, "MOST_PARAMETERS_IN_LANES", 10**6 if lanes else 0)
+        patch.setattr(rollout, "FEWEST_PARAMETERS_IN_TEAMS", 0 if teams else 10**6)
         return QUIZ.play({"act": part}, candidates, np.arange(seeds), Context(), Workers(jobs))
 
 
@@ -61,7 +62,7 @@ def play(part, candidates, seeds=200, *, lanes=True, jobs=1):
     bias=st.booleans(),
     threshold=st.sampled_from([None, 0.0, 0.3]),
 )
-def test_both_kernels_choose_what_numpy_does(hidden, activation, bias, threshold):
+def test_all_kernels_choose_what_numpy_does(hidden, activation, bias, threshold):
     network = Network(
         inputs=[Input(name="c", center=0.5, spread=0.2), Input(name="a", center=0.4, spread=0.3)],
         hidden=hidden,
@@ -73,6 +74,8 @@ def test_both_kernels_choose_what_numpy_does(hidden, activation, bias, threshold
     candidates = np.random.default_rng(0).normal(0, 0.5, (3, network.size))
     played = play(network, candidates)
     assert np.array_equal(played.values, play(network, candidates, lanes=False, jobs=2).values)
+    in_teams = play(network, candidates, 199, teams=True, jobs=2)
+    assert np.array_equal(played.values[:, :199], in_teams.values)
     seen = {name: values[0] for name, values in played.metrics.items()}
     for candidate, chosen in zip(candidates, played.values, strict=True):
         outputs = reference.outputs(network, candidate, seen)

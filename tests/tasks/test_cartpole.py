@@ -3,7 +3,10 @@ import numba
 import numpy as np
 import pytest
 
+from evo import tasks
+from evo.policy_tasks import Architecture
 from evo.tasks import cartpole
+from evo.workers import Workers
 
 FIELDS = list(cartpole.GAME.observations)
 
@@ -26,3 +29,15 @@ def test_steps_equal_gymnasiums():
             assert step(states, action) == ended
             assert states[FIELDS][0].item() == pytest.approx(expected, abs=1e-6)
             assert states["score"][0] - before == reward
+
+
+def test_teams_of_lanes_score_games_of_unequal_length_as_single_lanes_do():
+    listing, rng = tasks.load("cartpole"), np.random.default_rng(0)
+    task = listing.task(Architecture(hidden=(64,)))
+    candidates, seeds = np.array([task.space.sample(rng) for _ in range(70)]), np.arange(7)
+    together = task.evaluate(candidates, seeds, listing.context, Workers(2))
+    apart = [
+        task.evaluate(candidates, seed, listing.context, Workers(1)) for seed in seeds[:, None]
+    ]
+    assert np.array_equal(together.values, np.hstack([own.values for own in apart]))
+    assert together.steps == together.values.sum()
