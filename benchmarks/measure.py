@@ -21,7 +21,7 @@ class Measured:
 
     @property
     def json(self) -> Any:
-        return json.loads(self.output)
+        return json.loads(self.output.splitlines()[-1])
 
 
 def python(*arguments: object, cwd: str | None = None, **environment: str) -> Measured:

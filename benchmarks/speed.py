@@ -40,9 +40,9 @@ def rate(run: measure.Measured) -> float:
 
 
 def training(hidden: str, **environment: str) -> measure.Measured:
-    # The target is out of reach, so training goes on. The annealer adds two rows to its population.
-    line = f"anneal --task cartpole --hidden {hidden} --population 254 --episodes 16 --target 501"
-    return measure.evo(f"{line} --time 3s --json", **environment)
+    # The target is out of reach, so training goes on. The method is the JAX peer's.
+    line = f"evolve --task cartpole --method es --hidden {hidden} --population 256 --episodes 16"
+    return measure.evo(f"{line} --target 501 --time 6s --json", **environment)
 
 
 def cartpole(hidden: str) -> None:

@@ -21,8 +21,8 @@ logger = logging.getLogger(__name__)
 
 Batch: TypeAlias = tuple[Mapping[str, Part], Floats, Ints, Context]
 
-WORTH_SPREADING = 0.05
-"""Seconds of work in a batch. Below that, handing it out takes longer than doing it."""
+WORTH_STARTING, WORTH_SPREADING = 0.05, 0.005
+"""Seconds of work in a batch from which on workers are started, and from which on they are used."""
 
 # A Dask worker may have several threads, which would share the environments and global generators.
 _ONE_AT_A_TIME = RLock()
@@ -46,10 +46,14 @@ class InterpretedArena(Arena):
     ) -> Scores:
         episodes = len(candidates) * len(seeds)
         probe = (parts, candidates[:1], seeds[:1], context)
-        if workers.cluster or (
-            self._is_heavy(episodes, workers, probe) and self._travels(workers, probe)
-        ):
+        is_heavy, started = (
+            not workers.cluster and self._is_heavy(episodes, workers, probe),
+            perf_counter(),
+        )
+        if workers.cluster or (is_heavy and self._travels(workers, probe)):
+            start_up = perf_counter() - started
             scores, seconds = play_spread(self, parts, candidates, seeds, context, workers)
+            scores = scores._replace(start_up=start_up)
         else:
             started = perf_counter()
             scores = self.play_here(parts, candidates, seeds, context, 1)
@@ -63,14 +67,17 @@ class InterpretedArena(Arena):
         if self.seconds_an_episode is None:
             self.prepare(probe[0], probe[3])
             self.play(*probe, workers)
-        return episodes * (self.seconds_an_episode or 0) > WORTH_SPREADING
+        least = WORTH_SPREADING if self.works_elsewhere else WORTH_STARTING
+        return episodes * (self.seconds_an_episode or 0) > least
 
     def _travels(self, workers: Workers, probe: Batch) -> bool:
         """A worker imports modules afresh, and so misses what the caller has since set in them."""
         if self.works_elsewhere is None:
             here, again = (self.play_here(*probe, 1).values for _ in range(2))
             try:
-                there = play_spread(self, *probe, workers)[0].values
+                parts, candidate, seed, context = probe
+                copies = candidate.repeat(workers.jobs, axis=0)  # so that every worker starts
+                there = play_spread(self, parts, copies, seed, context, workers)[0].values[:1]
             except Exception as error:
                 logger.warning("The task stays on one core, since a worker fails: %r", error)
                 self.works_elsewhere = False

@@ -92,10 +92,10 @@ class PythonArena(InterpretedArena):
         actor = Actor(self.interface, parts, candidates, min(self.slots, values.size))
         queue, steps = iter(np.ndindex(values.shape)), [0]
         slots = [self._slot(n, actor, queue, seeds, values, steps) for n in range(len(actor.seen))]
-        playing = [(number, slot) for number, slot in enumerate(slots) if next(slot)]
+        playing = [(number, slot.send) for number, slot in enumerate(slots) if next(slot)]
         while playing:
             actions = actor.actions()
-            playing = [(number, slot) for number, slot in playing if slot.send(actions[number])]
+            playing = [own for own in playing if own[1](actions[own[0]])]
         return Scores(values, steps[0], {})
 
     def _slot(
@@ -121,19 +121,23 @@ class PythonArena(InterpretedArena):
         self, environment: Environment, seed: int, seen: Singles
     ) -> Generator[bool, Any, tuple[float, int]]:
         """Writes each observation to `seen` and waits for an action. Returns score and length."""
-        encode, step, score, age, over = self.interface.encode, environment.step, 0.0, 0, False
-        is_flat, width, max_steps = not self.interface.pieces, len(seen), self.max_steps
+        encode, step, score, age = self.interface.encode, environment.step, 0.0, 0
         try:
             if self.slots == 1:
                 seed_globals(seed)
             observation = environment.reset(seed=seed)[0]
-            while not over and age < max_steps:
-                if is_flat and type(observation) is np.ndarray and len(observation) == width:
-                    seen[:] = observation  # `encode` would add a tenth to a step of CartPole.
+            encode(observation, seen)
+            # A plain copy, since `encode` would add a tenth to a step of CartPole.
+            is_flat = not self.interface.pieces and isinstance(observation, np.ndarray)
+            for age in range(1, self.max_steps + 1):  # noqa: B007
+                observation, reward, terminated, truncated, _ = step((yield True))
+                score += float(reward)
+                if terminated or truncated:
+                    break
+                if is_flat:
+                    seen[...] = observation
                 else:
                     encode(observation, seen)
-                observation, reward, terminated, truncated, _ = step((yield True))
-                score, age, over = score + float(reward), age + 1, terminated or truncated
         except Exception as error:
             note_seed(error, self.id.name, seed)
             raise

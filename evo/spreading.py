@@ -28,8 +28,8 @@ def play_spread(
 ) -> tuple[Scores, float]:
     """The scores, and the seconds of work that they took."""
     shares = SHARES_A_WORKER * workers.width
-    rows = np.array_split(candidates, min(shares, len(candidates)))
-    columns = np.array_split(seeds, min(shares // len(rows), len(seeds)))
+    rows = np.split(candidates, _dwindling(len(candidates), workers.width))
+    columns = np.array_split(seeds, min(max(shares // len(rows), 1), len(seeds)))
     parcel = Parcel.of(arena)
     calls = [(parcel, parts, row, column, context) for row in rows for column in columns]
     pieces, seconds = zip(*workers.map(_play, calls), strict=True)
@@ -42,6 +42,15 @@ def play_spread(
     metrics = {name: joined([p.metrics[name] for p in pieces]) for name in pieces[0].metrics}
     steps = sum(piece.steps for piece in pieces)
     return Scores(joined([piece.values for piece in pieces]), steps, metrics), sum(seconds)
+
+
+def _dwindling(count: int, workers: int) -> list[int]:
+    """Where to cut for ever smaller shares, so that the last ones fill the gaps."""
+    cuts, smallest = [0], -(-count // (8 * workers))
+    while cuts[-1] < count:
+        size = max((count - cuts[-1]) * 2 // (3 * workers), smallest)
+        cuts += [cuts[-1] + size * (1 + worker) for worker in range(workers)]
+    return [cut for cut in cuts[1:] if cut < count]
 
 
 def _play(

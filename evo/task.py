@@ -24,6 +24,8 @@ class Scores(NamedTuple):
     values: Floats  # [candidate, seed]; higher is better
     steps: int
     metrics: dict[str, Floats]  # each [candidate, seed]
+    start_up: float = 0.0
+    """Seconds that went on starting workers."""
 
     @property
     def wins(self) -> Floats:

@@ -3,18 +3,21 @@
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, as_completed
 from dataclasses import dataclass
 from functools import cache
+from itertools import starmap
 from typing import Any, Self, TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
+from joblib.externals.loky import ProcessPoolExecutor
 from joblib.parallel import ThreadingBackend
 
 from evo.errors import InputError, needing_extra
 
 MAX_JOBS = 1024
 RETRIES = 3
+IDLE_SECONDS = 300
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
@@ -61,9 +64,9 @@ class Workers:
         """
         waiting = dict(enumerate(arguments))
         for attempt in range(RETRIES + 1):
-            calls = [delayed(_numbered)(index, function, row) for index, row in waiting.items()]
+            calls = [(index, function, row) for index, row in waiting.items()]
             try:
-                for index, result in self._parallel()(calls):
+                for index, result in self._results(calls):
                     del waiting[index]
                     yield index, result
                 return
@@ -72,16 +75,22 @@ class Workers:
                     raise
                 logger.info("A worker died. Its work is done again.")
 
-    def _parallel(self) -> Any:
-        backend: dict[str, Any] = {"backend": "loky", "inner_max_num_threads": 1}
+    def _results(self, calls: Sequence[tuple[Any, ...]]) -> Iterator[tuple[int, Any]]:
         if self.cluster:
-            backend = {"backend": "dask", "client": _client(self.cluster), "pure": False}
-        with parallel_config(**backend):
-            jobs = -1 if self.cluster else self.jobs
-            pool = Parallel(jobs, batch_size=1, max_nbytes=None, return_as="generator_unordered")
-        # joblib remembers a temporary folder for each id until exit, and a run has many epochs.
-        pool._id = "evo"
-        return pool
+            with parallel_config(backend="dask", client=_client(self.cluster), pure=False):
+                pool = Parallel(-1, batch_size=1, return_as="generator_unordered")
+            yield from pool(delayed(_numbered)(*call) for call in calls)
+        elif self.jobs == 1:
+            yield from starmap(_numbered, calls)
+        else:
+            processes = _process_pool(self.jobs, os.getpid())
+            try:
+                for done in as_completed([processes.submit(_numbered, *call) for call in calls]):
+                    yield done.result()
+            except BaseException:  # Nobody waits for the rest, which may take long.
+                _process_pool.cache_clear()
+                processes.shutdown(kill_workers=True)
+                raise
 
 
 def _numbered(index: int, function: Callable[..., T], arguments: tuple[Any, ...]) -> tuple[int, T]:
@@ -97,6 +106,14 @@ def _thread_backend(jobs: int, process: int) -> Any:
     backend = ThreadingBackend()
     backend.configure(n_jobs=max(jobs, 2))  # It refuses to make a pool of one.
     return backend
+
+
+@cache
+def _process_pool(jobs: int, process: int) -> Any:
+    """joblib's own, for the same reason without `Parallel`."""
+    threads = ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")
+    limits = {f"{library}_NUM_THREADS": "1" for library in threads}
+    return ProcessPoolExecutor(jobs, timeout=IDLE_SECONDS, env=limits)
 
 
 @cache

@@ -283,6 +283,7 @@ class Training:
     ) -> Floats:
         scores = self.task.evaluate(candidates, seeds, context, self.workers)
         self.tally.steps += scores.steps
+        self.tally.time -= scores.start_up
         values = fitness(scores.values, self.settings.objective)
         best = values.argmax()
         if crowning and -math.inf < values[best] >= self.champion.fitness:
