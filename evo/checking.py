@@ -2,9 +2,11 @@
 
 import traceback
 from collections.abc import Callable, Iterator
+from time import monotonic
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evo.arrays import Floats
 from evo.engine.rollout import CompiledArena
@@ -16,6 +18,7 @@ from evo.training.seeds import Purpose, episode_seeds
 from evo.workers import Workers
 
 CANDIDATES, SEEDS, INTERPRETED_STEPS = 5, 4, 500
+INTERPRETED_SECONDS = 1.0  # an episode; a step of a large game takes Python long
 
 
 class Check(NamedTuple):
@@ -114,6 +117,17 @@ class _Fields:
     def __setattr__(self, name: str, value: Any) -> None:
         self._record[name] = np.asarray(value).astype(self._record.dtype[name].base)
 
+    def __setitem__(self, everything: object, source: "_Fields") -> None:
+        for name in self._record.dtype.names:
+            self._record[name] = source._record[name]
+
+
+class _Entries(np.ndarray[Any, Any]):
+    """An array whose entries come in the form that compiled code sees."""
+
+    def __getitem__(self, index: Any) -> Any:
+        return as_python(super().__getitem__(index))
+
 
 def as_python(value: Any) -> Any:
     """A state or tables in the form that compiled code sees."""
@@ -121,11 +135,14 @@ def as_python(value: Any) -> Any:
         return getattr(value, "_make", tuple)(map(as_python, value))
     if isinstance(value, np.void):
         return _Fields(value)
-    return (
-        list(map(as_python, value))
-        if isinstance(value, np.ndarray) and value.dtype.names
-        else value
-    )
+    if isinstance(value, np.ndarray) and (value.dtype.names or _is_narrow(value)):
+        return value.view(_Entries)
+    return int(value) if isinstance(value, np.integer) and _is_narrow(value) else value
+
+
+def _is_narrow(value: NDArray[Any] | np.integer[Any]) -> bool:
+    """Compiled code widens small whole numbers before it computes, where NumPy would overflow."""
+    return value.dtype.kind in "iu" and value.itemsize < 4
 
 
 def _run_as_python(game: Game, tables: Tables) -> str | None:
@@ -133,7 +150,7 @@ def _run_as_python(game: Game, tables: Tables) -> str | None:
     rng = np.random.default_rng(0)
     for seed in range(SEEDS):
         state = as_python(np.zeros(1, game.state_dtype)[0])
-        state.seed = seed
+        state.seed, deadline = seed, monotonic() + INTERPRETED_SECONDS
         with np.errstate(all="ignore"):
             game.reset(state, tables)
             for _ in range(min(game.max_steps, INTERPRETED_STEPS)):
@@ -153,6 +170,6 @@ def _run_as_python(game: Game, tables: Tables) -> str | None:
                 over: object = game.step(state, tables, rng.choice(np.flatnonzero(legal)))
                 if not isinstance(over, bool | np.bool_):
                     return f"step must return whether the game is over, and returned {over!r}."
-                if over:
+                if over or monotonic() > deadline:
                     break
     return None

@@ -70,3 +70,16 @@ def chromium():
     except InputError as error:
         pytest.skip(str(error))
     return browser
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The large games take long to compile, so each stays with one worker, and they go first."""
+    games = {"battler": "battler", "lineup": "battler", "combat": "combat", "tanks": "tanks"}
+
+    def game_of(item):
+        return next((games[word] for word in games if word in item.nodeid), None)
+
+    items.sort(key=lambda item: game_of(item) is None)
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(game_of(item) or item.path.stem))

@@ -46,6 +46,10 @@ def kernel(function: Callable[..., Any]) -> Kernel:
 class _ForgivingCache(FunctionCache):  # type: ignore[misc]
     """Numba's own cache raises on a damaged file or a full disk, which need only cost time."""
 
+    def _index_key(self, signature: object, codegen: Any) -> object:
+        """The file's name covers the code. Numba would add a pickle that differs in a worker."""
+        return signature, codegen.magic_tuple()
+
     def load_overload(self, signature: object, context: object) -> object:
         try:
             return super().load_overload(signature, context)

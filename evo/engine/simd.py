@@ -191,5 +191,14 @@ as_words: Intrinsic = intrinsic(_as_words)
 """as_words(records): the first record's memory as float32 values."""
 copy_words: Intrinsic = intrinsic(prefer_literal=True)(_copy_words)
 """copy_words(count, to, (start, stride), source, (start, stride)), fully unrolled."""
-copy_record: Intrinsic = intrinsic(_copy_record)
-"""copy_record(to, source). Numba's own assignment goes byte by byte, and is slow to compile."""
+_copy_bytes: Intrinsic = intrinsic(_copy_record)
+
+
+def copy_record(to: Any, source: Any) -> None:
+    """Numba's own assignment goes byte by byte, and is slow to compile."""
+    to[...] = source
+
+
+overload(copy_record, jit_options={"forceinline": True})(
+    lambda to, source: lambda to, source: _copy_bytes(to, source)
+)

@@ -130,3 +130,7 @@ def test_the_console_snippet_plays_and_names_what_has_changed(chromium):
     with pytest.raises(evo.InputError, match="needs a dino-chrome policy"):
         evo.export("paper-net", "console")
     assert not Path("policy-2.js").exists()
+
+
+def test_it_passes_the_check(command):
+    assert command.json("check dino-chrome --set frames=600")["passed"]

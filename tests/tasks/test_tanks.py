@@ -103,3 +103,7 @@ def test_a_study_judges_claims_about_learners(no_charts):
     result = evo.study("study.toml", out="out", jobs=1)
     assert result.report.findings[0].startswith("Twins differ: not confirmed here")
     assert evo.resume_study("out", jobs=1).report.findings == result.report.findings
+
+
+def test_it_passes_the_check(command):
+    assert command.json("check tanks")["passed"]

@@ -195,3 +195,7 @@ def test_a_sleeper_with_an_empty_slot_can_be_watched():
     duel(["doze", "mumble"], ["doze", "mumble", "dart"])
     options = {"task": "combat", "options": {"roster": "roster.toml"}, "opponent": "random"}
     assert "could not move" in evo.watch("random", **options).path.read_text()
+
+
+def test_it_passes_the_check(command):
+    assert command.json("check combat")["passed"]

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import evo
+from evo.checking import as_python
 from evo.tasks.combat.damage import damage
 from evo.tasks.combat.showdown import node
 from evo.tasks.combat.showdown.roster import AILMENTS, STATS, WEATHERS, showdown_catalog
@@ -25,23 +26,6 @@ def catalog():
     except evo.InputError as error:
         pytest.skip(str(error))
     return showdown_catalog()
-
-
-class Wide:
-    """A record whose numbers are Python's, since NumPy's narrow ones would overflow."""
-
-    def __init__(self, value):
-        self.value = value
-
-    def __getattr__(self, name):
-        return widened(self.value[name])
-
-    def __getitem__(self, index):
-        return widened(self.value[index])
-
-
-def widened(value):
-    return value.item() if isinstance(value, np.number) else Wide(value)
 
 
 def sampled_cases(catalog, count):
@@ -83,9 +67,9 @@ def test_damage_ranges_equal_showdowns(catalog):
     pairs, cases = zip(*sampled_cases(catalog, 600), strict=True)
     command = node.node_command(Path(__file__).with_name("damage.cjs"))
     theirs = json.loads(subprocess.check_output(command, input=json.dumps(cases), text=True))
-    book, wrong = Wide(catalog.tables.books[0]), []
+    book, wrong = as_python(catalog.tables.books[0]), []
     for pair, case, expected in zip(pairs, cases, theirs, strict=True):
-        strike = (*map(Wide, pair), book.moves[catalog.moves[case["move"]]])
+        strike = (*map(as_python, pair), book.moves[catalog.moves[case["move"]]])
         weather = WEATHERS[case["weather"]]
         ours = [damage(book, *strike, weather, roll, case["critical"]) for roll in range(85, 101)]
         wrong += [(case, ours, expected)] * (ours != expected)
