@@ -1,5 +1,7 @@
 """Surgery: move a trained network into a larger one that computes the same function."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from evo.arrays import Floats
@@ -13,11 +15,10 @@ _FAINT = 1e-2
 def random_parameters(network: Network, rng: np.random.Generator) -> Floats:
     """Weights and biases of variance 1 / fan-in."""
     layers = []
-    for weights, _ in network.layers(np.zeros(network.size)):
-        fan_in, width = weights.shape
-        draws = rng.normal(0, fan_in**-0.5, (fan_in + 1, width))
-        layers.append(Layer(draws[:-1], draws[-1] * network.bias))
-    return network.flatten(layers)
+    for fan_in, width in pairwise(network.shape):
+        draws = rng.normal(0, fan_in**-0.5, (fan_in + 1) * width)
+        layers.append(draws[: (fan_in + network.bias) * width])
+    return np.concatenate(layers)
 
 
 def grow(

@@ -1,6 +1,8 @@
 """A table with its header found, whose errors name the row and the column."""
 
-from collections.abc import Callable, Mapping
+import gc
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, zip_longest
@@ -71,6 +73,19 @@ class Sheet:
         return decimal_mark(chain.from_iterable(numeric), self.delimiter)
 
 
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """Python would search millions of rows for cycles, again and again as they grow."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collections()
 def read_sheet(
     path: str | Path,
     is_heading: Callable[[str], bool] | None = None,
