@@ -46,8 +46,10 @@ class GameEnv(gymnasium.Env[Singles, np.int64]):
 
     def step(self, action: np.int64) -> tuple[Singles, float, bool, bool, dict[str, Any]]:
         episode = self.episode
-        if not (0 <= action < len(episode.legal) and episode.legal[action]):
+        if not 0 <= action < len(episode.legal):
             raise InputError(f"The action {action} is not legal here; see info['action_mask'].")
+        if not episode.legal[action]:  # Most agents know nothing of masks.
+            action = self.np_random.choice(np.flatnonzero(episode.legal))
         before = episode.score
         episode.step(int(action))
         reward = episode.score - before

@@ -22,8 +22,6 @@ DEFAULTS: dict[str, Any] = {
     "step": 0.5,
     "validation_episodes": 800,
     "test_episodes": 2000,
-    # One search often settles on a habit that loses to one of the scripts.
-    "es": {"steps": 250_000_000, "population": 32, "chains": 4},
     "anneal": {"population": 16, "episodes": 16, "step": 0.3},
 }
 _TREE = {"depth": 4, "population": 16, "episodes": 8, "chains": 4}
