@@ -84,6 +84,8 @@ def fight(
         print_json(figures | ({"log": result.log} if log else {}))
         return
     print(*result.notes, *(result.log if log else ()), *_in_words(result.odds), sep="\n")
+    if watch:
+        print(f"Replay: {watch}")
     if result.best_order:
         print(
             f"Best order: {join_names(result.best_order[0])}",
