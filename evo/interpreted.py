@@ -46,10 +46,8 @@ class InterpretedArena(Arena):
     ) -> Scores:
         episodes = len(candidates) * len(seeds)
         probe = (parts, candidates[:1], seeds[:1], context)
-        is_heavy, started = (
-            not workers.cluster and self._is_heavy(episodes, workers, probe),
-            perf_counter(),
-        )
+        is_heavy = not workers.cluster and self._is_heavy(episodes, workers, probe)
+        started = perf_counter()
         if workers.cluster or (is_heavy and self._travels(workers, probe)):
             start_up = perf_counter() - started
             scores, seconds = play_spread(self, parts, candidates, seeds, context, workers)

@@ -59,7 +59,7 @@ def learn(
     lessons = learning(listing, learner, start)
     policy, played = next(lessons)
     create_folder(path, {folder.policy.name: policy})
-    logger.info("Learning in %s. If stopped, go on with: evo learn --init %s", path, path)
+    logger.info("Learning in %s. If stopped, start a new learner with --init %s", path, path)
     for policy, played in lessons:  # noqa: B007
         policy.save(folder.policy)
     leave_replay(folder, policy, listing)
