@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+import numpy as np
+
 from evo.arrays import Floats, Ints, Singles
 from evo.errors import InputError
 from evo.game import Decision, Scale
@@ -79,6 +81,14 @@ class Arena(ABC):
         return Policy(
             task=self.id, interface=self.interface, parts=dict(parts), parameters=tuple(parameters)
         )
+
+    def seating(self, seeds: Ints, opponents: int) -> Ints:
+        """[seed, seat]: the seed picks the candidate's seat, marked 0, and each other's player."""
+        seats = np.arange(self.seats)
+        if len(seats) > 1 and not opponents:
+            raise InputError(f"{self.id.name} has {len(seats)} seats and needs an opponent.")
+        rounds, own_seat = np.divmod(seeds[:, None], len(seats))
+        return np.where(seats == own_seat, 0, 1 + (rounds + seats) % max(opponents, 1))
 
     def scripted_players(self) -> dict[str, Policy]:
         return {

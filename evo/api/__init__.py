@@ -3,6 +3,7 @@
 from evo.api.baselines import baseline
 from evo.api.catalog import check, describe_tasks, setup
 from evo.api.comparisons import Comparison, compare
+from evo.api.exports import export
 from evo.api.functions import AskTell, Optimum, maximize, minimize
 from evo.api.learners import Learned, learn
 from evo.api.lineups import (
@@ -15,7 +16,7 @@ from evo.api.lineups import (
     resume_mining,
 )
 from evo.api.players import Evaluation, evaluate, load
-from evo.api.replays import Replay, export, watch
+from evo.api.replays import Replay, watch
 from evo.api.runs import Run, anneal, evolve, report, resume
 from evo.api.searches import SearchResult, resume_search, search
 from evo.api.studies import StudyResult, resume_study, study

@@ -8,7 +8,7 @@ from time import monotonic, perf_counter
 from typing import Any, NamedTuple
 
 from evo.api.players import fresh_seeds
-from evo.api.replays import new_file, write_replay
+from evo.api.replays import write_replay
 from evo.errors import InputError
 from evo.studies.lineups import balance as balancing
 from evo.studies.lineups.balance_report import NEW_TABLE, balance_report
@@ -26,7 +26,7 @@ from evo.tasks.battler.ring import Ring
 from evo.tasks.battler.scenes import SCRIPT, fight_take
 from evo.tasks.battler.unit_table import UnitTable
 from evo.training.command import command_line
-from evo.training.folder import check_free, create_folder, free_path, locked
+from evo.training.folder import check_free, create_folder, free_path, locked, new_file
 from evo.workers import Workers
 
 PLAN = "mining.json"

@@ -1,23 +1,16 @@
-"""Watch players, and export them."""
+"""Watch players."""
 
-import logging
-import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from evo import exporting
-from evo.api.players import Opponents, Player, TaskOptions, fresh_seeds, load, name_all, seat_all
-from evo.errors import InputError, look_up
+from evo.api.players import Opponents, Player, TaskOptions, fresh_seeds, name_all, seat_all
+from evo.errors import InputError
 from evo.listing import Listing
-from evo.policies.parts import Reader
 from evo.policies.policy import Policy
-from evo.records import write_atomically
 from evo.studies.replay.page import MOST_PLAYERS, replay_page
 from evo.tasks import TaskSpec
-from evo.training.folder import RunFolder, free_path
-
-logger = logging.getLogger(__name__)
+from evo.training.folder import RunFolder, new_file, write_file
 
 
 class Replay(NamedTuple):
@@ -77,54 +70,4 @@ def write_replay(html: str, path: Path, start: int | None = None, seconds: float
         from evo.studies.replay.gif import replay_gif
 
         content = replay_gif(html, start, seconds)
-    _write(path, content)
-
-
-def _console(policy: Policy) -> str:
-    from evo.tasks.dino.chrome.page import console_snippet
-
-    return console_snippet(policy)
-
-
-_FORMATS: dict[str, tuple[str, Callable[[Policy], str | bytes]]] = {
-    "python": (".py", exporting.as_python),
-    "js": (".js", exporting.as_javascript),
-    "c": (".c", exporting.as_c),
-    "onnx": (".onnx", exporting.as_onnx),
-    "console": (".js", _console),
-}
-
-
-def export(
-    player: Player,
-    format: str | None = None,
-    *,
-    task: str | None = None,
-    out: str | Path | None = None,
-) -> Path:
-    """Write a policy as one file that needs nothing of evo. By default `out` tells the format."""
-    if format is None:
-        fitting = (name for name, (suffix, _) in _FORMATS.items() if str(out).endswith(suffix))
-        if not (format := next(fitting, "") if out else "python"):
-            raise InputError(f"The name {out} tells no format. Give --format {'|'.join(_FORMATS)}.")
-    suffix, convert = look_up("format", format, _FORMATS)
-    path, policy = new_file(out, "policy", suffix), load(player, task)
-    content = convert(policy)
-    for decision, part in policy.parts.items():
-        if not isinstance(part, Reader):
-            logger.warning("The decision %s is left out: its %s stays in evo.", decision, part)
-    _write(path, content if isinstance(content, bytes) else content.encode())
-    return path
-
-
-def new_file(out: str | Path | None, stem: str, suffix: str) -> Path:
-    if out is None:
-        return free_path(Path(), stem, suffix)
-    if os.path.lexists(out):
-        raise InputError(f"{out} exists already. Choose another --out, or delete it.")
-    return Path(out)
-
-
-def _write(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, content)
+    write_file(path, content)

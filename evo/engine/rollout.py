@@ -12,7 +12,6 @@ from evo.engine.cache import compile_by
 from evo.engine.kernels import episode_kernel, lane_kernel
 from evo.engine.simd import LANES, QUARTER
 from evo.engine.wiring import padded, units_needed, wire
-from evo.errors import InputError
 from evo.game import Game, Scale, Tables
 from evo.policies.interface import Interface
 from evo.policies.parts import Network, Part, Tree
@@ -149,14 +148,6 @@ class CompiledArena(Arena):
         if isinstance(part, Network) and is_large and seeds >= 3:
             return QUARTER
         return LANES if part.size <= MOST_PARAMETERS_IN_LANES else 0
-
-    def seating(self, seeds: Ints, opponents: int) -> Ints:
-        """[seed, seat]: the seed picks the candidate's seat, marked 0, and each other's player."""
-        seats = np.arange(self.game.seats)
-        if len(seats) > 1 and not opponents:
-            raise InputError(f"{self.id.name} has {len(seats)} seats and needs an opponent.")
-        rounds, own_seat = np.divmod(seeds[:, None], len(seats))
-        return np.where(seats == own_seat, 0, 1 + (rounds + seats) % max(opponents, 1))
 
 
 def _diary(rows: Singles) -> Diary:

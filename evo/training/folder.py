@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -40,6 +41,19 @@ class Result(Record):
 def free_path(parent: Path, stem: str, suffix: str = "") -> Path:
     names = (stem + f"-{number}" * (number > 1) + suffix for number in itertools.count(1))
     return next(parent / name for name in names if not (parent / name).exists())
+
+
+def new_file(out: str | Path | None, stem: str, suffix: str) -> Path:
+    if out is None:
+        return free_path(Path(), stem, suffix)
+    if os.path.lexists(out):
+        raise InputError(f"{out} exists already. Choose another --out, or delete it.")
+    return Path(out)
+
+
+def write_file(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, content)
 
 
 def check_free(path: Path) -> None:

@@ -235,9 +235,7 @@ class Training:
         self._untested = [self.chains[0].best] if origin and not self.tally.epochs else []
 
     def _fixed_context(self, listing: Listing) -> Context:
-        opponents = self.settings.opponents or listing.context.opponents
-        for opponent in opponents:
-            listing.arena.admit(opponent)
+        opponents = listing.against(self.settings.opponents).context.opponents
         if listing.arena.seats > 1 and not opponents:
             if not self.settings.self_play:
                 raise InputError("This game has several seats. Give --opponent PLAYER or self.")

@@ -64,6 +64,7 @@ class ShowdownArena(RealArena):
     ) -> Scores:
         rivals = [_player(opponent) for opponent in context.opponents]
         players = [_player(self.policy(parts, candidate)) for candidate in candidates]
+        seating = self.seating(seeds, len(rivals))
         wins, timed_out = np.zeros((2, len(players), len(seeds)))
         waiting, turns = list(np.ndindex(wins.shape))[::-1], 0
         while waiting:
@@ -71,10 +72,10 @@ class ShowdownArena(RealArena):
                 try:
                     while waiting:
                         row, column = waiting.pop()
-                        rounds, seat = divmod(seed := int(seeds[column]), 2)
-                        pair = [players[row], rivals[(rounds + 1 - seat) % len(rivals)]]
+                        seed, seat = int(seeds[column]), int(seating[column].argmin())
+                        pair = [[players[row], *rivals][index] for index in seating[column]]
                         with bridge.within(SECONDS_A_BATTLE):
-                            winner, length = _battle(bridge, pair[:: -1 if seat else 1], seed)
+                            winner, length = _battle(bridge, pair, seed)
                         wins[row, column], turns = winner == _SIDES[seat], turns + length
                 except TimeoutError:
                     timed_out[row, column] = 1
