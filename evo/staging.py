@@ -42,6 +42,6 @@ class Take:
 
 class Stage(NamedTuple):
     script: Path
-    """Defines `scene`; studies/replay/player.js says how."""
+    """Defines `scene`; evo/studies/replay/player.js says how."""
     shoot: Callable[[Any, Policy, int, Context], Take]
     """From the arena, a player, a seed and the opponents."""

@@ -23,8 +23,9 @@ from evo.studies.summary import Summary, summarize
 from evo.tasks import TaskSpec
 from evo.training.command import training_command
 from evo.training.configuring import configure
-from evo.training.folder import Result, RunFolder, free_path, locked
+from evo.training.folder import RunFolder, free_path, locked
 from evo.training.loop import Training
+from evo.training.result import Result
 from evo.training.runner import Callback, held_out_result, train_to_end
 from evo.training.settings import CALLABLE, SELF, Budget, Settings, callables_in, storable
 from evo.workers import Workers

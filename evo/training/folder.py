@@ -21,23 +21,6 @@ from evo.training.settings import Settings
 _LOCK = ".lock"
 
 
-class Result(Record):
-    """A finished run's figures."""
-
-    epochs: int
-    steps: int
-    seconds: float
-    failed: int
-    scores: tuple[float | None, ...]
-    """The champion's on the test seeds; None for NaN or infinity."""
-    metrics: dict[str, float]
-    rivals: dict[str, tuple[float, ...]]
-    """The built-in players' on the same seeds."""
-    elo: dict[str, float]
-    """After self-play: the snapshots in order, the champion and the built-in players."""
-    remark: str
-
-
 def free_path(parent: Path, stem: str, suffix: str = "") -> Path:
     names = (stem + f"-{number}" * (number > 1) + suffix for number in itertools.count(1))
     return next(parent / name for name in names if not (parent / name).exists())

@@ -11,9 +11,10 @@ from evo.errors import InputError
 from evo.listing import Listing
 from evo.policies.policy import Policy
 from evo.task import Scores
-from evo.training.folder import Result, RunFolder
+from evo.training.folder import RunFolder
 from evo.training.league import elo_ratings
 from evo.training.loop import Epoch, Training
+from evo.training.result import Result
 from evo.training.seeds import Purpose, episode_seeds
 
 Callback: TypeAlias = Callable[[Epoch], object]

@@ -9,7 +9,7 @@ import pytest
 
 import evo
 from evo.studies.reports.document import Report
-from evo.training.folder import Result
+from evo.training.result import Result
 
 pytestmark = pytest.mark.usefixtures("no_charts")
 

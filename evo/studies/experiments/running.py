@@ -8,8 +8,9 @@ from evo.listing import Listing
 from evo.optimizers.base import PlainData
 from evo.parcel import Parcel
 from evo.studies.experiments.plan import Job
-from evo.training.folder import Result, RunFolder
+from evo.training.folder import RunFolder
 from evo.training.loop import Epoch, Training
+from evo.training.result import Result
 from evo.training.runner import epochs_of, held_out_result
 from evo.training.settings import Settings
 from evo.workers import Workers

@@ -11,7 +11,8 @@ from evo.policies.policy import Policy
 from evo.studies.reports.charts import boxplots, curves
 from evo.studies.reports.document import Block, Data, Report, Table, Verbatim
 from evo.studies.summary import figures_text, summarize, summary_table
-from evo.training.folder import Result, RunFolder
+from evo.training.folder import RunFolder
+from evo.training.result import Result
 from evo.training.seeds import Purpose, episode_seeds
 from evo.training.settings import Settings
 

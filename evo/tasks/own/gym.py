@@ -11,7 +11,7 @@ from evo.listing import Listing
 from evo.policies.interface import Choice, Controls, Interface, Piece
 from evo.policies.policy import TaskId
 from evo.python_game import DEFAULT_MAX_STEPS, PythonArena
-from evo.tasks.own import PYTHON_GAME
+from evo.tasks.own.classes import PYTHON_GAME
 
 with needing_extra("gym"):
     import gymnasium

@@ -17,7 +17,8 @@ from evo.studies.reports.charts import bands, boxplots
 from evo.studies.reports.document import Block, Data, Report, Table
 from evo.studies.run_report import champion_scores, training_curves
 from evo.studies.summary import number, summary_table
-from evo.training.folder import Result, RunFolder
+from evo.training.folder import RunFolder
+from evo.training.result import Result
 
 CURVE_POINTS = 200
 
