@@ -2,22 +2,29 @@
 
 import traceback
 from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from evo.arrays import Floats
+from evo.engine.emulation import as_python
 from evo.engine.rollout import CompiledArena
+from evo.errors import InputError
 from evo.game import Game, Tables
 from evo.listing import Listing
 from evo.policy_tasks import Architecture
 from evo.spreading import play_spread
+from evo.task import Context, Task
+from evo.training.configuring import configure
+from evo.training.loop import Training
+from evo.training.runner import epochs_of
 from evo.training.seeds import Purpose, episode_seeds
 from evo.workers import Workers
 
 CANDIDATES, SEEDS, INTERPRETED_STEPS = 5, 4, 500
+WHOLE_EPISODES, TRAINING_SECONDS = 32, 1.0
 INTERPRETED_SECONDS = 1.0  # an episode; a step of a large game takes Python long
 
 
@@ -32,6 +39,8 @@ def check_task(listing: Listing) -> list[Check]:
     for name, test in _Examination(listing).tests():
         try:
             fault = test()
+        except InputError as error:
+            fault = str(error)
         except Exception as error:
             fault = "It raised an error.\n" + "".join(traceback.format_exception(error, limit=-2))
         checks.append(Check(name, fault))
@@ -42,28 +51,57 @@ def check_task(listing: Listing) -> list[Check]:
 
 class _Examination:
     def __init__(self, listing: Listing) -> None:
-        self.listing, self.arena, self.context = listing, listing.arena, listing.context
+        self.listing, self.arena = listing, listing.arena
         self.seeds = episode_seeds(Purpose.TRAINING, 0, SEEDS)
 
     def tests(self) -> Iterator[tuple[str, Callable[[], str | None]]]:
-        if isinstance(arena := self.arena, CompiledArena):
-            yield (
-                "indices and observations",
-                lambda: _run_as_python(arena.game, as_python(arena.tables)),
-            )
+        if isinstance(self.arena, CompiledArena):
+            yield "indices and observations", partial(self._rules, self.arena)
         yield "shapes", self._shapes
         yield "finite scores", self._finite
         yield "determinism", self._determinism
         yield "batch independence", self._independence
         yield "worker processes", self._other_process
+        yield "a short training", self._training
+
+    @cached_property
+    def task(self) -> Task:
+        return self.listing.task(Architecture(family=next(iter(self.listing.families))))
+
+    def _random_candidates(self, count: int) -> Floats:
+        rng = np.random.default_rng(0)
+        return np.array([self.task.space.sample(rng) for _ in range(count)])
+
+    @cached_property
+    def context(self) -> Context:
+        if self.arena.seats == 1 or self.listing.context.opponents:
+            return self.listing.context
+        untrained = map(self.task.policy, self._random_candidates(2))
+        return Context(opponents=(*untrained, *self.arena.scripted_players().values()))
+
+    def _rules(self, arena: CompiledArena) -> str | None:
+        if not arena.game.checked:
+            return _run_as_python(arena.game, as_python(arena.tables))
+        seeds = episode_seeds(Purpose.TRAINING, 0, WHOLE_EPISODES)
+        self.task.evaluate(self._random_candidates(CANDIDATES), seeds, self.context, Workers(1))
+        return None
+
+    def _training(self) -> None:
+        """A trained player reaches states that an untrained one does not."""
+        given: dict[str, object] = {"time": TRAINING_SECONDS, "validation_episodes": SEEDS}
+        if self.arena.seats > 1:
+            given["opponent"] = list(self.context.opponents)
+        if steps := self.listing.defaults.get("steps"):
+            given["steps"] = steps // 10
+        training = Training(configure(self.listing, None, given), self.listing, Workers.of(None))
+        for _ in epochs_of(training):
+            pass
 
     def _scores(self, candidates: Floats, seeds: slice = slice(None)) -> Floats:
         return self.task.evaluate(candidates, self.seeds[seeds], self.context, Workers(1)).values
 
     def _shapes(self) -> str | None:
-        architecture = Architecture(family=next(iter(self.listing.families)))
-        self.task, rng = self.listing.task(architecture), np.random.default_rng(0)
-        self.candidates = np.array([self.task.space.sample(rng) for _ in range(CANDIDATES)])
+        self.candidates = self._random_candidates(CANDIDATES)
         self.first = self._scores(self.candidates)
         if self.first.shape != (CANDIDATES, SEEDS):
             return f"Scores have the shape {self.first.shape}, not [candidate, seed]."
@@ -105,48 +143,8 @@ class _Examination:
         return None
 
 
-class _Fields:
-    """A record's fields as attributes. On NumPy's own, a field named `round` is a method."""
-
-    def __init__(self, record: np.void) -> None:
-        vars(self)["_record"] = record
-
-    def __getattr__(self, name: str) -> Any:
-        return as_python(self._record[name])
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        self._record[name] = np.asarray(value).astype(self._record.dtype[name].base)
-
-    def __setitem__(self, everything: object, source: "_Fields") -> None:
-        for name in self._record.dtype.names:
-            self._record[name] = source._record[name]
-
-
-class _Entries(np.ndarray[Any, Any]):
-    """An array whose entries come in the form that compiled code sees."""
-
-    def __getitem__(self, index: Any) -> Any:
-        return as_python(super().__getitem__(index))
-
-
-def as_python(value: Any) -> Any:
-    """A state or tables in the form that compiled code sees."""
-    if isinstance(value, tuple):
-        return getattr(value, "_make", tuple)(map(as_python, value))
-    if isinstance(value, np.void):
-        return _Fields(value)
-    if isinstance(value, np.ndarray) and (value.dtype.names or _is_narrow(value)):
-        return value.view(_Entries)
-    return int(value) if isinstance(value, np.integer) and _is_narrow(value) else value
-
-
-def _is_narrow(value: NDArray[Any] | np.integer[Any]) -> bool:
-    """Compiled code widens small whole numbers before it computes, where NumPy would overflow."""
-    return value.dtype.kind in "iu" and value.itemsize < 4
-
-
 def _run_as_python(game: Game, tables: Tables) -> str | None:
-    """Compiled code checks no index. Python does, and names the line."""
+    """The built-in games are compiled without checks. Python has them, and names the line."""
     rng = np.random.default_rng(0)
     for seed in range(SEEDS):
         state = as_python(np.zeros(1, game.state_dtype)[0])

@@ -15,16 +15,20 @@ from numba.extending import register_jitable
 from numpy.typing import DTypeLike
 
 from evo.arrays import Flags, Singles
+from evo.engine.simd import as_singles
 from evo.errors import InputError
 
 # A record's fields and a game's tables are typed by Numba, when the game is compiled.
 State: TypeAlias = Any
 Tables: TypeAlias = Any
 
+RULES = ("reset", "observe", "step", "turn", "forbid", "script")
+ENGINE_FIELDS = {"seed": np.uint32, "draws": np.uint32}
+
 F = TypeVar("F", bound=Callable[..., object])
 
 COMPILED = "evo_compiled"
-"""Whether to inline. As an attribute it survives pickling, which Numba's registration does not."""
+"""Numba's options. As an attribute it survives pickling, which Numba's registration does not."""
 _REGISTERED: set[object] = set()
 
 
@@ -32,14 +36,14 @@ def compiled(function: F) -> F:
     """Mark a function that a game's rules call: it is inlined into the engine's loop."""
     if function not in _REGISTERED:
         _REGISTERED.add(function)
-        inline = vars(function).setdefault(COMPILED, True)
-        register_jitable(forceinline=inline, error_model="numpy", _nrt=False)(function)
+        options = vars(function).setdefault(COMPILED, {"forceinline": True})
+        register_jitable(**options, error_model="numpy", _nrt=False)(function)
     return function
 
 
 def compiled_apart(function: F) -> F:
     """`compiled` for a large function, of which inlined copies would only cost compile time."""
-    vars(function)[COMPILED] = False
+    vars(function)[COMPILED] = {"forceinline": False}
     return compiled(function)
 
 
@@ -91,7 +95,7 @@ class Game:
     step: Callable[[State, Tables, int], bool]
     """Applies an action, adds its rewards to `state.score`, and says whether the game is over."""
     metrics: tuple[str, ...] = ()
-    """Results beside `score`. Each is a float32 field, or an array of one a seat."""
+    """Results beside `score`. Each is a field of floats, or an array of one a seat."""
     tables: Tables = ()
     """Read-only data: a tuple of arrays and numbers. New values need no new compilation."""
     seats: int = 1
@@ -103,9 +107,13 @@ class Game:
     scripts: tuple[str, ...] = ()
     script: Callable[[State, Tables, int], int] = _no_script
     """The action of the script with that index."""
+    checked: bool = False
+    """Set on the engine's copy of a user's game, which checks itself and scores in float64."""
 
     def __post_init__(self) -> None:
-        for rule in (self.reset, self.observe, self.step, self.turn, self.forbid, self.script):
+        for name in RULES:
+            if not callable(rule := getattr(self, name)):
+                raise InputError(f"A game's {name} must be a function, not {rule!r}.")
             if isinstance(rule, FunctionType):
                 compiled(rule)
         if not (self.observations and self.actions and self.max_steps > 0 and self.seats > 0):
@@ -118,12 +126,19 @@ class Game:
     def results(self) -> tuple[str, ...]:
         return ("score", *self.metrics)
 
+    @property
+    def result_type(self) -> type[np.floating[Any]]:
+        return np.float64 if self.checked else np.float32
+
+    @property
+    def result_shape(self) -> tuple[int, ...]:
+        return () if self.seats == 1 else (self.seats,)
+
     @cached_property
     def state_dtype(self) -> np.dtype[np.void]:
         """Results come first, so that the engine can read them without knowing their names."""
-        per_seat = np.float32 if self.seats == 1 else (np.float32, (self.seats,))
-        engine_fields = {"seed": np.uint32, "draws": np.uint32}
-        fields = dict.fromkeys(self.results, per_seat) | engine_fields | dict(self.fields)
+        results = dict.fromkeys(self.results, (self.result_type, self.result_shape))
+        fields = {**results, **ENGINE_FIELDS, **self.fields, **results}
         return np.dtype(list(fields.items()), align=True)
 
     @property
@@ -157,7 +172,8 @@ def below(state: State, limit: int) -> np.int32:
 
 
 @compiled
-def write(out: Singles, start: int, values: tuple[np.float32, ...]) -> None:
+def write(out: Singles, start: int, values: tuple[Any, ...]) -> None:
     """Copy a group of observations to `out[start:]`."""
-    for offset in range(len(values)):
-        out[start + offset] = values[offset]
+    singles = as_singles(values)
+    for offset in range(len(singles)):
+        out[start + offset] = singles[offset]

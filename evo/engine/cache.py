@@ -1,26 +1,37 @@
 """Compile a kernel once for each state of the source that it is made from.
 
-Numba's own cache watches only the kernel's file, and would run an edited game's old rules.
+Numba's own cache watches only the kernel's file, and would run an edited game's old rules. It
+also writes into the installed package, and its index is not safe to share between machines.
 """
 
+import hashlib
 import logging
+import os
+import pickle
 import sys
+import tempfile
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from pickle import UnpicklingError
 from typing import Any, TypeAlias, TypeVar
 
+import llvmlite
 import numba
 import numpy as np
-from numba.core import event
-from numba.core.caching import FunctionCache
+from numba.core import event, serialize
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from platformdirs import user_cache_path
 
-from evo.fingerprint import fingerprint, reached
+from evo.fingerprint import CodeWalk
 from evo.game import COMPILED, compiled
 
 Kernel: TypeAlias = Any
 """A Numba dispatcher."""
+
+KEPT_SECONDS = 30 * 24 * 3600
+_CHECKSUM_BYTES = 32
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
@@ -28,39 +39,65 @@ logger = logging.getLogger(__name__)
 
 def kernel(function: Callable[..., Any]) -> Kernel:
     """Compile `function` on its first call, without the GIL, and keep the result on disk."""
-    for callee in reached(function):
-        if callee.__module__ not in sys.modules:
-            callee.__module__ = "__main__"  # Numba imports it when it reads its cache.
+    # Intrinsics generate code out of the walk's sight.
+    intrinsics = Path(__file__).with_name("simd.py").read_bytes()
+    versions = sys.version, np.__version__, numba.__version__, llvmlite.__version__
+    switches = numba.config.BOUNDSCHECK, int(numba.config.OPT)
+    walk = CodeWalk((function, intrinsics, versions, switches))
+    function.__qualname__ = f"{function.__name__}_{walk.digest()}"
+    for callee in walk.functions:
         if hasattr(callee, COMPILED):
             compiled(callee)  # in case it came from another process
-    # Intrinsics generate code out of the fingerprint's sight. Numba checks its own version.
-    intrinsics = Path(__file__).with_name("simd.py").read_bytes()
-    digest = fingerprint(function, intrinsics, np.__version__)
-    function.__qualname__ = f"{function.__name__}_{digest}"  # which names the cache files
     dispatcher = numba.njit(function, nogil=True, error_model="numpy", _nrt=False)
-    with suppress(RuntimeError):  # No folder can be written, so it is compiled every time.
-        dispatcher._cache = _ForgivingCache(function)
+    dispatcher._cache = _DiskCache(function.__qualname__)
     return dispatcher
 
 
-class _ForgivingCache(FunctionCache):  # type: ignore[misc]
-    """Numba's own cache raises on a damaged file or a full disk, which need only cost time."""
+def cache_folder() -> Path:
+    chosen = os.environ.get("NUMBA_CACHE_DIR")
+    return (Path(chosen) if chosen else user_cache_path("evo-toolkit")) / "evo-kernels"
 
-    def _index_key(self, signature: object, codegen: Any) -> object:
-        """The file's name covers the code. Numba would add a pickle that differs in a worker."""
-        return signature, codegen.magic_tuple()
 
-    def load_overload(self, signature: object, context: object) -> object:
+class _DiskCache(NullCache):  # type: ignore[misc]
+    """A file for each kernel, signature and CPU. A damaged file or a full disk only costs time."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        path = self._path(signature, context.codegen())
         try:
-            return super().load_overload(signature, context)
-        except (EOFError, UnpicklingError):
-            with suppress(OSError):
-                self.flush()
+            content = path.read_bytes()
+            checksum, pickled = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+            if checksum != hashlib.sha256(pickled).digest():
+                return None
+            stored_signature, parts = pickle.loads(pickled)
+        except (OSError, ImportError, AttributeError):  # A user's class of tables may be gone.
             return None
+        if stored_signature != signature:
+            return None
+        with suppress(OSError):
+            path.touch()
+        return CompileResult._rebuild(context, *parts)
 
-    def save_overload(self, signature: object, compiled_code: object) -> None:
-        with suppress(OSError, EOFError, UnpicklingError):
-            super().save_overload(signature, compiled_code)
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if result.library.has_dynamic_globals:  # addresses, which hold in this process only
+            return
+        path = self._path(signature, result.codegen)
+        pickled = serialize.dumps((signature, result._reduce()))
+        with suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
+                draft.write(hashlib.sha256(pickled).digest() + pickled)
+            Path(draft.name).replace(path)
+            for other in path.parent.iterdir():
+                if other.stat().st_mtime < time.time() - KEPT_SECONDS:
+                    other.unlink()
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        target = hashlib.sha256(f"{signature}{codegen.magic_tuple()}".encode()).hexdigest()
+        return cache_folder() / f"{self.name}_{target[:16]}"
 
 
 def compile_by(first_call: Callable[[], T], subject: str) -> T:

@@ -1,7 +1,8 @@
 """The two rollout loops: many episodes in SIMD lanes, or one episode at a time.
 
 Episode e is candidate e // len(seeds) on seed e % len(seeds). Threads claim episodes from the
-counter `queue[0]` until none is left, and write `results[e]` and `steps[e]`.
+counter `queue[0]` until none is left, and write `results[e]` and `steps[e]`. Results are the
+words of the state, whatever their type. When a checked game raises, `trail` says where.
 """
 
 from collections.abc import Callable
@@ -17,7 +18,14 @@ from evo.engine.simd import LANES, as_words, claim, copy_record, copy_words, sta
 from evo.game import Game, State, Tables, compiled, uniform
 
 DICE = np.dtype([("seed", np.uint32), ("draws", np.uint32)])
+MOST_STATE_BYTES_ON_STACK = 2**16  # A thread on macOS has 512 kB.
 CLAIM = 8  # episodes at a time, so that threads seldom meet at the counter
+
+
+EPISODE, AGE, ACTION = range(3)
+"""The entries of a trail."""
+FAULTY = 2
+"""Beside 0 and 1 for whether a lane's episode is over."""
 
 
 @compiled
@@ -33,6 +41,32 @@ def _blur(outputs: Singles, temperature: float, dice: State) -> None:
         outputs[index] -= temperature * np.log(-np.log(uniform(dice) + 1e-9))
 
 
+def _lane_rules(game: Game) -> tuple[Callable[..., int], Callable[..., int]]:
+    """`observe` and `step`, with faults as results: a loop that may raise gets no vector code."""
+    observe, step = game.observe, game.step
+
+    def trusting_observe(state: State, tables: Tables, seen: Singles) -> int:
+        observe(state, tables, seen)
+        return 0
+
+    def wary_observe(state: State, tables: Tables, seen: Singles) -> int:
+        try:
+            observe(state, tables, seen)
+        except Exception:
+            return FAULTY
+        return 0
+
+    def wary_step(state: State, tables: Tables, action: int) -> int:
+        try:
+            return 1 if step(state, tables, action) else 0
+        except Exception:
+            return FAULTY
+
+    if game.checked:
+        return compiled(wary_observe), compiled(wary_step)
+    return compiled(trusting_observe), step
+
+
 @lru_cache(maxsize=32)
 def lane_kernel(game: Game) -> Kernel:
     """Each lane holds one episode. A team of lanes shares a candidate, and is refilled as a whole.
@@ -42,8 +76,8 @@ def lane_kernel(game: Game) -> Kernel:
     States are stored word by word with the lane as the fastest axis. The rules work on a copy in
     a local record, which LLVM dissolves into registers; it can then vectorize the loop over lanes.
     """
-    reset, observe, step = game.reset, game.observe, game.step
-    dtype, max_steps = game.state_dtype, game.max_steps
+    reset, (observe, step) = game.reset, _lane_rules(game)
+    dtype, max_steps, checked = game.state_dtype, game.max_steps, game.checked
     words, observations = dtype.itemsize // 4, len(game.observations)
     all_words, all_observations = words * LANES, observations * LANES
 
@@ -58,6 +92,7 @@ def lane_kernel(game: Game) -> Kernel:
         units: Singles,
         results: Singles,
         steps: Ints,
+        trail: Ints,
     ) -> None:
         record, states = stack(1, dtype), stack(all_words, np.float32)
         state, memory = record[0], as_words(record)
@@ -75,6 +110,9 @@ def lane_kernel(game: Game) -> Kernel:
                     continue
                 team = lane & (teams - 1)
                 if playing[lane] >= 0:
+                    if over[lane] & FAULTY:
+                        trail[EPISODE] = playing[lane]
+                        raise RuntimeError("The game's rules failed.")
                     for result in range(results.shape[1]):
                         results[playing[lane], result] = states[result * LANES + lane]
                     steps[playing[lane]] = age[lane]
@@ -98,7 +136,9 @@ def lane_kernel(game: Game) -> Kernel:
                     playing[member] = candidate * len(seeds) + column if counts else -1
                     unfinished, busy[team] = unfinished + counts, busy[team] + counts
                     age[member] = over[member] = 0
-                    start_episode(memory, state, seeds[min(column, len(seeds) - 1)])
+                    place = min(column, len(seeds) - 1)
+                    trail[EPISODE] = candidate * len(seeds) + place
+                    start_episode(memory, state, seeds[place])
                     reset(state, tables)
                     copy_words(words, states, (member, LANES), memory, (0, 1))
                     column += 1
@@ -108,13 +148,16 @@ def lane_kernel(game: Game) -> Kernel:
             while not ended:
                 for lane in range(LANES):
                     copy_words(words, memory, (0, 1), states, (lane, LANES))
-                    observe(state, tables, seen)
+                    fault = observe(state, tables, seen)
+                    if checked:
+                        over[lane] = fault
                     copy_words(observations, all_seen, (lane, LANES), seen, (0, 1))
                 decide_in_lanes(part, wiring, weights, teams, all_seen, units, chosen)
                 for lane in range(LANES):
                     copy_words(words, memory, (0, 1), states, (lane, LANES))
                     age[lane] += 1
-                    over[lane] = step(state, tables, chosen[lane]) | (age[lane] >= max_steps)
+                    outcome = step(state, tables, chosen[lane]) | (age[lane] >= max_steps)
+                    over[lane] = (over[lane] if checked else 0) | outcome
                     ended = np.int32(ended | over[lane])
                     copy_words(words, states, (lane, LANES), memory, (0, 1))
 
@@ -160,12 +203,14 @@ def episode_kernel(game: Game) -> Kernel:
 
     `seating[column, seat]` is 0 for the candidate and otherwise a row of `opponents`, plus 1.
     While `diary` has room, it gets a row of step, decision, action and observations for each of
-    the candidate's moves; the call returns their number. While `film` has room, it gets the state
-    before each step, and the last one.
+    the candidate's moves; the call returns their number. From the step `film_from` on, and while
+    `film` has room, it gets the state before each step, and the last one.
     """
     reset, turn, choose, step = game.reset, game.turn, chooser(game), game.step
     dtype, max_steps, seats = game.state_dtype, game.max_steps, game.seats
     observations, actions = len(game.observations), len(game.actions)
+    checked, is_small = game.checked, dtype.itemsize <= MOST_STATE_BYTES_ON_STACK
+    width = np.dtype(game.result_type).itemsize // 4
 
     def play_one_by_one(
         tables: Tables,
@@ -178,25 +223,31 @@ def episode_kernel(game: Game) -> Kernel:
         noise: float,
         diary: Singles,
         film: NDArray[np.void],
+        film_from: int,
+        room: NDArray[np.void],
         units: Singles,
         results: Singles,
         steps: Ints,
+        trail: Ints,
     ) -> int:
-        record = stack(1, dtype)
+        record = stack(1, dtype) if is_small else room
         state, memory = record[0], as_words(record)
         seen, legal = stack(observations, np.float32), stack(actions, np.bool_)
         dice = stack(1, DICE)[0]
         episode, noted = claim(queue, 1), 0
         while episode < len(steps) and not 0 < len(diary) == noted:
             candidate, column = divmod(episode, len(seeds))
+            trail[EPISODE], trail[AGE] = episode, -1
             start_episode(memory, state, seeds[column])
             reset(state, tables)
             seen[:] = 0
             dice.seed, dice.draws = ~state.seed, 0
             age, over = 0, False
             while not over and age < max_steps:
-                if age < len(film):
-                    copy_record(film[age], state)
+                if 0 <= age - film_from < len(film):
+                    copy_record(film[age - film_from], state)
+                if checked:
+                    trail[AGE], trail[ACTION] = age, -1
                 seat, decision = turn(state, tables)
                 player = seating[column, seat]
                 part = wiring.parts[player, decision]
@@ -211,13 +262,16 @@ def episode_kernel(game: Game) -> Kernel:
                     for index in range(observations):
                         diary[noted, 3 + index] = seen[index]
                     noted += 1
+                if checked:
+                    trail[ACTION] = action
                 over = step(state, tables, action)
                 age += 1
-            if age < len(film):
-                copy_record(film[age], state)
+            if 0 <= age - film_from < len(film):
+                copy_record(film[age - film_from], state)
             own_seat = seating[column].argmin()
-            for result in range(results.shape[1]):
-                results[episode, result] = memory[result * seats + own_seat]
+            for word in range(results.shape[1]):
+                result, within = divmod(word, width)
+                results[episode, word] = memory[(result * seats + own_seat) * width + within]
             steps[episode] = age
             episode = claim(queue, 1)
         return noted

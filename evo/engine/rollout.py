@@ -1,7 +1,8 @@
 """The arena of a compiled game: picks a kernel, lays out its arrays and runs it on threads."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +10,12 @@ from numpy.typing import NDArray
 from evo.arena import Arena, Diary
 from evo.arrays import Floats, Ints, Singles
 from evo.engine.cache import compile_by
-from evo.engine.kernels import episode_kernel, lane_kernel
+from evo.engine.compile_errors import explaining_compile_errors
+from evo.engine.faults import Fault, explained
+from evo.engine.kernels import ACTION, AGE, EPISODE, episode_kernel, lane_kernel
 from evo.engine.simd import LANES, QUARTER
 from evo.engine.wiring import padded, units_needed, wire
+from evo.errors import InputError
 from evo.game import Game, Scale, Tables
 from evo.policies.interface import Interface
 from evo.policies.parts import Network, Part, Tree
@@ -25,6 +29,7 @@ MOST_PARAMETERS_IN_TEAMS = 30_000
 FEWEST_PARAMETERS_IN_TEAMS = 300  # A team waits for its slowest lane, which must be worth it.
 # The copy of a state to and from its lane is unrolled, which costs compile time.
 MOST_STATE_BYTES_IN_LANES = 1024
+MOST_OBSERVATIONS_IN_LANES = 1024  # They live on the stack.
 SLACK = 4  # units that teams compute past a layer's end
 DIARY_ROWS, DIARY_VALUES = 400_000, 25_000_000
 
@@ -37,6 +42,12 @@ class Film(NamedTuple):
     """Of each row of the diary."""
     diary: Diary
     scores: Scores
+
+
+@dataclass
+class _Stumble(Exception):  # noqa: N818
+    error: Exception
+    trail: Ints
 
 
 class CompiledArena(Arena):
@@ -94,35 +105,84 @@ class CompiledArena(Arena):
         diary_rows: int = 0,
         film: NDArray[np.void] | None = None,
     ) -> tuple[Scores, Singles]:
+        """The scores, and the rows of the diary."""
+        try:
+            return self._launch(parts, candidates, seeds, context, jobs, diary_rows, film)
+        except _Stumble as stumble:
+            candidate, column = divmod(stumble.trail[EPISODE], len(seeds))
+            episode = (parts, candidates[[candidate]], seeds[[column]], context, 1)
+        raise explained(self.game, self.tables, self._fault(episode))
+
+    def _fault(self, episode: tuple[Any, ...]) -> Fault:
+        """Play a failing episode alone: to learn its step, and then for the state before it."""
+        state, age = np.zeros(1, self.game.state_dtype), self.game.max_steps
+        for _ in range(2):
+            try:
+                self._launch(*episode, 0, state, age)
+            except _Stumble as stumble:
+                error, trail = stumble.error, stumble.trail.tolist()
+            else:
+                raise InputError(
+                    f"{self.id.name} failed on seed {episode[2].item()}, but not when that "
+                    "episode was played again. Its rules must depend on the state alone."
+                )
+            age = trail[AGE] if trail[AGE] >= 0 else age
+        return Fault(error, episode[2].item(), trail[AGE], trail[ACTION], state[0])
+
+    def _launch(
+        self,
+        parts: Mapping[str, Part],
+        candidates: Floats,
+        seeds: Ints,
+        context: Context,
+        jobs: int,
+        diary_rows: int,
+        film: NDArray[np.void] | None,
+        film_from: int = 0,
+    ) -> tuple[Scores, Singles]:
         game, players = self.game, [parts, *(opponent.parts for opponent in context.opponents)]
         wiring = wire(self.interface, players, list(game.decisions), game.scripts)
         episodes = len(candidates) * len(seeds)
-        results = np.zeros((episodes, len(game.results)), np.float32)
+        results = np.zeros((episodes, len(game.results)), game.result_type)
         steps, queue = np.zeros(episodes, np.int64), np.zeros(1, np.int64)
         shared = (self.tables, wiring, padded(candidates), seeds.astype(np.int64), queue)
         units, noted = units_needed(wiring), 0
         diary = np.empty((diary_rows, 3 + len(game.observations)), np.float32)
+        out = results.view(np.float32), steps
+        is_watched = diary_rows or film is not None
 
-        if (teams := self._teams(parts, len(seeds))) and not (diary_rows or context.noise):
+        if (teams := self._teams(parts, len(seeds))) and not (is_watched or context.noise):
             kernel, most_threads = lane_kernel(game), -(-episodes // LANES)
 
-            def work() -> None:
+            def play(trail: Ints) -> None:
                 weights = _aligned((candidates.shape[1] + SLACK) * teams)
-                kernel(*shared, teams, weights, _aligned((units + SLACK) * LANES), results, steps)
+                kernel(*shared, teams, weights, _aligned((units + SLACK) * LANES), *out, trail)
         else:
             kernel, most_threads = episode_kernel(game), episodes
             opponents = padded([opponent.vector for opponent in context.opponents])
             film = np.zeros(0, game.state_dtype) if film is None else film
             seating = self.seating(seeds, len(context.opponents))
-            table = (opponents, seating, context.noise, diary, film)
+            table = (opponents, seating, context.noise, diary, film, int(film_from))
 
-            def work() -> None:
+            def play(trail: Ints) -> None:
                 nonlocal noted
-                noted = kernel(*shared, *table, _aligned(units + LANES), results, steps)
+                room = np.empty(1, game.state_dtype)
+                noted = kernel(*shared, *table, room, _aligned(units + LANES), *out, trail)
+
+        def work() -> None:
+            trail = np.zeros(32, np.int64)  # long enough to share no cache line with another's
+            try:
+                play(trail)
+            except Exception as error:
+                if not (game.checked and kernel.signatures):
+                    raise
+                queue[0] = episodes
+                raise _Stumble(error, trail) from None
 
         if not kernel.signatures:
             queue[0] = episodes
-            compile_by(work, self.id.name)
+            with explaining_compile_errors(game):
+                compile_by(work, self.id.name)
             queue[0] = 0
         try:
             Workers(jobs).on_threads(work, most_threads)
@@ -139,6 +199,7 @@ class CompiledArena(Arena):
         if not (
             self.game.fits_lanes
             and self.game.state_dtype.itemsize <= MOST_STATE_BYTES_IN_LANES
+            and len(self.game.observations) <= MOST_OBSERVATIONS_IN_LANES
             and not others
             and isinstance(part, Network | Tree)
             and not (part.shared if isinstance(part, Network) else part.output_leaves)

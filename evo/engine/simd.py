@@ -175,6 +175,15 @@ def _copy_record(_: Any, to: Any, source: Any) -> Any:
     return types.none(to, to), generate
 
 
+def _cast_tuple(_: Any, values: Any) -> Any:
+    kind = types.UniTuple(types.float32, len(values))
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.cast(builder, arguments[0], values, kind)
+
+    return kind(values), generate
+
+
 def _claim(_: Any, counter: Any, amount: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         memory = context.make_array(counter)(context, builder, values[0]).data
@@ -202,3 +211,16 @@ def copy_record(to: Any, source: Any) -> None:
 overload(copy_record, jit_options={"forceinline": True})(
     lambda to, source: lambda to, source: _copy_bytes(to, source)
 )
+_cast_to_singles: Intrinsic = intrinsic(_cast_tuple)
+
+
+def as_singles(values: Any) -> Any:
+    """Compiled code can loop over a tuple only if its numbers are of one type."""
+    return values
+
+
+@overload(as_singles, jit_options={"forceinline": True})
+def _as_singles(values):  # type: ignore[no-untyped-def]
+    if isinstance(values, types.BaseTuple):
+        return lambda values: _cast_to_singles(values)
+    return lambda values: values

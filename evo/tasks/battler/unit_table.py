@@ -12,7 +12,7 @@ from pydantic import Field
 
 from evo.arrays import Floats
 from evo.errors import InputError, unknown
-from evo.fingerprint import fingerprint
+from evo.fingerprint import data_fingerprint
 from evo.policies.policy import TaskId
 from evo.records import Record
 from evo.tables.margins import key_of
@@ -253,7 +253,7 @@ class TableOptions(Record):
 
     def identity(self, name: str, roster: Roster, *other_data: object) -> TaskId:
         # Edited files make another game, on which a run must not be resumed.
-        source = fingerprint(roster.model_dump_json(exclude={"notes"}), *other_data)
+        source = data_fingerprint(roster.model_dump_json(exclude={"notes"}), *other_data)
         given = self.model_dump(mode="json", exclude_defaults=True)
         return TaskId(name=name, options=given, source=source)
 

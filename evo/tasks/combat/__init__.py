@@ -8,7 +8,7 @@ from pydantic import Field
 from evo.arena import Arena
 from evo.engine.rollout import CompiledArena
 from evo.errors import InputError
-from evo.fingerprint import fingerprint
+from evo.fingerprint import data_fingerprint
 from evo.listing import Listing
 from evo.policies.policy import TaskId
 from evo.records import Record
@@ -61,7 +61,7 @@ def listing(name: str, options: Options) -> Listing:
     identity = TaskId(
         name=name,
         options=options.model_dump(exclude_defaults=True),
-        source=fingerprint(*catalog.tables[1:], catalog.tables.books),
+        source=data_fingerprint(*catalog.tables[1:], catalog.tables.books),
     )
     tables = catalog.tables._replace(slides_rewards=options.score == "slides")
     arena = CompiledArena(game, identity, tables)

@@ -1,13 +1,10 @@
 """Users' own tasks: functions, plain games, compiled games and Gymnasium environments."""
 
-import inspect
 import json
-import math
 import runpy
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import fields, replace
-from functools import partial
+from dataclasses import fields
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,14 +13,13 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from evo.engine.rollout import CompiledArena
+from evo.engine.snapshot import checked_copy, read_only
 from evo.errors import InputError, look_up
 from evo.fingerprint import fingerprint
-from evo.function_task import Function, FunctionArena, FunctionTask
+from evo.function_task import Function
 from evo.game import Game
 from evo.listing import Listing
 from evo.policies.policy import TaskId
-from evo.python_game import DEFAULT_MAX_STEPS, PlainEnvironment, PythonArena, plain_interface
-from evo.randomness import borrowed_globals
 from evo.records import Record
 from evo.tasks.own.classes import class_listing
 from evo.tasks.own.functions import function_listing
@@ -67,14 +63,15 @@ def listing(task: OwnTask, name: str | None, options: Mapping[str, Any]) -> List
     """Without a `name`, the task is an object that was passed from Python."""
     described = task.fitness if isinstance(task, Function) else task
     name = name or f"python:{getattr(task, 'name', getattr(described, '__name__', 'task'))}"
-    source = fingerprint(
-        [getattr(task, f.name) for f in fields(task)] if isinstance(task, Function | Game) else task
-    )
+    is_bundle = isinstance(task, Function | Game)
+    source = fingerprint(*[getattr(task, f.name) for f in fields(task)] if is_bundle else [task])
     plain = json.loads(json.dumps(dict(options), default=_as_data))
     identity = TaskId.checked({"name": name, "options": plain, "source": source}, "option")
     if isinstance(task, Game):
         Record.checked(options, "option")
-        arena = CompiledArena(task, identity.replace(version=task.version))
+        arena = CompiledArena(
+            checked_copy(task), identity.replace(version=task.version), read_only(task.tables)
+        )
         return Listing(arena=arena, defaults=COMPILED_GAME)
     if isinstance(task, type) and hasattr(task, "step"):
         return class_listing(task, identity, options)

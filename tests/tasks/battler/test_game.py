@@ -6,7 +6,7 @@ import pytest
 
 import evo
 from evo import tasks
-from evo.checking import as_python
+from evo.engine.emulation import as_python
 from evo.policy_tasks import Architecture
 from evo.task import Context
 from evo.tasks.battler.game import GAME, observations, planning, rules, scripts

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import evo
-from evo.checking import as_python
+from evo.engine.emulation import as_python
 from evo.tasks.combat.damage import damage
 from evo.tasks.combat.showdown import node
 from evo.tasks.combat.showdown.roster import AILMENTS, STATS, WEATHERS, showdown_catalog

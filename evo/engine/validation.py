@@ -1,0 +1,74 @@
+"""Refuse a user's game whose declarations the engine would misread."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from evo.errors import InputError, look_up
+from evo.game import ENGINE_FIELDS, Game, Scale
+
+MAX_STEPS = 2**31 - 1
+MAX_STATE_BYTES = 8 * 2**20  # Every episode begins by clearing its state.
+MAX_NAMES = 100_000
+_REPORTED = ("score", "mean", "std", "episodes", "task", "seeds", "scores", "seconds")
+
+
+def validate(game: Game) -> None:
+    if game.max_steps > MAX_STEPS:
+        raise InputError(f"A game's max_steps may be {MAX_STEPS:,} at most.")
+    if game.seats > 1 and game.turn is Game.turn:
+        raise InputError("A game with several seats needs turn, which says whose move it is.")
+    if len(game.decisions) > 1 and game.turn is Game.turn:
+        raise InputError("A game with several decisions needs turn, which says which one is due.")
+    if game.scripts and game.script is Game.script:
+        raise InputError("A game with scripts needs script, which gives their actions.")
+    _check_names(game)
+    _check_fields(game)
+
+
+def _check_names(game: Game) -> None:
+    scales = game.observations.values() if isinstance(game.observations, Mapping) else [None]
+    if not all(isinstance(scale, Scale) for scale in scales):
+        raise InputError('Give observations with their scales, as in {"x": evo.Scale(0, 1)}.')
+    for part in ("observations", "actions", "metrics", "scripts"):
+        names = getattr(game, part)
+        if isinstance(names, str) or not len(set(names)) == len(names) <= MAX_NAMES:
+            raise InputError(f"A game's {part} are a tuple of up to {MAX_NAMES:,} distinct names.")
+    actions = dict.fromkeys(game.actions)
+    for decision in game.decisions.values():
+        for name in decision.observations:
+            look_up("observation", name, game.observations)
+        for name in decision.actions:
+            look_up("action", name, actions)
+    for name in {*game.metrics} & {*_REPORTED, *ENGINE_FIELDS}:
+        raise InputError(f"evo has a {name!r} of its own. Give that metric another name.")
+
+
+def _check_fields(game: Game) -> None:
+    for name, declared in game.fields.items():
+        kind = _field_type(name, declared)
+        is_like_a_result = kind.base.kind == "f" and kind.shape == game.result_shape
+        if name in ENGINE_FIELDS or (name in game.results and not is_like_a_result):
+            raise InputError(
+                f"The engine has a field {name!r} of its own. "
+                "Take it out of fields, or give yours another name."
+            )
+    if (size := game.state_dtype.itemsize) > MAX_STATE_BYTES:
+        raise InputError(
+            f"The state of {game.name} takes {size:,} bytes, and the limit is "
+            f"{MAX_STATE_BYTES:,}. Use smaller types, or move what never changes to tables."
+        )
+
+
+def _field_type(name: str, declared: DTypeLike) -> np.dtype[Any]:
+    with suppress(TypeError, ValueError):
+        kind = np.dtype(declared)
+        if kind.base.kind in "biufcV" and kind.base != np.float16 and not kind.hasobject:
+            return kind
+    raise InputError(
+        f"The field {name!r} cannot be {declared!r}. "
+        "Give a type of number, as np.int32, or one with a shape, as (np.float32, (8, 8))."
+    )
