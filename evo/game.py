@@ -112,9 +112,7 @@ class Game:
 
     def __post_init__(self) -> None:
         for name in RULES:
-            if not callable(rule := getattr(self, name)):
-                raise InputError(f"A game's {name} must be a function, not {rule!r}.")
-            if isinstance(rule, FunctionType):
+            if isinstance(rule := getattr(self, name), FunctionType):
                 compiled(rule)
         if not (self.observations and self.actions and self.max_steps > 0 and self.seats > 0):
             raise InputError("A game needs observations, actions, seats and a positive max_steps.")

@@ -1,5 +1,6 @@
 """Numba's hundred lines about a mistake in a game, as the user's line and the remedy."""
 
+import dis
 import linecache
 import re
 from collections.abc import Iterator
@@ -7,20 +8,24 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numba
+import numpy as np
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from evo.engine.guards import NO_VERDICT, unguarded
+from evo.engine.validation import ROLES
 from evo.errors import InputError, unknown
 from evo.fingerprint import CodeWalk, variables_of
 from evo.game import RULES, Game
 
-_LIBRARIES = tuple(str(Path(file).parent) for file in (numba.__file__, Path(__file__).parent))
+_ENGINE = Path(__file__).resolve().parent
+_LIBRARIES = [Path(library.__file__).resolve().parent for library in (numba, np)]
+_NOT_USERS = tuple(map(str, (*_LIBRARIES, _ENGINE, _ENGINE.with_name("game.py"))))
 _NO_ALLOCATION = (
     "A game's rules cannot allocate: no new arrays, lists, dicts or text, and no arithmetic on "
     "whole arrays. Loop over the entries, and keep scratch space in an array field."
 )
 _REMEDIES = {
-    "NRT required|NRT is not enabled": _NO_ALLOCATION,
+    "NRT required|NRT is not enabled|Only accept returning of array": _NO_ALLOCATION,
     r"(?:setitem|Cannot modify).*readonly": (
         "Tables and global arrays are read-only, since all episodes share them. Use a field."
     ),
@@ -41,48 +46,56 @@ def quoted_rule(game: Game, name: str) -> str:
 
 
 def is_users(file: str) -> bool:
-    return not file.startswith(_LIBRARIES) or "tasks" in Path(file).parts[-4:]
+    return not str(Path(file).resolve()).startswith(_NOT_USERS)
 
 
 @contextmanager
 def explaining_compile_errors(game: Game) -> Iterator[None]:
     try:
         yield
-    except (NumbaError, UnsupportedBytecodeError) as error:
+    except (NumbaError, UnsupportedBytecodeError, KeyError) as error:
         if not game.checked:
             raise
-        raise InputError(_explained(game, re.sub(r"\x1b\[[\d;]*m", "", str(error)))) from None
+        raise InputError(_about_a_name(game, error) or _about_a_line(game, error)) from None
 
 
-def _explained(game: Game, report: str) -> str:
+def _report(error: Exception) -> str:
+    return re.sub(r"\x1b\[[\d;]*m", "", str(error))
+
+
+def _about_a_name(game: Game, error: Exception) -> str | None:
+    """Numba gives no line for an unknown field or global."""
+    found = re.search(r"(?:Untyped global name|NameError: name|^)'? ?'(\w+)'", _report(error))
+    if not found:
+        return None
+    name, is_field = found[1], isinstance(error, KeyError)
+    operations = ("LOAD_ATTR", "STORE_ATTR") if is_field else ("LOAD_GLOBAL", "LOAD_DEREF")
+    walk = CodeWalk(tuple(getattr(game, rule) for rule in RULES))
+    walk.digest()
+    for function in (own for own in walk.functions if is_users(own.__code__.co_filename)):
+        for use in dis.get_instructions(function):
+            if use.opname in operations and use.argval == name and use.positions:
+                line = quoted_line(function.__code__.co_filename, use.positions.lineno or 0)
+                if is_field:
+                    remedy = unknown("field", name, game.state_dtype.names or ())
+                    return f"{line} {remedy} A new one goes into the game's fields."
+                return f"{line} {_about_global(name, variables_of(function).get(name))}"
+    return None
+
+
+def _about_a_line(game: Game, error: Exception) -> str:
+    report = _report(error)
     if NO_VERDICT in report:
         return f"{quoted_rule(game, 'step')} {NO_VERDICT}. Add rewards to state.score."
     # Numba tells of the innermost call first.
-    for found in re.finditer(r'File "(.+?)", line (\d+)| at (\S.*?) \((\d+)\)', report):
-        file, line = found[1] or found[3], int(found[2] or found[4])
-        file = file if file.startswith("<") else str(Path(file).resolve())
-        if is_users(file):
-            return f"{quoted_line(file, line)} {_remedy(game, report, found.start())}"
-    for name in RULES:
-        if f"guarded_{name}" in report or f"<function {name}" in report:
-            return f"{quoted_rule(game, name)} does not fit its role. {_remedy(game, report, None)}"
-    return f"{game.name} does not compile. {_remedy(game, report, None)}"
-
-
-def _remedy(game: Game, report: str, end: int | None) -> str:
-    if found := re.search(r"Untyped global name '(\w+)'", report):
-        walk = CodeWalk(tuple(getattr(game, name) for name in RULES))
-        walk.digest()
-        values = (variables_of(function).get(found[1]) for function in walk.functions)
-        return _about_global(found[1], next((v for v in values if v is not None), None))
-    field = r"(?:Unknown attribute|Field|Cannot resolve setattr: \(Record.*\)\.) ?'?(\w+)"
-    if (found := re.search(field, report)) and "Record(" in report:
-        error = unknown("field", found[1], game.state_dtype.names or ())
-        return f"{error} A new one goes into the game's fields."
-    for pattern, remedy in _REMEDIES.items():
-        if re.search(pattern, report):
-            return remedy
-    return f"Numba cannot compile this: {_cause(report[:end])}"
+    for found in re.finditer(r'(?:File "|" at )(.+?)(?:", line | \()(\d+)', report):
+        if is_users(found[1]):
+            remedies = (words for sign, words in _REMEDIES.items() if re.search(sign, report))
+            remedy = next(remedies, f"Numba cannot compile this: {_cause(report[: found.start()])}")
+            return f"{quoted_line(found[1], int(found[2]))} {remedy}"
+    if found := re.search(r"def guarded_(\w+)", report):
+        return f"{quoted_rule(game, found[1])} must be {ROLES[found[1]]}."
+    return f"Numba cannot compile {game.name}: {_cause(report)}"
 
 
 def _about_global(name: str, value: object) -> str:

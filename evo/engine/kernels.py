@@ -14,7 +14,16 @@ from numpy.typing import NDArray
 from evo.arrays import Flags, Ints, Singles
 from evo.engine.cache import Kernel, kernel
 from evo.engine.parts import SCRIPT, Part, Wiring, best_action, decide_in_lanes, rate_actions
-from evo.engine.simd import LANES, as_words, claim, copy_record, copy_words, stack
+from evo.engine.simd import (
+    LANES,
+    as_words,
+    claim,
+    copy_record,
+    copy_words,
+    from_lane,
+    stack,
+    to_lane,
+)
 from evo.game import Game, State, Tables, compiled, uniform
 
 DICE = np.dtype([("seed", np.uint32), ("draws", np.uint32)])
@@ -113,8 +122,8 @@ def lane_kernel(game: Game) -> Kernel:
                     if over[lane] & FAULTY:
                         trail[EPISODE] = playing[lane]
                         raise RuntimeError("The game's rules failed.")
-                    for result in range(results.shape[1]):
-                        results[playing[lane], result] = states[result * LANES + lane]
+                    for word in range(results.shape[1]):
+                        results[playing[lane], word] = states[word * LANES + lane]
                     steps[playing[lane]] = age[lane]
                     unfinished, busy[team] = unfinished - 1, busy[team] - 1
                 # A lane with nothing to do replays an episode, for no result.
@@ -140,26 +149,26 @@ def lane_kernel(game: Game) -> Kernel:
                     trail[EPISODE] = candidate * len(seeds) + place
                     start_episode(memory, state, seeds[place])
                     reset(state, tables)
-                    copy_words(words, states, (member, LANES), memory, (0, 1))
+                    to_lane(state, states, member)
                     column += 1
             if unfinished == 0:
                 return
             ended = np.int32(0)
             while not ended:
                 for lane in range(LANES):
-                    copy_words(words, memory, (0, 1), states, (lane, LANES))
+                    from_lane(state, states, lane)
                     fault = observe(state, tables, seen)
                     if checked:
                         over[lane] = fault
                     copy_words(observations, all_seen, (lane, LANES), seen, (0, 1))
                 decide_in_lanes(part, wiring, weights, teams, all_seen, units, chosen)
                 for lane in range(LANES):
-                    copy_words(words, memory, (0, 1), states, (lane, LANES))
+                    from_lane(state, states, lane)
                     age[lane] += 1
                     outcome = step(state, tables, chosen[lane]) | (age[lane] >= max_steps)
                     over[lane] = (over[lane] if checked else 0) | outcome
                     ended = np.int32(ended | over[lane])
-                    copy_words(words, states, (lane, LANES), memory, (0, 1))
+                    to_lane(state, states, lane)
 
     return kernel(play_in_lanes)
 

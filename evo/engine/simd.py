@@ -5,7 +5,7 @@ vector code with layer sizes that are known only at run time, and compile once f
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 from llvmlite import binding, ir
@@ -23,7 +23,7 @@ binding.set_option("evo", "-simplifycfg-sink-common=false")
 Pack: TypeAlias = Any
 Intrinsic: TypeAlias = Callable[..., Any]
 
-_WORD = ir.IntType(32)
+_WORD, _LONG = ir.IntType(32), ir.IntType(64)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
@@ -168,6 +168,58 @@ def _copy_words(_: Any, count: Any, to: Any, to_at: Any, source: Any, source_at:
     return types.none(count, to, place, source, place), generate
 
 
+def _lane_mover(move: Callable[..., None]) -> Intrinsic:
+    """`move` gets the address of each word or long word of a record, and its words in the lanes."""
+
+    def typed(_: Any, record: Any, lanes: Any, lane: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+            memory = context.make_array(lanes)(context, builder, values[1]).data
+            words = builder.bitcast(values[0], memory.type)
+            for unit in _units(record.dtype):
+                places = [builder.add(values[2], values[2].type(word * LANES)) for word in unit]
+                shared = [builder.gep(memory, [place], inbounds=True) for place in places]
+                move(builder, builder.gep(words, [_WORD(unit[0])], inbounds=True), shared)
+
+        return types.none(record, lanes, types.intp), generate
+
+    mover: Intrinsic = intrinsic(typed)
+    return mover
+
+
+def _units(dtype: Any) -> Iterator[range]:
+    """The words of a record, in pairs where they make up a 64-bit number."""
+    long = {
+        (offset + within) // 4
+        for kind, offset, *_ in dtype.fields.values()
+        if kind.base.itemsize == kind.base.alignment == 8
+        for within in range(0, kind.itemsize, 8)
+    }
+    for word in range(dtype.itemsize // 4):
+        if word - 1 not in long:
+            yield range(word, word + 1 + (word in long))
+
+
+# A 64-bit number is split and joined by arithmetic. Loading it whole would halve the width of the
+# vector code, and copying it word by word would prevent any.
+
+
+def _from_lane(builder: Any, own: Any, shared: list[Any]) -> None:
+    value, *rest = map(builder.load, shared)
+    if rest:
+        low, high = (builder.zext(builder.bitcast(half, _WORD), _LONG) for half in (value, *rest))
+        value = builder.or_(low, builder.shl(high, _LONG(32)))
+    builder.store(value, builder.bitcast(own, value.type.as_pointer()))
+
+
+def _to_lane(builder: Any, own: Any, shared: list[Any]) -> None:
+    if len(shared) == 1:
+        builder.store(builder.load(own), shared[0])
+        return
+    whole = builder.load(builder.bitcast(own, _LONG.as_pointer()))
+    for half, place in zip((whole, builder.lshr(whole, _LONG(32))), shared, strict=True):
+        builder.store(builder.bitcast(builder.trunc(half, _WORD), ir.FloatType()), place)
+
+
 def _copy_record(_: Any, to: Any, source: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         cgutils.raw_memcpy(builder, *values, context.get_constant(types.intp, to.size), 1)
@@ -200,6 +252,9 @@ as_words: Intrinsic = intrinsic(_as_words)
 """as_words(records): the first record's memory as float32 values."""
 copy_words: Intrinsic = intrinsic(prefer_literal=True)(_copy_words)
 """copy_words(count, to, (start, stride), source, (start, stride)), fully unrolled."""
+from_lane = _lane_mover(_from_lane)
+"""from_lane(record, lanes, lane): fill a record from an array of 64, with the lane fastest."""
+to_lane = _lane_mover(_to_lane)
 _copy_bytes: Intrinsic = intrinsic(_copy_record)
 
 

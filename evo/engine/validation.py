@@ -1,7 +1,9 @@
 """Refuse a user's game whose declarations the engine would misread."""
 
+import inspect
 from collections.abc import Mapping
 from contextlib import suppress
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,14 @@ from numpy.typing import DTypeLike
 from evo.errors import InputError, look_up
 from evo.game import ENGINE_FIELDS, Game, Scale
 
+ROLES = {
+    "reset": "a function of (state, tables)",
+    "observe": "a function of (state, tables, out) that writes to out",
+    "step": "a function of (state, tables, action) that says whether the game is over",
+    "turn": "a function of (state, tables) that returns the seat and the decision's index",
+    "forbid": "a function of (state, tables, legal) that clears flags",
+    "script": "a function of (state, tables, index) that returns an action's index",
+}
 MAX_STEPS = 2**31 - 1
 MAX_STATE_BYTES = 8 * 2**20  # Every episode begins by clearing its state.
 MAX_NAMES = 100_000
@@ -25,8 +35,21 @@ def validate(game: Game) -> None:
         raise InputError("A game with several decisions needs turn, which says which one is due.")
     if game.scripts and game.script is Game.script:
         raise InputError("A game with scripts needs script, which gives their actions.")
+    _check_rules(game)
     _check_names(game)
     _check_fields(game)
+
+
+def _check_rules(game: Game) -> None:
+    for name, role in ROLES.items():
+        rule = inspect.unwrap(getattr(game, name))
+        if not isinstance(rule, FunctionType):
+            raise InputError(f"A game's {name} must be {role}, not {rule!r}.")
+        try:
+            inspect.signature(rule).bind(*role.partition(")")[0].split(","))
+        except TypeError:
+            place = f"{rule.__code__.co_filename}, line {rule.__code__.co_firstlineno}"
+            raise InputError(f"{place}: {rule.__name__} must be {role}.") from None
 
 
 def _check_names(game: Game) -> None:
