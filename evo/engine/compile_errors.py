@@ -18,7 +18,7 @@ from evo.fingerprint import CodeWalk, variables_of
 from evo.game import RULES, Game
 
 _ENGINE = Path(__file__).resolve().parent
-_LIBRARIES = [Path(library.__file__).resolve().parent for library in (numba, np)]
+_LIBRARIES = [Path(file).resolve().parent for file in (numba.__file__, np.__file__)]
 _NOT_USERS = tuple(map(str, (*_LIBRARIES, _ENGINE, _ENGINE.with_name("game.py"))))
 _NO_ALLOCATION = (
     "A game's rules cannot allocate: no new arrays, lists, dicts or text, and no arithmetic on "
@@ -93,8 +93,8 @@ def _about_a_line(game: Game, error: Exception) -> str:
             remedies = (words for sign, words in _REMEDIES.items() if re.search(sign, report))
             remedy = next(remedies, f"Numba cannot compile this: {_cause(report[: found.start()])}")
             return f"{quoted_line(found[1], int(found[2]))} {remedy}"
-    if found := re.search(r"def guarded_(\w+)", report):
-        return f"{quoted_rule(game, found[1])} must be {ROLES[found[1]]}."
+    for rule in re.findall(r"def guarded_(\w+)", report):
+        return f"{quoted_rule(game, rule)} must be {ROLES[rule]}."
     return f"Numba cannot compile {game.name}: {_cause(report)}"
 
 

@@ -30,7 +30,7 @@ class EndlessLoopError(Exception):
     """The arguments are the loop's file and line."""
 
 
-def guarded_rules(game: Game, rules: Mapping[str, Any]) -> dict[str, Callable[..., Any]]:
+def guarded_rules(game: Game, rules: Mapping[str, Any]) -> dict[str, Any]:
     """`rules`, each of which now raises a `RuleError` where the engine would go wrong."""
     observe, step, turn, forbid, script = (
         rules.get(name, getattr(game, name))

@@ -113,7 +113,7 @@ class CompiledArena(Arena):
             episode = (parts, candidates[[candidate]], seeds[[column]], context, 1)
         raise explained(self.game, self.tables, self._fault(episode))
 
-    def _fault(self, episode: tuple[Any, ...]) -> Fault:
+    def _fault(self, episode: Any) -> Fault:
         """Play a failing episode alone: to learn its step, and then for the state before it."""
         state, age = np.zeros(1, self.game.state_dtype), self.game.max_steps
         for _ in range(2):

@@ -1,12 +1,13 @@
 import os
 import subprocess
 import sys
-from functools import partial
 from pathlib import Path
 
-import numpy as np
+import pytest
+from numba.core.codegen import JITCPUCodegen
 
-from evo.fingerprint import fingerprint
+import evo
+from evo.engine import cache
 
 GAME = """
 import evo, rewards
@@ -42,14 +43,42 @@ def test_the_cache_is_used_until_a_helper_in_another_file_changes():
 
     Path("game.py").write_text(GAME)
     assert [play(1), play(1), play(2)] == [(3, True), (3, False), (6, True)]
+    assert len(list(Path("cache").rglob("play_in_lanes_*"))) == 2
 
 
-def test_fingerprints_see_closures_arrays_and_partials():
-    def scaled(factor):
-        return lambda k: factor * k
+@pytest.fixture
+def compilations(monkeypatch):
+    """Runs a new dispatcher of one kernel, and says whether it had to be compiled."""
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "cache")
 
-    big, changed = np.zeros(5000), np.zeros(5000)
-    changed[2500] = 1
-    variants = [scaled(1), scaled(2), scaled(big), scaled(changed), partial(scaled(1), 3)]
-    assert len({fingerprint(variant) for variant in variants}) == len(variants)
-    assert fingerprint(scaled(1)) == fingerprint(scaled(1))
+    def run():
+        dispatcher = cache.kernel(lambda x: x + 1)
+        assert dispatcher(1) == 2
+        return dispatcher.stats.cache_misses.total()
+
+    return run
+
+
+def test_machines_with_different_cpus_share_a_folder(compilations, monkeypatch):
+    assert compilations() == 1
+    with monkeypatch.context() as other_machine:
+        other_machine.setattr(JITCPUCodegen, "magic_tuple", lambda self: ("arm64", "m1", ""))
+        assert [compilations(), compilations()] == [1, 0]
+    assert compilations() == 0
+
+
+def test_a_damaged_or_old_file_only_costs_time(compilations):
+    compilations()
+    (file,) = cache.cache_folder().iterdir()
+    content = bytearray(file.read_bytes())
+    content[len(content) // 2] ^= 1
+    file.write_bytes(content)
+    (unused := file.with_name("unused")).touch()
+    os.utime(unused, (0, 0))
+    assert [compilations(), compilations()] == [1, 0]
+    assert not unused.exists()
+
+
+def test_the_cache_stays_out_of_the_package(monkeypatch):
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    assert not cache.cache_folder().is_relative_to(Path(evo.__file__).parent)

@@ -63,8 +63,12 @@ def listing(task: OwnTask, name: str | None, options: Mapping[str, Any]) -> List
     """Without a `name`, the task is an object that was passed from Python."""
     described = task.fitness if isinstance(task, Function) else task
     name = name or f"python:{getattr(task, 'name', getattr(described, '__name__', 'task'))}"
-    is_bundle = isinstance(task, Function | Game)
-    source = fingerprint(*[getattr(task, f.name) for f in fields(task)] if is_bundle else [task])
+    parts = (
+        [getattr(task, f.name) for f in fields(task)]
+        if isinstance(task, Function | Game)
+        else [task]
+    )
+    source = fingerprint(*parts)
     plain = json.loads(json.dumps(dict(options), default=_as_data))
     identity = TaskId.checked({"name": name, "options": plain, "source": source}, "option")
     if isinstance(task, Game):
