@@ -1,28 +1,34 @@
 """A plain function as a task."""
 
 import inspect
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property, partial
+from functools import partial
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from evo.arrays import Floats, Ints
+from evo.domains import Box, Choices, Domain, read_bounds, read_choices, read_start
 from evo.errors import InputError
 from evo.game import Decision
-from evo.interpreted import InterpretedArena, note_seed
+from evo.interpreted import InterpretedArena
 from evo.policies.interface import Interface
-from evo.policies.parts import LARGEST_PARAMETER, Part, Point
+from evo.policies.parts import Part, Point
 from evo.policies.policy import Policy, TaskId
 from evo.policy_tasks import MAX_PARAMETERS, Architecture
-from evo.randomness import borrowed_globals, global_draws, seed_globals
-from evo.spaces import Discrete, Reals, Space
+from evo.randomness import global_draws, seed_globals
 from evo.task import Context, Scores, Task
+from evo.user_code import as_number, blame, shown
 from evo.workers import Workers
 
 DOMAIN = ("size", "bounds", "choices", "start")
+
+CALLED, DREW = "called", "drew"
+"""Metrics: whether a call began before the deadline, and whether it used a global generator."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,36 +38,42 @@ class Function:
     fitness: Callable[..., Any]
     _: KW_ONLY
     size: int | None = None
-    bounds: ArrayLike | None = None
-    """One (low, high) for all entries, or one for each."""
+    bounds: ArrayLike | Sequence[Any] | None = None
+    """One (low, high) for all entries, or one for each. None or infinity is an open end."""
     choices: Sequence[int] | None = None
     """Makes x whole numbers: entry i is below `choices[i]`."""
     start: ArrayLike | None = None
 
     def __post_init__(self) -> None:
-        lengths = {self.size, len(self.choices) if self.choices is not None else None}
-        lengths.add(np.size(self.start) if self.start is not None else None)
-        if self.bounds is not None:
-            box = np.array(self.bounds, dtype=float, ndmin=1)
-            if box.shape[-1] != 2 or box.ndim > 2 or not (np.diff(box) > 0).all():
-                raise InputError(
-                    "Give bounds as (low, high) with low below high, or a list of such."
-                )
-            if np.abs(box).max() > LARGEST_PARAMETER or self.choices is not None:
-                raise InputError("Bounds must be finite, and cannot go with choices.")
-            lengths.add(len(box) if box.ndim == 2 else None)
-        sizes = {length for length in lengths if length is not None}
+        if self.bounds is not None and self.choices is not None:
+            raise InputError(
+                "Give bounds or choices, not both. To mix real and whole entries, give bounds for "
+                "all and round the whole ones in your function."
+            )
+        if not isinstance(self.size, Integral | None):
+            raise InputError(f"The size must be a whole number (got {shown(self.size)}).")
+        sizes = set() if self.size is None else {int(self.size)}
+        if (box := read_bounds(self.bounds)).ndim == 2:
+            sizes.add(len(box))
+        if self.choices is not None:
+            sizes.add(len(read_choices(self.choices)))
+        if self.start is not None:
+            sizes.add(len(read_start(self.start)))
         if len(sizes) != 1 or not 1 <= min(sizes) <= MAX_PARAMETERS:
             raise InputError(
                 f"A function needs one size from 1 to {MAX_PARAMETERS:,}, given by size, a list of "
                 f"bounds, choices or start (got {sorted(sizes)}). Try: --set size=10"
             )
-        if self.choices is not None and min(self.choices) < 1:
-            raise InputError("Each entry of choices must be at least 1.")
         object.__setattr__(self, "size", sizes.pop())
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self.fitness(*arguments, **keywords)
+
+    @property
+    def domain(self) -> Domain:
+        if self.choices is not None:
+            return Choices(read_choices(self.choices))
+        return Box(read_bounds(self.bounds), self.size or 0)
 
 
 def function(**space: Any) -> Callable[[Callable[..., Any]], Function]:
@@ -78,90 +90,57 @@ def takes_seed(fitness: Callable[..., Any]) -> bool:
 
 class FunctionArena(InterpretedArena):
     def __init__(self, function: Function, identity: TaskId) -> None:
-        self.function, self.id = function, identity
+        self.function, self.domain, self.id = function, function.domain, identity
         self.interface, self.decisions = Interface(), {"x": Decision((), ())}
         self.parts = {"x": Point(size=function.size or 0)}
         self.takes_seed = takes_seed(function.fitness)
-        self.kind = np.float64 if function.choices is None else np.int64
-        self.noisy = self.takes_seed or self._varies()
 
-    def run(self, parts: Mapping[str, Part], candidates: Floats, seeds: Ints) -> Scores:
-        values = [[self._score(x, seed) for seed in seeds.tolist()] for x in candidates]
-        return Scores(np.array(values), len(candidates) * len(seeds), {})
-
-    def _score(self, x: Floats, seed: int) -> float:
-        try:
-            if self.takes_seed:
-                return float(self.function(x.astype(self.kind), seed=seed))
-            if self.noisy:
-                seed_globals(seed)
-            return float(self.function(x.astype(self.kind)))
-        except Exception as error:
-            note_seed(error, self.id.name, seed)
-            raise
-
-    def _varies(self) -> bool:
-        """Whether a function without a seed draws random numbers all the same."""
-        task, self.noisy = FunctionTask(self), True
-        x = task.decoded(task.space.sample(np.random.default_rng(0)))
-        with borrowed_globals():
-            seed_globals(0)
+    def run(
+        self, parts: Mapping[str, Part], candidates: Floats, seeds: Ints, context: Context
+    ) -> Scores:
+        values = np.full((len(candidates), len(seeds)), np.nan)
+        called, drew = np.zeros((2, *values.shape))
+        for column, seed in enumerate(seeds.tolist()):
+            seed_globals(seed)
             untouched = global_draws()
-            try:
-                first, after = self._score(x, 0), global_draws()
-                second = self._score(x, 1)
-            except Exception:  # The run will meet it again, with a folder to resume from.
-                return False
-        return after != untouched or not np.array_equal(first, second, equal_nan=True)
+            for row, x in enumerate(candidates):
+                seed_globals(seed)
+                if context.deadline is not None and time.time() >= context.deadline:
+                    break
+                values[row, column], called[row, column] = self._call(x, seed), True
+                drew[row, column] = global_draws() != untouched
+        return Scores(values, int(called.sum()), {CALLED: called, DREW: drew})
+
+    def figures(self, metrics: Mapping[str, Floats]) -> dict[str, float]:
+        return {}
+
+    def _call(self, x: Floats, seed: int) -> float:
+        keywords = {"seed": seed} if self.takes_seed else {}
+        try:
+            return as_number(self.function(x.astype(self.domain.kind), **keywords), "value")
+        except (Exception, SystemExit) as error:
+            blame(error, self.id.name, seed)
 
     def _misfits(self, policy: Policy) -> Iterator[str]:
         if policy.parts != self.parts:
             yield f"it is no point of size {self.function.size}"
-        elif not FunctionTask(self).contains(policy.vector):
+        elif not self.domain.contains(policy.vector):
             yield "it lies outside the bounds or choices"
 
 
 class FunctionTask(Task):
-    """Optimizers move freely, and a box of bounds is [-1, 1] to them, with mirrors for walls."""
-
     def __init__(self, arena: FunctionArena, architecture: Architecture | None = None) -> None:
-        self.arena, self.function = arena, arena.function
-        size, choices = arena.parts["x"].size, self.function.choices
-        self.space: Space = Reals(size, self._sample) if choices is None else Discrete(choices)
-
-    @cached_property
-    def _box(self) -> Floats:
-        """The lows and the highs."""
-        return np.array(self.function.bounds, dtype=float, ndmin=2).T
-
-    def _sample(self, rng: np.random.Generator) -> Floats:
-        if self.function.bounds is None:
-            return rng.standard_normal(self.space.size)
-        return rng.uniform(-1, 1, self.space.size)
-
-    def contains(self, x: Floats) -> bool:
-        if isinstance(self.space, Discrete):
-            return bool(((x >= 0) & (x < self.space.counts) & (x % 1 == 0)).all())
-        return self.function.bounds is None or np.array_equal(x, np.clip(x, *self._box))
-
-    def decoded(self, candidates: Floats) -> Floats:
-        if self.function.bounds is None:
-            return np.clip(candidates, -LARGEST_PARAMETER, LARGEST_PARAMETER)
-        low, high = self._box
-        folded = np.where(np.abs(candidates) <= 1, candidates, 1 - np.abs((candidates + 1) % 4 - 2))
-        return np.asarray(np.clip((low + high) / 2 + (high - low) / 2 * folded, low, high))
+        self.arena, self.domain, self.space = arena, arena.domain, arena.domain.space
 
     def evaluate(
         self, candidates: Floats, seeds: Ints, context: Context, workers: Workers
     ) -> Scores:
-        return self.arena.play(self.arena.parts, self.decoded(candidates), seeds, context, workers)
+        points = self.domain.decoded(candidates)
+        return self.arena.play(self.arena.parts, points, seeds, context, workers)
 
     def policy(self, candidate: Floats) -> Policy:
-        return self.arena.policy(self.arena.parts, self.decoded(candidate).tolist())
+        return self.arena.policy(self.arena.parts, self.domain.decoded(candidate).tolist())
 
     def adopt(self, policy: Policy, rng: np.random.Generator) -> Floats:
         self.arena.admit(policy)
-        if self.function.bounds is None:
-            return policy.vector
-        low, high = self._box
-        return np.asarray((2 * policy.vector - low - high) / (high - low))
+        return self.domain.encoded(policy.vector)

@@ -9,7 +9,8 @@ import numpy as np
 from evo.arrays import Floats, Ints
 from evo.parcel import Parcel
 from evo.policies.parts import Part
-from evo.task import Context, Scores
+from evo.task import Context, Scores, joined
+from evo.user_code import exit_as_failure
 from evo.workers import Workers
 
 if TYPE_CHECKING:
@@ -33,15 +34,8 @@ def play_spread(
     parcel = Parcel.of(arena)
     calls = [(parcel, parts, row, column, context) for row in rows for column in columns]
     pieces, seconds = zip(*workers.map(_play, calls), strict=True)
-
-    def joined(blocks: list[Floats]) -> Floats:
-        return np.block(
-            [blocks[at : at + len(columns)] for at in range(0, len(blocks), len(columns))]
-        )
-
-    metrics = {name: joined([p.metrics[name] for p in pieces]) for name in pieces[0].metrics}
-    steps = sum(piece.steps for piece in pieces)
-    return Scores(joined([piece.values for piece in pieces]), steps, metrics), sum(seconds)
+    grid = [pieces[at : at + len(columns)] for at in range(0, len(pieces), len(columns))]
+    return joined(grid), sum(seconds)
 
 
 def _dwindling(count: int, workers: int) -> list[int]:
@@ -60,7 +54,8 @@ def _play(
     seeds: Ints,
     context: Context,
 ) -> tuple[Scores, float]:
-    arena = parcel.open()
+    with exit_as_failure("that a worker imports"):
+        arena = parcel.open()
     arena.prepare(parts, context)
     started = perf_counter()
     return arena.play_here(parts, candidates, seeds, context, 1), perf_counter() - started

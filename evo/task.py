@@ -1,6 +1,7 @@
 """The task interface: what every optimizer is run against."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,9 @@ from evo.records import Record
 from evo.spaces import Space
 from evo.workers import Workers
 
+CUT = "cut_short"
+"""The metric of an episode that evo ended, where the game set no limit of its own."""
+
 
 class Context(Record):
     """All that a score depends on beside candidate and seed. It changes only between epochs."""
@@ -18,6 +22,8 @@ class Context(Record):
     opponents: tuple[Policy, ...] = ()
     noise: float = 0.0
     """The temperature of a softmax over the candidate's outputs; at 0 the highest wins."""
+    deadline: float | None = None
+    """The `time.time()` from which on a function is no longer called."""
 
 
 class Scores(NamedTuple):
@@ -26,6 +32,8 @@ class Scores(NamedTuple):
     metrics: dict[str, Floats]  # each [candidate, seed]
     start_up: float = 0.0
     """Seconds that went on starting workers."""
+    caveats: frozenset[str] = frozenset()
+    """What a reader of these scores has to be told."""
 
     @property
     def wins(self) -> Floats:
@@ -35,6 +43,21 @@ class Scores(NamedTuple):
     @property
     def win_rate(self) -> float:
         return float(self.wins.mean())
+
+
+def joined(grid: Sequence[Sequence[Scores]]) -> Scores:
+    """One batch from its pieces, which lie by candidates and then by seeds."""
+    pieces = [piece for row in grid for piece in row]
+    metrics = {
+        name: np.block([[piece.metrics[name] for piece in row] for row in grid])
+        for name in pieces[0].metrics
+    }
+    return Scores(
+        np.block([[piece.values for piece in row] for row in grid]),
+        sum(piece.steps for piece in pieces),
+        metrics,
+        caveats=frozenset(caveat for piece in pieces for caveat in piece.caveats),
+    )
 
 
 class Task(ABC):

@@ -1,5 +1,6 @@
 """Optimize a plain function in memory, or drive an optimizer from a loop of your own."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import wraps
@@ -14,10 +15,13 @@ from evo.function_task import DOMAIN, Function, FunctionArena, FunctionTask
 from evo.listing import Listing
 from evo.training.configuring import configure
 from evo.training.loop import Training
-from evo.training.objectives import fitness
+from evo.training.objectives import fitness, for_optimizer
 from evo.training.runner import Callback, champion_on_test_seeds, epochs_of
 from evo.training.settings import Settings, callables_in
+from evo.user_code import as_number
 from evo.workers import Workers
+
+logger = logging.getLogger(__name__)
 
 
 class Optimum(NamedTuple):
@@ -25,8 +29,9 @@ class Optimum(NamedTuple):
     value: float
     """For a noisy function, the mean over fresh seeds."""
     evaluations: int
+    """All calls of the function."""
     failed: int
-    """Evaluations that gave NaN or infinity."""
+    """Evaluations that gave NaN or the worst infinity."""
 
 
 def maximize(
@@ -40,16 +45,17 @@ def maximize(
 ) -> Optimum:
     """Find the x with the highest `function(x)`. Nothing is written to disk.
 
-    `settings` are those of `Function` and of training, where `steps` counts evaluations.
+    `settings` are those of `Function` and of training, where `steps` limits all calls.
     """
     listing, configured = _set_up(function, method, settings)
     training = Training(configured, listing, Workers.of(jobs, cluster), callables_in(settings))
     for _ in epochs_of(training, callbacks):
         pass
-    values = champion_on_test_seeds(training, listing).values
-    x = training.champion.policy.vector.astype(_arena(listing).kind)
-    value = float(values[np.isfinite(values)].mean())
-    return Optimum(x, value, training.tally.steps, training.tally.failed)
+    values = champion_on_test_seeds(training).values
+    if lost := int(np.isnan(values).sum()):
+        logger.warning("The value leaves out %d of %d calls, which failed.", lost, values.size)
+    x = training.champion.policy.vector.astype(_arena(listing).domain.kind)
+    return Optimum(x, float(np.nanmean(values)), training.tally.steps, training.tally.failed + lost)
 
 
 def minimize(function: Callable[..., Any], **settings: Any) -> Optimum:
@@ -58,7 +64,7 @@ def minimize(function: Callable[..., Any], **settings: Any) -> Optimum:
 
     @wraps(plain)
     def negated(*arguments: Any, **keywords: Any) -> float:
-        return -float(plain(*arguments, **keywords))
+        return -as_number(plain(*arguments, **keywords), "value")
 
     if settings.get("target") is not None:
         settings["target"] = -settings["target"]
@@ -75,17 +81,17 @@ class AskTell:
     ) -> None:
         """`epochs` is how many you mean to run; it paces the cooling and the step sizes."""
         listing, configured = _set_up(np.size, method, settings | {"epochs": epochs, "seed": seed})
-        self._kind, self._task = _arena(listing).kind, FunctionTask(_arena(listing))
-        rng, space = np.random.default_rng(seed), self._task.space
-        start = self._task.adopt(listing.start, rng) if listing.start else space.sample(rng)
+        task = FunctionTask(_arena(listing))
+        rng, space = np.random.default_rng(seed), task.space
+        start = task.adopt(listing.start, rng) if listing.start else space.sample(rng)
         tuning = configured.stages[0].tuning | callables_in(settings)
         self._optimizer = optimizers.create(configured.method, space, start, tuning, rng)
-        self._epochs, self._epoch, self._asked = epochs, 0, 0
+        self._domain, self._epochs, self._epoch, self._asked = task.domain, epochs, 0, 0
 
     @property
     def best(self) -> NDArray[Any]:
         """The optimizer's present bet."""
-        return self._task.decoded(self._optimizer.best).astype(self._kind)
+        return self._domain.decoded(self._optimizer.best).astype(self._domain.kind)
 
     def ask(self) -> NDArray[Any]:
         """Candidates as rows. Score them all under the same conditions."""
@@ -93,15 +99,16 @@ class AskTell:
             raise InputError("ask was called twice. Call tell with the scores in between.")
         candidates = self._optimizer.ask(min(self._epoch / self._epochs, 1))
         self._asked = len(candidates)
-        return self._task.decoded(candidates).astype(self._kind)
+        return self._domain.decoded(candidates).astype(self._domain.kind)
 
     def tell(self, scores: ArrayLike) -> None:
         values = np.asarray(scores, dtype=np.float64)
         if not self._asked:
             raise InputError("tell was called without candidates. Call ask first.")
-        if values.shape != (self._asked,):
+        if values.shape not in ((self._asked,), (self._asked, 1)):
             raise InputError(f"tell needs {self._asked} scores, and got the shape {values.shape}.")
-        self._optimizer.tell(fitness(values[:, None], "mean"))
+        rated = fitness(values.reshape(-1, 1), "mean", infinity_wins=True)
+        self._optimizer.tell(for_optimizer(rated))
         self._epoch, self._asked = self._epoch + 1, 0
 
 

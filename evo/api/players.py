@@ -8,16 +8,16 @@ from pathlib import Path
 from time import perf_counter
 from typing import TypeAlias, cast
 
-import numpy as np
-
 from evo import tasks
 from evo.arrays import Floats, Ints
 from evo.errors import InputError, unknown
+from evo.function_task import FunctionArena
 from evo.listing import Listing
 from evo.policies.policy import Policy
 from evo.studies.summary import Summary, summarize
 from evo.tasks import TaskSpec
 from evo.training.folder import RunFolder
+from evo.training.objectives import succeeded
 from evo.training.seeds import Purpose, episode_seeds
 from evo.training.settings import MAX_EPISODES
 from evo.workers import Workers
@@ -155,7 +155,8 @@ def evaluate(
     listing.arena.prepare(policy.parts, listing.context)
     started = perf_counter()
     scores = listing.arena.score(policy, seeds, listing.context, workers)
-    for seed in seeds[~np.isfinite(scores.values[0])]:
+    is_function = isinstance(listing.arena, FunctionArena)
+    for seed in seeds[~succeeded(scores.values[0], infinity_wins=is_function)]:
         raise InputError(f"The episode with seed {seed} scored NaN or infinity. Try: evo check")
     metrics = listing.arena.figures(scores.metrics)
     seconds = perf_counter() - started

@@ -39,7 +39,8 @@ def evaluate(
 ) -> None:
     """Score a player on fresh games."""
     from evo.cli.output import monitoring, print_json
-    from evo.studies.summary import figures_text, number
+    from evo.studies.summary import cut_text, figures_text, number
+    from evo.training.result import in_json
 
     with monitoring():
         played = evo.evaluate(
@@ -56,18 +57,19 @@ def evaluate(
         )
     summary, metrics = played.summary, played.metrics
     if json:
-        figures = {"mean": summary.mean, "std": summary.std, "seconds": played.seconds}
+        figures = {"mean": in_json(summary.mean), "std": summary.std, "seconds": played.seconds}
         print_json(
             {
                 "task": played.task,
                 **figures,
                 **metrics,
                 "seeds": played.seeds.tolist(),
-                "scores": played.scores.tolist(),
+                "scores": [in_json(score) for score in played.scores.tolist()],
             }
         )
         return
-    print(f"{player} on {played.task}: mean {summary}, deviation {number(summary.std)}.")
+    subject = f"{player} on {played.task}{cut_text(metrics)}"
+    print(f"{subject}: mean {summary}, deviation {number(summary.std)}.")
     if metrics:
         print(f"With {figures_text(metrics)}.")
 

@@ -14,6 +14,8 @@ from evo.engine.wiring import padded, units_needed, wire
 from evo.policies.interface import Interface
 from evo.policies.parts import Network, Part, Script, Tree
 
+_EXPONENT = 0x7F800000  # All set in NaN and infinity. Fast math may drop a test of the value.
+
 
 @cache
 def _response_kernel() -> Kernel:
@@ -33,16 +35,22 @@ def _response_kernel() -> Kernel:
         units: Singles,
         chosen: Ints,
         outputs: Singles,
-    ) -> None:
+    ) -> int:
+        """Returns a slot that sees NaN or infinity, or else -1."""
         # The wiring comes apart because Numba takes microseconds to find a tuple's type.
         wiring, part = Wiring(parts, inputs, centers, gains, actions, layers), parts[0, decision]
+        faulty = -1
         for slot in range(len(players)):
             if players[slot] >= 0:
-                parameters = candidates[players[slot]]
-                rate_actions(part, wiring, parameters, seen[rows[slot]], units, legal)
-                chosen[slot] = best_action(part, wiring, units, legal)
+                parameters, row = candidates[players[slot]], rows[slot]
+                for value in seen[row]:
+                    if np.float32(value).view(np.uint32) & _EXPONENT == _EXPONENT:
+                        faulty = slot
+                rate_actions(part, wiring, parameters, seen[row], units, legal[row])
+                chosen[slot] = best_action(part, wiring, units, legal[row])
                 for output in range(outputs.shape[1]):
                     outputs[slot, output] = units[output]
+        return faulty
 
     return kernel(respond)
 
@@ -57,11 +65,14 @@ class Actor:
         self.players = np.full(slots, -1, np.int64)
         """The candidate in each slot, or -1."""
         self.seen = np.zeros((slots, len(interface.observations)), np.float32)
-        self.legal = np.ones(len(interface.actions), np.bool_)
+        self.legal = np.ones((slots, len(interface.actions)), np.bool_)
+        self.faulty = -1
+        """A slot that saw NaN or infinity at the last decision, or -1."""
         scripts = [part.name for part in parts.values() if isinstance(part, Script)]
         self._wiring = wire(interface, [parts], list(parts), scripts)
         self.chosen = np.zeros(slots, np.int64)
-        self.outputs = np.zeros((slots, len(self.legal) if interface.controls else 0), np.float32)
+        outputs = len(interface.actions) if interface.controls else 0
+        self.outputs = np.zeros((slots, outputs), np.float32)
         units = np.zeros(units_needed(self._wiring) + LANES, np.float32)
         inputs = (padded(candidates), self.players, np.arange(slots), self.seen, self.legal)
         self._arrays = (*inputs, units, self.chosen, self.outputs)
@@ -69,8 +80,8 @@ class Actor:
             compile_by(self.actions, "the policy")
 
     def actions(self, decision: int = 0) -> Sequence[Any]:
-        _response_kernel()(*self._wiring, decision, *self._arrays)
-        return self.interface.decode(self.chosen, self.outputs)
+        self.faulty = _response_kernel()(*self._wiring, decision, *self._arrays)
+        return self.interface.decode(self.chosen, self.outputs, self.legal)
 
 
 def raw_outputs(
@@ -81,7 +92,7 @@ def raw_outputs(
     players, rows = np.indices(shape).reshape(2, -1)
     outputs = np.empty((len(rows), len(part.actions)), np.float32)
     scratch = np.zeros(units_needed(wiring) + LANES, np.float32), np.empty(len(rows), np.int64)
-    legal = np.ones(len(interface.actions), np.bool_)
+    legal = np.ones((len(seen), len(interface.actions)), np.bool_)
     arguments = (0, padded(candidates), players, rows, seen, legal, *scratch, outputs)
     compile_by(partial(_response_kernel(), *wiring, *arguments), "the policy")
     return outputs.reshape(*shape, -1)

@@ -3,16 +3,22 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import reduce
+from itertools import accumulate
 from operator import getitem
-from typing import Any, Self
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import NonNegativeInt, PositiveInt, model_validator
 
-from evo.arrays import Singles
+from evo.arrays import Flags, Singles
+from evo.errors import InputError
 from evo.policies.parts import Network, Part, Reader, Tree
 from evo.records import Record
+
+NumberType: TypeAlias = Literal[
+    "float16", "float64", "int8", "int16", "int32", "uint8", "uint16", "uint32", "uint64"
+]
 
 
 class Choice(Record):
@@ -36,15 +42,20 @@ class Piece(Record):
     def width(self) -> int:
         return self.numbers + sum(choice.count for choice in self.choices)
 
+    def __str__(self) -> str:
+        return ".".join(map(str, ("obs", *self.path)))
+
     def encode(self, observation: Any, out: Singles) -> None:
         values = np.ravel(reduce(getitem, self.path, observation))
+        if len(values) != (count := self.numbers or len(self.choices)):
+            raise InputError(f"{self} has {count} values here, not {len(values)}.")
         if self.numbers:
-            out[:] = values.reshape(self.numbers)
+            out[:] = values
             return
         out[:] = 0
         for value, choice in zip(values.tolist(), self.choices, strict=True):
-            if not 0 <= value - choice.first < choice.count:
-                raise ValueError(f"The observation {value} lies outside its space.")
+            if not 0 <= value - choice.first < choice.count or value % 1:
+                raise InputError(f"{self} is {value}, which lies outside its space.")
             out[int(value) - choice.first] = 1
             out = out[choice.count :]
 
@@ -57,6 +68,8 @@ class Controls(Record):
     """Each has one output for each of its numbers, and the highest wins."""
     ranges: tuple[tuple[float | None, float | None], ...] = ()
     """Each has one output, which tanh fits into the range; at an open end it is only clipped."""
+    dtype: NumberType | None = None
+    """The type of the array, unless it is int64 for choices or float32 for ranges."""
 
     @property
     def outputs(self) -> int:
@@ -72,8 +85,9 @@ class Controls(Record):
             fitted = column
             if low is not None and high is not None:
                 fitted = low + (high - low) * (np.tanh(column) + 1) / 2
-            columns.append(np.clip(fitted, low, high))
-        return np.stack(columns, axis=1).reshape(-1, *self.shape)
+            # In the action's own type, since a limit that is rounded to float32 may lie outside.
+            columns.append(np.clip(np.asarray(fitted, self.dtype), low, high))
+        return np.asarray(np.stack(columns, axis=1), self.dtype).reshape(-1, *self.shape)
 
 
 class Interface(Record):
@@ -123,10 +137,32 @@ class Interface(Record):
         elif len(observation) == len(out):
             out[:] = observation
         else:
-            raise ValueError(f"An observation has {len(out)} values here, not {len(observation)}.")
+            raise InputError(f"An observation has {len(out)} values here, not {len(observation)}.")
 
-    def decode(self, chosen: NDArray[np.int64], outputs: Singles) -> Sequence[Any]:
-        if self.controls:
-            return list(self.controls.decode(outputs))
+    def legal_flags(self, mask: Any) -> Flags:
+        """A flag for each action. Several choices have a mask each, or all of them in a row."""
+        choices = self.controls.choices if self.controls else ()
+        flags = _flattened(mask)
+        if len(flags) != len(self.actions) or not ((flags == 0) | (flags == 1)).all():
+            raise InputError(
+                f"An action mask needs {len(self.actions)} flags, with 1 for legal and 0 otherwise."
+            )
+        starts = [0, *accumulate(choice.count for choice in choices[:-1])]
+        legal = flags.astype(np.bool_)
+        if not np.logical_or.reduceat(legal, starts).all():
+            raise InputError("The action mask leaves no legal action. Allow one, or end the game.")
+        return legal
+
+    def decode(self, chosen: NDArray[np.int64], outputs: Singles, legal: Flags) -> Sequence[Any]:
+        if controls := self.controls:
+            ratings = np.where(legal, outputs, -np.inf) if controls.choices else outputs
+            arrays = controls.decode(ratings)
+            return list(arrays if controls.shape else map(np.asarray, arrays))
         numbers: list[int] = (chosen + self.first_action).tolist()
         return numbers
+
+
+def _flattened(mask: Any) -> NDArray[Any]:
+    if isinstance(mask, list | tuple) and mask and not np.isscalar(mask[0]):
+        return np.concatenate([_flattened(part) for part in mask])
+    return np.ravel(mask)

@@ -1,6 +1,5 @@
 """A policy, as it is held in memory and stored in `policy.json`."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from threading import Lock
 from typing import TYPE_CHECKING, Any, Self
@@ -49,12 +48,11 @@ class Policy(Record):
                 raise ValueError("its tree names an observation or action that it does not list")
         return self
 
-    def act(
-        self, observation: Any, *, legal: Sequence[bool] | None = None, decision: str | None = None
-    ) -> Any:
+    def act(self, observation: Any, *, legal: Any = None, decision: str | None = None) -> Any:
         """The action for one observation, in the form that the game takes it.
 
-        An observation is what the game gives, or a mapping from names to numbers.
+        An observation is what the game gives, or a mapping from names to numbers. `legal` has
+        a flag for each action, as Gymnasium's `info["action_mask"]` has.
         """
         decision = decision or next(iter(self.parts))
         part = look_up("decision", decision, self.parts)
@@ -66,7 +64,7 @@ class Policy(Record):
             for index in np.flatnonzero(np.isnan(actor.seen[0])):
                 if (name := self.interface.observations[index]) in part.observations:
                     raise InputError(f"The observation {name!r} is missing or NaN.")
-            actor.legal[:] = True if legal is None else legal
+            actor.legal[0] = True if legal is None else self.interface.legal_flags(legal)
             return actor.actions(list(self.parts).index(decision))[0]
 
     @cached_property

@@ -10,7 +10,7 @@ from evo.policies.parts import Point, Tree
 from evo.policies.policy import Policy
 from evo.studies.reports.charts import boxplots, curves
 from evo.studies.reports.document import Block, Data, Report, Table, Verbatim
-from evo.studies.summary import figures_text, summarize, summary_table
+from evo.studies.summary import cut_text, figures_text, summarize, summary_table
 from evo.training.folder import RunFolder
 from evo.training.result import Result
 from evo.training.seeds import Purpose, episode_seeds
@@ -21,7 +21,7 @@ _CURVES = ("epoch", "stage", "energy", "best", "temperature")
 
 
 def champion_scores(result: Result) -> Floats:
-    return np.array([score for score in result.scores if score is not None])
+    return np.array([float(score) for score in result.scores if score is not None])
 
 
 def run_report(folder: RunFolder) -> Report:
@@ -46,7 +46,7 @@ def run_report(folder: RunFolder) -> Report:
 
 
 def _findings(result: Result, policy: Policy) -> Iterator[str]:
-    yield f"Held-out score: {summarize(champion_scores(result))}."
+    yield f"Held-out score{cut_text(result.metrics)}: {summarize(champion_scores(result))}."
     yield (
         f"Policy: {policy}, {len(policy.parameters):,} parameters. Training took "
         f"{result.epochs:,} epochs, {result.steps:,} steps and {result.seconds:.1f} s."
@@ -70,7 +70,8 @@ def _held_out(result: Result) -> Iterator[Block]:
     samples = {"this run": champion_scores(result)} | rivals
     note = "All play the same test seeds, which training and validation never saw."
     yield summary_table("Held-out scores", samples, note)
-    yield boxplots(samples, "Spread of the held-out scores")
+    if np.isfinite(samples["this run"]).all():
+        yield boxplots(samples, "Spread of the held-out scores")
     if result.elo:
         rows = [(name, f"{rating:.0f}") for name, rating in result.elo.items()]
         note = "From a round robin in which each meets a table of the other; the start has 0."

@@ -8,6 +8,8 @@ import numpy as np
 
 from evo.arrays import Floats
 from evo.studies.reports.document import Table
+from evo.task import CUT
+from evo.training.result import in_json
 
 
 class Summary(NamedTuple):
@@ -18,8 +20,8 @@ class Summary(NamedTuple):
     margin: float
     """Half the width of the mean's 95% t interval; infinite for one score."""
 
-    def as_json(self) -> dict[str, float]:
-        return {"mean": self.mean, "std": self.std, "episodes": self.episodes}
+    def as_json(self) -> dict[str, float | str]:
+        return {"mean": in_json(self.mean), "std": self.std, "episodes": self.episodes}
 
     def __str__(self) -> str:
         if self.episodes == 1:
@@ -36,6 +38,8 @@ class Summary(NamedTuple):
 def summarize(scores: Floats | Sequence[float]) -> Summary:
     from scipy.special import stdtrit  # A quarter of a second, which training need not wait for.
 
+    if np.isposinf(scores).any():
+        return Summary(len(scores), math.inf, 0.0, math.inf)
     count, std = len(scores), float(np.std(scores))
     margin = stdtrit(count - 1, 0.975) * std / math.sqrt(count - 1) if count > 1 else math.inf
     return Summary(count, float(np.mean(scores)), std, float(margin))
@@ -54,6 +58,12 @@ def summary_table(title: str, samples: Mapping[str, Floats], note: str = "") -> 
         rows.append((name, f"{len(scores):,}", mean, summary.interval, std, median))
     columns = ("Name", "n", "Mean", "95% interval", "Deviation", "Median")
     return Table(title, columns, rows, f"{note} Deviations divide by n.".strip())
+
+
+def cut_text(figures: Mapping[str, float]) -> str:
+    """To stand beside a mean that unfinished episodes went into."""
+    share = figures.get(CUT)
+    return f", with {100 * share:.3g}% of the episodes cut short" if share else ""
 
 
 def figures_text(figures: Mapping[str, float]) -> str:

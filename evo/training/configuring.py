@@ -1,9 +1,10 @@
 """Put a run's settings together from the task's defaults, a preset and the user's own."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 from evo.errors import InputError, look_up, unknown
+from evo.function_task import FunctionArena
 from evo.listing import Listing
 from evo.optimizers import METHODS, optimizer_type
 from evo.policies.parts import Network, Tree
@@ -22,9 +23,11 @@ from evo.training.settings import (
 
 _EPISODES_FOR_SPREAD = 4
 _STEP_FROM_TRAINED = 0.1
+_NOISY_GROWTH, _LARGEST_NOISY_POPULATION = 8, 100
 _TREE_DEFAULTS = {"family": "tree", "population": 32, "episodes": 8, "chains": 8}
 _RUN_KEYS = ("seed", "objective", "target", "certainty", "test_episodes", "noise")
 _STAGE_KEYS = ("until", "episodes", "chains", "sparring", "patience", "validation_episodes")
+_FEWEST_NOISY_EPOCHS = 40
 
 
 def configure(
@@ -52,6 +55,8 @@ def configure(
     values |= given | {"fixed": {key: listing.player(p) for key, p in fixed.items() if p}}
 
     stages, budget = [_stage(method, values)], Budget.checked(_only(values, *Budget.model_fields))
+    if isinstance(listing.arena, FunctionArena) and "population" not in given:
+        stages[0] = _ready_for_noise(stages[0], budget)
     warm_up = _for_method(_for_method(defaults, method).get("warm_up", {}), method)
     if warm_up and method != BASELINE and not init:
         if budget.steps:  # It keeps its own steps as far as it can, since all else builds on it.
@@ -111,6 +116,14 @@ def _stage(method: str, values: Mapping[str, Any]) -> Stage:
             "Lower the population, the episodes or the chains."
         )
     return stage
+
+
+def _ready_for_noise(stage: Stage, budget: Budget) -> Stage:
+    """A large population averages noise out, if the budget leaves it enough epochs."""
+    usual = cast(int, stage.tuning["population"])
+    large = min(_NOISY_GROWTH * usual, _LARGEST_NOISY_POPULATION)
+    affordable = (budget.steps or 0) // (_FEWEST_NOISY_EPOCHS * stage.episodes * stage.chains)
+    return stage.replace(noisy_population=max(usual, min(large, affordable)))
 
 
 def _architecture_of(policy: Policy, defaults: Mapping[str, Any]) -> dict[str, Any]:

@@ -11,12 +11,13 @@ import numpy as np
 from evo import optimizers
 from evo.arrays import Floats, Ints
 from evo.errors import InputError
+from evo.function_task import FunctionArena
 from evo.listing import Listing
 from evo.optimizers.base import Optimizer, PlainData
 from evo.policies.policy import Policy
-from evo.task import Context
+from evo.task import Context, Scores
 from evo.training import league
-from evo.training.objectives import fitness
+from evo.training.objectives import fitness, for_optimizer
 from evo.training.seeds import Purpose, episode_seeds
 from evo.training.settings import Budget, Settings, Stage, optimizer_of
 from evo.workers import Workers
@@ -43,6 +44,11 @@ class Tally:
     record: float = -math.inf
     """The best validation score since the last start."""
     record_epoch: int = 0
+    # For functions only:
+    noise_found: bool = False
+    rechecked_at: int = 0
+    extended_at: int = 0
+    concluded: bool = False
 
 
 class Epoch(NamedTuple):
@@ -71,6 +77,13 @@ class Champion(NamedTuple):
 class Training:
     """A run in memory. Between two calls of `advance`, `state` holds all of it."""
 
+    def __new__(cls, settings: Settings, listing: Listing, *_: Any, **__: Any) -> "Training":
+        """A function gets its own kind of training, as a path gets its platform's kind."""
+        from evo.training.function_loop import FunctionTraining  # It is built on this module.
+
+        is_function = isinstance(listing.arena, FunctionArena)
+        return super().__new__(FunctionTraining if is_function else cls)
+
     def __init__(
         self,
         settings: Settings,
@@ -82,7 +95,7 @@ class Training:
         self.settings, self.workers = settings, workers
         self.snapshots: list[Policy] = []
         """The past selves of self-play."""
-        self.noisy = listing.noisy
+        self._listing = listing
         self.callables = dict(callables or {})
         self.tasks = [listing.task(stage.architecture) for stage in settings.stages]
         for stage, task in zip(settings.stages, self.tasks, strict=True):
@@ -94,6 +107,10 @@ class Training:
     @property
     def stage(self) -> Stage:
         return self.settings.stages[self.tally.stage]
+
+    @property
+    def noisy(self) -> bool:
+        return self._listing.noisy or self.tally.noise_found
 
     @property
     def context(self) -> Context:
@@ -132,8 +149,7 @@ class Training:
         seeds = self._seeds(Purpose.TRAINING, stage.episodes, tally.seeds_used)
         context = self._training_context()
         values = self._fitness(np.vstack(batches), seeds, context, crowning=not self.noisy)
-        shares = np.split(values, np.cumsum([len(batch) for batch in batches[:-1]], dtype=int))
-        figures = [chain.tell(share) for chain, share in zip(self.chains, shares, strict=True)]
+        figures = self._tell(batches, values)
         leader, highest = figures[0], max(figure["energy"] for figure in figures)
         tally.epochs += 1
         tally.seeds_used += len(seeds)
@@ -151,17 +167,15 @@ class Training:
         if self.progress == 1 and not spent:  # Validation itself used up the budget.
             self._validate()
         tally.time += perf_counter() - started
-        return Epoch(
-            tally.epochs,
-            stage_index + 1,
-            tally.steps,
-            tally.time,
-            self.progress,
-            len(self.chains),
-            float(leader["energy"]),
-            leader.get("temperature"),
-            self.champion.fitness,
-        )
+        return self._epoch(leader, stage_index)
+
+    def test(self) -> Scores:
+        """The champion's scores on the test seeds."""
+        return self.on_test_seeds(self.champion.policy)
+
+    def on_test_seeds(self, policy: Policy) -> Scores:
+        seeds = self._seeds(Purpose.TEST, self.settings.test_episodes)
+        return self._listing.arena.score(policy, seeds, self.context, self.workers)
 
     def state(self) -> PlainData:
         return {
@@ -209,8 +223,32 @@ class Training:
         done = int(halvings * self._stage_progress / CULLING_SHARE)
         return math.ceil(self.stage.chains / (1 << done))
 
+    @property
+    def _validation_episodes(self) -> int:
+        return self.stage.validation_episodes
+
+    def _tell(self, batches: list[Floats], values: Floats) -> list[dict[str, float]]:
+        ends = np.cumsum([len(batch) for batch in batches[:-1]], dtype=int)
+        shares = np.split(for_optimizer(values), ends)
+        return [chain.tell(share) for chain, share in zip(self.chains, shares, strict=True)]
+
+    def _epoch(self, leader: Mapping[str, float], stage_index: int) -> Epoch:
+        return Epoch(
+            self.tally.epochs,
+            stage_index + 1,
+            self.tally.steps,
+            self.tally.time,
+            self.progress,
+            len(self.chains),
+            float(leader["energy"]),
+            leader.get("temperature"),
+            self.champion.fitness,
+        )
+
     def _start_chains(self, origin: Policy | None) -> None:
         method, tuning = optimizer_of(self.settings.method), self.stage.tuning | self.callables
+        if self.noisy and self.stage.noisy_population:
+            tuning["population"] = self.stage.noisy_population
         first = self.tally.restarts * self.stage.chains
         self.chains: list[Optimizer[Any]] = []
         for chain in range(first, first + self.stage.chains):
@@ -265,7 +303,7 @@ class Training:
         before, survivors = self.tally.steps, self._survivors
         entrants = np.array([chain.best for chain in self.chains] + self._untested)
         self._untested = []
-        seeds = self._seeds(Purpose.VALIDATION, self.stage.validation_episodes)
+        seeds = self._seeds(Purpose.VALIDATION, self._validation_episodes)
         values = self._fitness(entrants, seeds, self.context, crowning=True)
         ranking = np.argsort(-values[: len(self.chains)], kind="stable")
         self.chains = [self.chains[index] for index in ranking[:survivors]]
@@ -279,13 +317,24 @@ class Training:
     def _fitness(
         self, candidates: Floats, seeds: Ints, context: Context, *, crowning: bool
     ) -> Floats:
+        scores = self._evaluate(candidates, seeds, context)
+        return self._rated(candidates, scores, crowning=crowning)
+
+    def _evaluate(self, candidates: Floats, seeds: Ints, context: Context) -> Scores:
         scores = self.task.evaluate(candidates, seeds, context, self.workers)
         self.tally.steps += scores.steps
         self.tally.time -= scores.start_up
-        values = fitness(scores.values, self.settings.objective)
+        return scores
+
+    def _objective(self, values: Floats) -> Floats:
+        return fitness(values, self.settings.objective)
+
+    def _rated(self, candidates: Floats, scores: Scores, *, crowning: bool) -> Floats:
+        values = self._objective(scores.values)
         best = values.argmax()
         if crowning and -math.inf < values[best] >= self.champion.fitness:
-            error = float(scores.values[best].std()) / math.sqrt(len(seeds))
+            own = scores.values[best]
+            error = float(own.std()) / math.sqrt(len(own)) if np.isfinite(own).all() else 0.0
             self.champion = Champion(float(values[best]), error, self.task.policy(candidates[best]))
         return values
 

@@ -1,6 +1,14 @@
 """What `result.json` holds."""
 
+import math
+from typing import Literal
+
 from evo.records import Record
+
+
+def in_json(score: float) -> float | Literal["Infinity"]:
+    """Strict JSON has no such number. Python's `float` and JavaScript's `Number` read the text."""
+    return "Infinity" if score == math.inf else score
 
 
 class Result(Record):
@@ -10,8 +18,8 @@ class Result(Record):
     steps: int
     seconds: float
     failed: int
-    scores: tuple[float | None, ...]
-    """The champion's on the test seeds; None for NaN or infinity."""
+    scores: tuple[float | Literal["Infinity"] | None, ...]
+    """The champion's on the test seeds; None for a failure. Only a function's are infinite."""
     metrics: dict[str, float]
     rivals: dict[str, tuple[float, ...]]
     """The built-in players' on the same seeds."""

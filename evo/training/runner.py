@@ -8,13 +8,14 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from evo.errors import InputError
+from evo.function_task import FunctionTask
 from evo.listing import Listing
-from evo.policies.policy import Policy
 from evo.task import Scores
 from evo.training.folder import RunFolder
 from evo.training.league import elo_ratings
 from evo.training.loop import Epoch, Training
-from evo.training.result import Result
+from evo.training.objectives import succeeded
+from evo.training.result import Result, in_json
 from evo.training.seeds import Purpose, episode_seeds
 
 Callback: TypeAlias = Callable[[Epoch], object]
@@ -53,36 +54,35 @@ def train_to_end(training: Training, folder: RunFolder, callbacks: Sequence[Call
     folder.save(training, unsaved)
 
 
-def on_test_seeds(policy: Policy, training: Training, listing: Listing) -> Scores:
-    seeds = episode_seeds(Purpose.TEST, training.settings.seed, training.settings.test_episodes)
-    return listing.arena.score(policy, seeds, training.context, training.workers)
-
-
-def champion_on_test_seeds(training: Training, listing: Listing) -> Scores:
-    scores = on_test_seeds(training.champion.policy, training, listing)
-    if training.champion.fitness == -np.inf or not np.isfinite(scores.values).any():
+def champion_on_test_seeds(training: Training) -> Scores:
+    """With NaN for each episode that failed."""
+    scores = training.test()
+    is_sound = succeeded(scores.values, infinity_wins=isinstance(training.task, FunctionTask))
+    values = np.where(is_sound, scores.values, np.nan)
+    if training.champion.fitness == -np.inf or np.isnan(values).all():
         raise InputError(
             "Every candidate scored NaN or infinity on some validation seed, so none is the best. "
             "Give failures a low, finite score."
         )
-    return scores
+    return scores._replace(values=values)
 
 
 def held_out_result(training: Training, listing: Listing) -> Result:
-    tally, own = training.tally, champion_on_test_seeds(training, listing)
+    tally, own = training.tally, champion_on_test_seeds(training)
     players = {name: listing.players[name] for name in listing.rivals}
-    if training.settings.init:
+    # A function's budget has no calls to spare for a comparison.
+    if training.settings.init and not isinstance(training.task, FunctionTask):
         players = {"its start": training.settings.init} | players
-    rivals = {name: on_test_seeds(p, training, listing).values[0] for name, p in players.items()}
+    rivals = {name: training.on_test_seeds(player).values[0] for name, player in players.items()}
     return Result(
         epochs=tally.epochs,
         steps=tally.steps,
         seconds=tally.time,
         failed=tally.failed,
-        scores=tuple(score if np.isfinite(score) else None for score in own.values[0].tolist()),
+        scores=tuple(None if np.isnan(s) else in_json(s) for s in own.values[0].tolist()),
         metrics=listing.arena.figures(own.metrics),
         elo=_elo(training, listing),
-        remark=listing.remark,
+        remark=" ".join([listing.remark, *sorted(own.caveats)]).strip(),
         rivals={
             name: tuple(own.tolist()) for name, own in rivals.items() if np.isfinite(own).all()
         },

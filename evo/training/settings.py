@@ -65,6 +65,8 @@ class Stage(Record):
     patience: PositiveInt | None = None
     """Epochs without a better validation score after which to start anew. It doubles each time."""
     validation_episodes: int = Field(256, ge=1, le=MAX_EPISODES)
+    noisy_population: PositiveInt | None = None
+    """The population for a function that turns out to be noisy."""
 
 
 class Settings(Record):

@@ -1,15 +1,20 @@
 """The classes of plain games and of Gymnasium environments as tasks."""
 
 import inspect
+import math
 from collections.abc import Mapping
 from functools import partial
+from numbers import Real
 from typing import Any
 
 from evo.errors import InputError
 from evo.listing import Listing
 from evo.policies.policy import TaskId
-from evo.python_game import DEFAULT_MAX_STEPS, PlainEnvironment, PythonArena, plain_interface
+from evo.python_game import PlainEnvironment, PythonArena, plain_interface
 from evo.randomness import borrowed_globals
+from evo.user_code import exit_as_failure, shown
+
+LIMIT_OPTION = "max_episode_steps"
 
 PYTHON_GAME = {
     "steps": 2_000_000,
@@ -22,17 +27,29 @@ PYTHON_GAME = {
 
 
 def class_listing(kind: type, identity: TaskId, options: Mapping[str, Any]) -> Listing:
+    signature, arguments = inspect.signature(kind), dict(options)
+    # evo takes this option itself, as `gymnasium.make` does, unless the class has a use for it.
+    limit = None if LIMIT_OPTION in signature.parameters else arguments.pop(LIMIT_OPTION, None)
     try:
-        inspect.signature(kind).bind(**options)
+        signature.bind(**arguments)
     except TypeError as error:
         raise InputError(f"{kind.__name__} {error}. Its arguments come from --set.") from None
-    make = partial(kind, **options)
-    with borrowed_globals():
+    make = partial(kind, **arguments)
+    with borrowed_globals(), exit_as_failure(identity.name):
         game = make()
     if hasattr(game, "observation_space"):
-        from evo.tasks.own.gym import environment_listing
+        from evo.tasks.own.gym import environment_arena
 
-        return environment_listing(make, game, identity)
-    max_steps = getattr(game, "max_steps", DEFAULT_MAX_STEPS)
-    arena = PythonArena(partial(PlainEnvironment, make), plain_interface(game), identity, max_steps)
+        arena = environment_arena(make, game, identity, _step_limit(limit, LIMIT_OPTION), kind)
+    else:
+        steps = _step_limit(limit, LIMIT_OPTION) or _step_limit(getattr(game, "max_steps", None))
+        arena = PythonArena(partial(PlainEnvironment, make), plain_interface(game), identity, steps)
     return Listing(arena=arena, defaults=PYTHON_GAME)
+
+
+def _step_limit(limit: Any, name: str = "max_steps") -> int | None:
+    if limit is None or limit == math.inf:
+        return None
+    if not isinstance(limit, Real) or limit < 1 or limit % 1:
+        raise InputError(f"{name} must be a whole number from 1 on (got {shown(limit)}).")
+    return int(float(limit))

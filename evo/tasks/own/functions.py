@@ -5,8 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
+from evo.domains import read_start
 from evo.errors import InputError
 from evo.function_task import Function, FunctionArena, FunctionTask
 from evo.listing import Listing
@@ -18,10 +17,12 @@ _QUENCH = {"heat": 1e-4, "fall": 1e4, "moves": "mixed"}
 
 
 class _FunctionOptions(Record):
+    """`Function` checks them, as it does for a decorator."""
+
     size: int | None = None
-    bounds: tuple[float, float] | list[tuple[float, float]] | None = None
-    choices: list[int] | None = None
-    start: list[float] | None = None
+    bounds: Any = None
+    choices: Any = None
+    start: Any = None
 
 
 def function_listing(task: Callable[..., Any], identity: TaskId) -> Listing:
@@ -31,15 +32,15 @@ def function_listing(task: Callable[..., Any], identity: TaskId) -> Listing:
 
 
 def _function(arena: FunctionArena) -> Listing:
-    function, size = arena.function, arena.parts["x"].size
+    function, size = arena.function, arena.domain.space.size
     smallest = 4 + int(3 * math.log(size))  # Hansen's population for CMA-ES
-    discrete, repeats = function.choices is not None, 100 if arena.noisy else 1
+    discrete = function.choices is not None
     defaults = {
         "steps": min(max(2000 * size, 10_000), 200_000),
         "family": "point",
         "episodes": 1,
-        "validation_episodes": min(repeats, 20),
-        "test_episodes": repeats,
+        "validation_episodes": 20,
+        "test_episodes": 100,
         "population": 50,
         "genetic": {} if discrete else {"population": 5 * smallest // 2, **_BREED},
         "cmaes": {"population": smallest},
@@ -48,15 +49,15 @@ def _function(arena: FunctionArena) -> Listing:
     }
     start = None
     if function.start is not None:
-        start = arena.policy(arena.parts, np.ravel(function.start).tolist())
-        if not FunctionTask(arena).contains(start.vector):
+        start = arena.policy(arena.parts, read_start(function.start).tolist())
+        if not arena.domain.contains(start.vector):
             raise InputError("The start lies outside the bounds or choices.")
     method = "genetic" if discrete else "cmaes"
     return Listing(
         arena=arena,
         defaults=defaults,
         method=method,
-        noisy=arena.noisy,
+        noisy=arena.takes_seed,
         families={"point": FunctionTask},
         start=start,
     )

@@ -1,17 +1,22 @@
 """Gymnasium's environments as tasks."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, get_args
 
 import numpy as np
 
 from evo.errors import InputError, needing_extra
 from evo.listing import Listing
-from evo.policies.interface import Choice, Controls, Interface, Piece
+from evo.policies.interface import Choice, Controls, Interface, NumberType, Piece
 from evo.policies.policy import TaskId
-from evo.python_game import DEFAULT_MAX_STEPS, PythonArena
-from evo.tasks.own.classes import PYTHON_GAME
+from evo.policy_tasks import MAX_PARAMETERS
+from evo.python_game import PythonArena
+from evo.randomness import borrowed_globals
+from evo.tasks.own.classes import LIMIT_OPTION, PYTHON_GAME
+from evo.user_code import exit_as_failure, shown
 
 with needing_extra("gym"):
     import gymnasium
@@ -21,57 +26,101 @@ SLOTS = 32
 STEPS_TO_A_THRESHOLD = 20_000_000
 CERTAINTY = 3.0
 PATIENCE = 50  # With a known goal, a search that has stalled short of it is better begun anew.
+_COSMETIC = ("render_mode", "disable_env_checker")
 
 
 def listing(name: str, options: Mapping[str, Any]) -> Listing:
     identity = TaskId.checked({"name": name, "options": dict(options)}, "option")
-    make = partial(gymnasium.make, name.removeprefix("gym:"), disable_env_checker=True, **options)
-    try:
-        environment = make()
-    except Exception as error:  # Environments refuse bad arguments in every way.
-        raise InputError(f"Cannot make {name}: {type(error).__name__}: {error}") from None
-    # By its spec, since a worker's registry lacks what the user's script has registered.
-    assert environment.spec
-    return environment_listing(partial(gymnasium.make, environment.spec), environment, identity)
+    make: Callable[..., Any] = partial(gymnasium.make, disable_env_checker=True, **options)
+    if ":" in (environment_id := name.removeprefix("gym:")) and str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    with borrowed_globals(), exit_as_failure(name):
+        try:
+            sample = make(environment_id)
+        except Exception as error:  # Environments refuse bad arguments in every way.
+            reason = " ".join(str(error).split())
+            raise InputError(f"Cannot make {name}: {type(error).__name__}: {reason}") from None
+    # A worker's registry lacks what the user's script has registered, so it gets the entry. The
+    # sample's own spec will not do: it lists the entry point's wrappers, which cannot be rebuilt.
+    assert sample.unwrapped.spec
+    entry = gymnasium.spec(sample.unwrapped.spec.id)
+    maker = None if entry.additional_wrappers else entry.entry_point
+    arena = environment_arena(partial(make, entry), sample, identity, None, maker)
+    if entry.reward_threshold is None:
+        return Listing(arena=arena, defaults=PYTHON_GAME)
+    registered = {**entry.kwargs, LIMIT_OPTION: entry.max_episode_steps}
+    changed = [
+        key
+        for key, value in options.items()
+        if key not in _COSMETIC and repr(value) != repr(registered.get(key))
+    ]
+    if changed:
+        remark = (
+            f"The reward threshold of {entry.reward_threshold:g} was no target, since it holds for "
+            f"another {changed[0]}. --target sets one."
+        )
+        return Listing(arena=arena, defaults=PYTHON_GAME, remark=remark)
+    goal = {"target": entry.reward_threshold, "certainty": CERTAINTY, "patience": PATIENCE}
+    return Listing(arena=arena, defaults=PYTHON_GAME | goal | {"steps": STEPS_TO_A_THRESHOLD})
 
 
-def environment_listing(make: Callable[[], Any], sample: Any, identity: TaskId) -> Listing:
-    spec = getattr(sample, "spec", None)
-    max_steps = (spec and spec.max_episode_steps) or DEFAULT_MAX_STEPS
-    # Only Gymnasium's own are known to keep to their own generator.
-    is_stock = type(getattr(sample, "unwrapped", sample)).__module__.startswith("gymnasium.")
-    arena = PythonArena(make, _interface(sample), identity, max_steps, SLOTS if is_stock else 1)
-    defaults: dict[str, Any] = dict(PYTHON_GAME)
-    if spec and spec.reward_threshold is not None:
-        goal = {"target": spec.reward_threshold, "certainty": CERTAINTY, "patience": PATIENCE}
-        defaults |= goal | {"steps": STEPS_TO_A_THRESHOLD}
-    return Listing(arena=arena, defaults=defaults)
+def environment_arena(
+    make: Callable[[], Any], sample: Any, identity: TaskId, max_steps: int | None, maker: object
+) -> PythonArena:
+    """`maker` is the class or the entry point that `make` calls."""
+    if isinstance(sample, gymnasium.vector.VectorEnv):
+        raise InputError("A vector environment is not supported. Give a single one.")
+    max_steps = max_steps or getattr(getattr(sample, "spec", None), LIMIT_OPTION, None)
+    # Only Gymnasium's own are known to keep to their own generator, and to reset in full.
+    module = maker if isinstance(maker, str) else getattr(maker, "__module__", "")
+    slots = SLOTS if module.startswith("gymnasium.") else 1
+    return PythonArena(make, _interface(sample), identity, max_steps, slots)
 
 
 def _interface(environment: Any) -> Interface:
-    seen, acted = environment.observation_space, environment.action_space
-    pieces = tuple(_pieces(seen, ()))
+    seen, acted = environment.observation_space, getattr(environment, "action_space", None)
+    pieces = tuple(piece for piece in _pieces(seen, ()) if piece.width)
+    _check_count("observations", sum(piece.width for piece in pieces))
     is_flat = isinstance(seen, spaces.Box) and len(seen.shape) == 1
     observations = {
         "observations": [name for piece in pieces for name in _names(piece)],
         "pieces": () if is_flat else pieces,
     }
     if isinstance(acted, spaces.Discrete):
+        _check_count("actions", int(acted.n))
         first = int(acted.start)
         actions = [str(number) for number in range(first, first + int(acted.n))]
         return Interface.checked(observations | {"actions": actions, "first_action": first})
     if isinstance(acted, spaces.MultiDiscrete):
-        controls = Controls(shape=acted.shape, choices=_choices(acted))
+        _check_count("actions", int(acted.nvec.sum()))
+        controls = Controls(shape=acted.shape, choices=_choices(acted), dtype=_dtype(acted))
         actions = _names(Piece(choices=controls.choices), "action")
     elif isinstance(acted, spaces.Box) and np.issubdtype(acted.dtype, np.floating):
+        _check_count("actions", acted.low.size)
         limits = zip(acted.low.ravel().tolist(), acted.high.ravel().tolist(), strict=True)
-        controls = Controls(shape=acted.shape, ranges=tuple(map(_range, limits)))
+        controls = Controls(
+            shape=acted.shape, ranges=tuple(map(_range, limits)), dtype=_dtype(acted)
+        )
         actions = _names(Piece(numbers=len(controls.ranges)), "action")
     else:
         raise InputError(
-            f"Actions must be Discrete, MultiDiscrete or a Box of floats, not {acted}."
+            f"Actions of type {type(acted).__name__} ({getattr(acted, 'dtype', None) or 'mixed'}) "
+            "are not supported. Wrap the environment to take Gymnasium's Discrete, MultiDiscrete "
+            "or Box of floats."
         )
     return Interface.checked(observations | {"actions": actions, "controls": controls})
+
+
+def _check_count(what: str, count: int) -> None:
+    if not 1 <= count <= MAX_PARAMETERS:
+        raise InputError(
+            f"The environment has {count:,} {what}, and a policy takes 1 to {MAX_PARAMETERS:,}. "
+            "Wrap it to give such a number."
+        )
+
+
+def _dtype(space: Any) -> Any:
+    return space.dtype.name if space.dtype.name in get_args(NumberType) else None
 
 
 def _range(limits: tuple[float, float]) -> tuple[float | None, float | None]:
@@ -82,6 +131,8 @@ def _range(limits: tuple[float, float]) -> tuple[float | None, float | None]:
 def _pieces(space: Any, path: tuple[int | str, ...]) -> Iterator[Piece]:
     if isinstance(space, spaces.Dict):
         for key in sorted(space.spaces, key=str):  # Gymnasium's own order varies by version.
+            if not isinstance(key, int | str):
+                raise InputError(f"The observation key {shown(key)} must be text or a number.")
             yield from _pieces(space[key], (*path, key))
     elif isinstance(space, spaces.Tuple):
         for index, member in enumerate(space.spaces):
