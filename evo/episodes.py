@@ -66,8 +66,9 @@ class Episodes:
                     self._encode(observation, seen)
                 if is_masked or (info and MASK in info):
                     is_masked = self._mask(own_mask, info, legal)
-                result = step((yield True))
+                action = yield True
                 age += 1
+                result = step(action)
                 try:
                     observation, reward, terminated, truncated, info = result
                 except (TypeError, ValueError):
@@ -77,6 +78,7 @@ class Episodes:
                     ) from None
                 score += reward if type(reward) is float else as_number(reward, "reward")
                 if terminated or truncated:
+                    _check_ending(terminated or truncated)
                     return Outcome(score, age, False, seen.tobytes())
         except NotFiniteError:
             blame(InputError(f"{_moment(age)}: {self._not_finite(seen)}"), self.task, seed)
@@ -114,6 +116,12 @@ class Episodes:
         return f"The observation {name!r} is {fault}. Give a finite number."
 
 
+def _check_ending(over: object) -> None:
+    """These are true by accident: an uncalled method, or a value in the wrong place."""
+    if callable(over) or isinstance(over, Mapping) or (isinstance(over, float) and over != 1):
+        raise InputError(f"Whether the game is over must be True or False, not {shown(over)}.")
+
+
 def _is_info(info: object) -> bool:
     return info is None or isinstance(info, Mapping)
 
@@ -129,4 +137,4 @@ def _mask_method(environment: Any) -> Callable[[], Any] | None:
 
 
 def _moment(age: int) -> str:
-    return f"After step {age}" if age else "At step 0, after reset"
+    return f"At step {age}" if age else "At step 0, the reset"

@@ -10,6 +10,7 @@ from evo.arrays import Floats, Ints
 from evo.errors import InputError
 from evo.function_task import CALLED, DREW, FunctionTask
 from evo.interpreted import MOST_TRIALS
+from evo.optimizers.base import PlainData
 from evo.task import Context, Scores
 from evo.training.loop import Champion, Epoch, Training
 from evo.training.objectives import fitness
@@ -82,6 +83,11 @@ class FunctionTraining(Training):
         self._limit = _Limit()
         return self._epoch(figures, self.tally.stage)
 
+    def restore(self, state: PlainData) -> None:
+        super().restore(state)
+        if "concluded" not in state["tally"]:  # Older checkpoints tell it by the budget alone.
+            self.tally.concluded = super().progress == 1 or self.on_target
+
     def test(self) -> Scores:
         if self._test is None:  # A finished run is opened again.
             seeds = self._seeds(Purpose.TEST, self._test_calls if self.noisy else 1)
@@ -109,7 +115,8 @@ class FunctionTraining(Training):
         tally.failed += int((values[complete] == -math.inf).sum())
         self._is_cut_short = not complete.all()
         figures = {"energy": values.max()} if self._is_cut_short else self._tell(batches, values)[0]
-        if not self.noisy and (scores.metrics[DREW].any() or self._recheck_differs()):
+        drew = scores.metrics[DREW].any() and self._granted > 1  # A lone call is no lucky pick.
+        if not self.noisy and (drew or self._recheck_differs()):
             self._begin_as_noisy()
         elif self.progress < 1 and self._validation_is_wanted(figures["energy"]):
             self._validate()
@@ -256,7 +263,8 @@ class FunctionTraining(Training):
 
     @property
     def _playoff_calls(self) -> int:
-        most = 2 * self.settings.test_episodes if self.noisy else len(self.chains)
+        tests = 2 if self.settings.budget.steps else 0.5
+        most = tests * self.settings.test_episodes if self.noisy else len(self.chains)
         return int(min(PLAYOFF_SHARE * self._granted, most))
 
     @property

@@ -91,13 +91,16 @@ def one_legal(rng, count=3):
         (({"x": 1}, 0, False), "'y' is missing"),
         ((np.zeros(1), 0, False), "2 values here, not 1"),
         ((0.0, 0, False), "not of the form"),
+        (((0, 0), False, 0.5), "must be True or False"),
+        (((0, 0), 0, print), "must be True or False"),
+        (((0, 0), 0, False, {}), "step must return"),
         (((0, 0), None, False), "reward is None"),
         (((0, 0), "1", False), "reward is '1'"),
         (((0, 0), np.ones(2), False), "reward is array"),
     ],
 )
 def test_a_faulty_step_stops_with_its_place(result, cause):
-    with pytest.raises(evo.InputError, match=rf"on seed \d+: After step 3: .*{cause}"):
+    with pytest.raises(evo.InputError, match=rf"on seed \d+: At step 3: .*{cause}"):
         evo.evolve(plain(lambda: result), **SMALL)
 
 
@@ -113,7 +116,7 @@ def test_a_nan_that_random_play_never_meets_stops_the_run():
             self.height = self.height + 1 if action else 0
             return (self.height if self.height < 30 else np.nan,), action, False
 
-    with pytest.raises(evo.InputError, match="After step 30: The observation 'height'"):
+    with pytest.raises(evo.InputError, match="At step 30: The observation 'height'"):
         evo.evolve(Climb, epochs=20, jobs=1)
 
 
