@@ -80,7 +80,7 @@ def read_bounds(bounds: Any) -> Floats:
         return open_ends
     refusal = InputError(
         "Give bounds as (low, high) with low at most high, or a list of such. "
-        f"None or infinity leaves an end open (got {shown(bounds)})."
+        f"None, or null in --set, leaves an end open (got {shown(bounds)})."
     )
     try:
         given = np.array(bounds, dtype=object)

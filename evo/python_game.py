@@ -47,7 +47,7 @@ _UNREPEATABLE = (
 
 
 class PlainGame(Protocol):
-    """A game in plain Python. It may also have `max_steps`."""
+    """A game in plain Python. It may also have `max_steps` and `action_masks()`."""
 
     observations: Sequence[str]
     actions: Sequence[str]
@@ -59,6 +59,7 @@ class PlainGame(Protocol):
 class PlainEnvironment:
     def __init__(self, make: Callable[[], PlainGame]) -> None:
         self.game = make()
+        self.action_masks = getattr(self.game, "action_masks", None)
 
     def reset(self, *, seed: int) -> tuple[Any, None]:
         return self.game.reset(seed), None

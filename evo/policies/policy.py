@@ -1,11 +1,20 @@
 """A policy, as it is held in memory and stored in `policy.json`."""
 
+import json
+import math
 from functools import cached_property
 from threading import Lock
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from pydantic import Field, JsonValue, model_validator
+from pydantic import (
+    ConfigDict,
+    Field,
+    JsonValue,
+    field_serializer,
+    field_validator,
+    model_validator,
+)
 
 from evo.arrays import Floats
 from evo.errors import InputError, look_up
@@ -17,14 +26,39 @@ if TYPE_CHECKING:
     from evo.engine.actor import Actor
 
 _ACTING = Lock()  # A policy's actor has one set of buffers.
+_INFINITE = "@infinite"  # Strict JSON has no infinity, so {this: its sign} stands for it.
 
 
 class TaskId(Record):
+    model_config = ConfigDict(allow_inf_nan=True)  # An open bound is infinite.
+
     name: str
     version: int = 1
     options: dict[str, JsonValue] = Field(default_factory=dict)
     source: str | None = None
     """The fingerprint of a user's own code or tables."""
+
+    @field_serializer("options", when_used="json")
+    def _without_infinities(self, options: dict[str, JsonValue]) -> Any:
+        return _as_strict(options)
+
+    @field_validator("options")
+    @classmethod
+    def _with_infinities(cls, options: dict[str, JsonValue]) -> Any:
+        return json.loads(json.dumps(_as_strict(options)), object_hook=_restored)
+
+
+def _as_strict(options: dict[str, JsonValue]) -> Any:
+    def stand_in(constant: str) -> dict[str, int]:
+        if constant == "NaN":
+            raise ValueError("NaN is no value; give a number")
+        return {_INFINITE: 1 if constant == "Infinity" else -1}
+
+    return json.loads(json.dumps(options), parse_constant=stand_in)
+
+
+def _restored(entry: dict[str, Any]) -> Any:
+    return entry[_INFINITE] * math.inf if entry.get(_INFINITE) in (1, -1) else entry
 
 
 class Policy(Record):

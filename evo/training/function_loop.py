@@ -27,6 +27,7 @@ RECHECK_STEPS, RECHECK_SHARE = 20, 0.02
 SAME_VALUE = 1e-9  # relative; threads may add up in any order
 ENDING_TIME_SHARE, TIME_MARGIN = 0.25, 2
 FEWEST_STEPS_FOR_WORKERS = 12
+EPOCHS_A_DRIFT = 10
 
 
 class _Limit(NamedTuple):
@@ -114,13 +115,20 @@ class FunctionTraining(Training):
         tally.seeds_used += len(seeds)
         tally.failed += int((values[complete] == -math.inf).sum())
         self._is_cut_short = not complete.all()
-        figures = {"energy": values.max()} if self._is_cut_short else self._tell(batches, values)[0]
+        figures = {"energy": values.max()}
+        if not self._is_cut_short and not self._is_blank(values):
+            figures = self._tell(batches, values)[0]
         drew = scores.metrics[DREW].any() and self._granted > 1  # A lone call is no lucky pick.
         if not self.noisy and (drew or self._recheck_differs()):
             self._begin_as_noisy()
         elif self.progress < 1 and self._validation_is_wanted(figures["energy"]):
             self._validate()
         return figures
+
+    def _is_blank(self, values: Floats) -> bool:
+        """On a seed where all lose, a search would only drift. Some drift does cross plateaus."""
+        is_level = self.noisy and bool((values == values[0]).all())
+        return is_level and self.tally.epochs % EPOCHS_A_DRIFT > 0
 
     def _validation_is_wanted(self, energy: float) -> bool:
         is_due = self._survivors < len(self.chains) or self._validation_due(energy)

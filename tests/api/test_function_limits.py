@@ -1,5 +1,6 @@
 """Budgets, noise, domains and values of functions."""
 
+import json
 import os
 import random
 import sys
@@ -134,6 +135,17 @@ def test_open_ends_and_fixed_entries(bounds, best):
     assert found.x == pytest.approx(best, abs=1e-4)
 
 
+def test_an_infinite_bound_is_saved_with_the_run():
+    def fitness(x):
+        return -bowl(x)
+
+    run = evo.evolve(fitness, bounds=[(3, np.inf), (-np.inf, 1)], steps=900, jobs=1)
+    json.loads(run.folder.config.read_text(), parse_constant=pytest.fail)
+    assert evo.load(run.path).task.options["bounds"] == [[3, np.inf], [-np.inf, 1]]
+    resumed = evo.resume(run.path, task=fitness, steps=100, jobs=1)
+    assert resumed.policy.parameters == pytest.approx([3, 1], abs=1e-3)
+
+
 @pytest.mark.parametrize(
     ("domain", "cause"),
     [
@@ -192,3 +204,19 @@ def test_sys_exit_is_a_failure(jobs):
 
     with pytest.raises(TaskExitError, match=r"sys.exit\(0\) .* on seed"):
         evo.maximize(quitter, size=1, jobs=jobs)
+
+
+@pytest.mark.parametrize("noise", ["none", "seed", "global"])
+def test_a_stopped_run_ends_as_a_whole_one(noise, monkeypatch):
+    def stop(epoch):
+        if epoch.epoch == 10:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("evo.training.runner.CHECKPOINT_SECONDS", 0)
+    function, settings = logged(noise)[0], {"size": 2, "bounds": (0, 5), "steps": 400, "jobs": 1}
+    whole = evo.evolve(function, **settings)
+    with pytest.raises(KeyboardInterrupt):
+        evo.evolve(function, out="stopped", callbacks=[stop], **settings)
+    resumed = evo.resume("stopped", task=function, jobs=1)
+    assert resumed.policy.parameters == whole.policy.parameters
+    assert resumed.result.scores == whole.result.scores

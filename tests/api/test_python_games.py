@@ -193,6 +193,17 @@ def test_a_mask_that_cannot_be_obeyed_is_refused(mask):
         evo.evolve(environment(spaces.Discrete(3), mask=lambda rng: mask), **SMALL)
 
 
+def test_a_mask_may_come_from_a_method():
+    class Game(plain(None)):
+        def action_masks(self):
+            return [False, True]
+
+        def step(self, action):
+            return (0, 0), -action, True
+
+    assert evo.evolve(Game, **SMALL).test.mean == -1
+
+
 def test_each_of_several_environments_has_its_own_mask():
     run, taxi = evo.evolve("gym:Taxi-v4", **SMALL), gymnasium.make("Taxi-v4")
     assert min(run.result.scores) >= -taxi.spec.max_episode_steps  # An illegal move costs 10.
