@@ -20,7 +20,7 @@ from evo.policies.interface import Interface
 from evo.policies.parts import Part, Point
 from evo.policies.policy import Policy, TaskId
 from evo.policy_tasks import MAX_PARAMETERS, Architecture
-from evo.randomness import global_draws, seed_globals
+from evo.randomness import DrawWatch
 from evo.task import Context, Scores, Task
 from evo.user_code import as_number, blame, shown
 from evo.workers import Workers
@@ -94,6 +94,8 @@ class FunctionArena(InterpretedArena):
         self.interface, self.decisions = Interface(), {"x": Decision((), ())}
         self.parts = {"x": Point(size=function.size or 0)}
         self.takes_seed = takes_seed(function.fitness)
+        self._draws = False
+        """Seeding takes longer than many functions do, so only one that draws gets it each call."""
 
     def run(
         self, parts: Mapping[str, Part], candidates: Floats, seeds: Ints, context: Context
@@ -101,14 +103,14 @@ class FunctionArena(InterpretedArena):
         values = np.full((len(candidates), len(seeds)), np.nan)
         called, drew = np.zeros((2, *values.shape))
         for column, seed in enumerate(seeds.tolist()):
-            seed_globals(seed)
-            untouched = global_draws()
+            watch = DrawWatch(seed)
             for row, x in enumerate(candidates):
-                seed_globals(seed)
+                if self._draws:
+                    watch.reseed()
                 if context.deadline is not None and time.time() >= context.deadline:
                     break
                 values[row, column], called[row, column] = self._call(x, seed), True
-                drew[row, column] = global_draws() != untouched
+                drew[row, column] = self._draws = self._draws or watch.saw_a_draw()
         return Scores(values, int(called.sum()), {CALLED: called, DREW: drew})
 
     def figures(self, metrics: Mapping[str, Floats]) -> dict[str, float]:

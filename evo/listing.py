@@ -30,6 +30,8 @@ class Listing:
     """What every report on it has to say."""
     noisy: bool = True
     """Whether the seed matters. If not, every evaluation is as good as a validation."""
+    is_editable: bool = False
+    """Whether its code is the user's, and so may change while a job rests."""
     start: Policy | None = None
     """Where the task's author wants the search to begin."""
     lessons: Mapping[str, Lesson] = field(default_factory=dict)

@@ -11,6 +11,7 @@ from typing import TypeAlias, cast
 from evo import tasks
 from evo.arrays import Floats, Ints
 from evo.errors import InputError, unknown
+from evo.fingerprint import differ
 from evo.function_task import FunctionArena
 from evo.listing import Listing
 from evo.policies.policy import Policy
@@ -81,7 +82,8 @@ def seat_all(
     # A saved player knows its task and options, and then says whose built-in players are meant.
     saved = [player for player in players if isinstance(player, Policy) or Path(player).exists()]
     first = find_player((saved or players)[0], listing)
-    listing = tasks.reload(first.task, task, options)
+    origin = Path() if not saved or isinstance(saved[0], Policy) else Path(saved[0])
+    listing = tasks.reload(first.task, task, origin, options)
     policies = [find_player(player, listing) for player in players]
     if task:
         policies = [listing.arena.renamed(policy) for policy in policies]
@@ -90,10 +92,8 @@ def seat_all(
             raise InputError(
                 f"The players are for {first.task.name} and {policy.task.name}. Choose with --task."
             )
-        if (
-            policy.task.name == listing.arena.id.name
-            and policy.task.source != listing.arena.id.source
-        ):
+        present = listing.arena.id
+        if policy.task.name == present.name and differ(policy.task.source, present.source):
             logger.info("The task has changed since a policy was trained.")
         listing.arena.admit(policy)
     listing = against(listing, opponent)

@@ -1,7 +1,9 @@
 """From a task's name to its listing. A built-in one is a module with `Options` and `listing`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeAlias
 
@@ -9,6 +11,7 @@ from evo.errors import InputError, look_up
 from evo.listing import Listing
 from evo.policies.policy import TaskId
 from evo.tasks import own
+from evo.tasks.locations import located
 
 TaskSpec: TypeAlias = str | own.OwnTask
 """A built-in name, `gym:ID`, `FILE.py:NAME`, `MODULE:NAME`, or the task itself."""
@@ -37,16 +40,31 @@ def module_of(name: str) -> ModuleType:
 
 def load(task: TaskSpec, options: Mapping[str, Any] | None = None) -> Listing:
     options = options or {}
+    if not isinstance(task, str) or ":" in task:
+        return replace(_load_own(task, options), is_editable=True)
+    module = module_of(task)
+    listing: Listing = module.listing(task, module.Options.checked(options, f"{task} option"))
+    return listing
+
+
+def _load_own(task: TaskSpec, options: Mapping[str, Any]) -> Listing:
     if not isinstance(task, str):
         return own.listing(task, None, options)
     if task.startswith("gym:"):
         from evo.tasks.own import gym
 
         return gym.listing(task, options)
-    if ":" in task:
-        return own.listing(own.find(task), task, options)
-    module = module_of(task)
-    listing: Listing = module.listing(task, module.Options.checked(options, f"{task} option"))
+    return own.listing(own.find(task), task, options)
+
+
+def load_saved(task: TaskSpec, options: Mapping[str, Any], saved: Path) -> Listing:
+    """`load` for options that were read from `saved`, perhaps in another working folder."""
+    if task not in BUILT_IN or (found := located(options, saved)) == options:
+        return load(task, options)
+    listing = load(task, found)
+    identity = listing.arena.id
+    typed = {name: value for name, value in options.items() if value != found[name]}
+    listing.arena.id = identity.replace(options=identity.options | typed)
     return listing
 
 
@@ -55,9 +73,9 @@ def runs_code(name: str) -> bool:
 
 
 def reload(
-    stored: TaskId, task: TaskSpec | None, options: Mapping[str, Any] | None = None
+    stored: TaskId, task: TaskSpec | None, saved: Path, options: Mapping[str, Any] | None = None
 ) -> Listing:
-    """The task that a saved file names, or `task` instead. No file chooses code to run."""
+    """The task that the file `saved` names, or `task` instead. No file chooses code to run."""
     if task is None:
         if runs_code(stored.name):
             again = "task=..." if stored.name.startswith("python:") else f"--task {stored.name}"
@@ -68,4 +86,6 @@ def reload(
         task = stored.name
     is_own = runs_code(stored.name) and task not in BUILT_IN and not str(task).startswith("gym:")
     inherited = stored.options if is_own or task == stored.name else {}
-    return load(task, {**inherited, **(options or {})})
+    if options:  # These were typed here and now.
+        return load(task, {**(located(inherited, saved) if task in BUILT_IN else inherited), **options})
+    return load_saved(task, inherited, saved)

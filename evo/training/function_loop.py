@@ -12,7 +12,7 @@ from evo.function_task import CALLED, DREW, FunctionTask
 from evo.interpreted import MOST_TRIALS
 from evo.optimizers.base import PlainData
 from evo.task import Context, Scores
-from evo.training.loop import Champion, Epoch, Training
+from evo.training.loop import SAME_VALUE, Champion, Epoch, Training
 from evo.training.objectives import fitness
 from evo.training.seeds import Purpose
 from evo.training.settings import Budget
@@ -24,7 +24,6 @@ CONFIRMATION_SHARE, MOST_CONFIRMATIONS = 0.05, 20
 """The calls that have to repeat the champion's value before it is reported as exact."""
 RECHECK_STEPS, RECHECK_SHARE = 20, 0.02
 """Between two looks for noise lie that many steps, and that share of those spent."""
-SAME_VALUE = 1e-9  # relative; threads may add up in any order
 ENDING_TIME_SHARE, TIME_MARGIN = 0.25, 2
 FEWEST_STEPS_FOR_WORKERS = 12
 EPOCHS_A_DRIFT = 10
@@ -83,6 +82,10 @@ class FunctionTraining(Training):
             self._conclude()
         self._limit = _Limit()
         return self._epoch(figures, self.tally.stage)
+
+    def begin_anew(self) -> None:
+        super().begin_anew()
+        self.tally.concluded = False
 
     def restore(self, state: PlainData) -> None:
         super().restore(state)
@@ -198,7 +201,7 @@ class FunctionTraining(Training):
         self._was_validated = bool(fair.any())
         if self._was_validated:
             if self.noisy:
-                self.champion = self.champion._replace(fitness=-math.inf)
+                self.champion = Champion(-math.inf, 0.0, self.champion.policy)
             self._rated(candidates, scores._replace(values=scores.values[:, fair]), crowning=True)
 
     def _objective(self, values: Floats) -> Floats:

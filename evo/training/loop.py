@@ -11,6 +11,7 @@ import numpy as np
 from evo import optimizers
 from evo.arrays import Floats, Ints
 from evo.errors import InputError
+from evo.fingerprint import differ
 from evo.function_task import FunctionArena
 from evo.listing import Listing
 from evo.optimizers.base import Optimizer, PlainData
@@ -26,6 +27,7 @@ TRAINING_PER_VALIDATION = 20
 """Steps of training for each step of validation, or 1 while the target seems within reach."""
 CULLING_SHARE = 0.6
 """The share of a stage after which one chain is left."""
+SAME_VALUE = 1e-9  # relative; threads may add up in any order
 MAX_EPOCH_VALUES = 200_000_000
 
 
@@ -72,6 +74,8 @@ class Champion(NamedTuple):
     error: float
     """The standard error of its mean score."""
     policy: Policy
+    episodes: int = 0
+    """How many of the validation seeds gave that fitness."""
 
 
 class Training:
@@ -182,6 +186,7 @@ class Training:
             "tally": asdict(self.tally),
             "chains": [chain.state() for chain in self.chains],
             "champion": [*self.champion[:2], self.champion.policy.model_dump(mode="json")],
+            "champion_episodes": self.champion.episodes,
             "untested": self._untested,
             "snapshots": [snapshot.model_dump(mode="json") for snapshot in self.snapshots],
         }
@@ -194,19 +199,36 @@ class Training:
             chain.restore(chain_state)
         self.snapshots = [Policy.checked(snapshot) for snapshot in state["snapshots"]]
         score, error, stored = state["champion"]
-        self.champion = Champion(score, error, Policy.checked(stored))
+        episodes = state.get("champion_episodes", self.stage.validation_episodes)
+        self.champion = Champion(score, error, Policy.checked(stored), episodes * (score > -math.inf))
         self._untested = state["untested"]
 
-    def catch_up_with_edits(self) -> None:
-        """After the user has edited the task, the champion has to earn its score again."""
-        champion = self.champion.policy
-        if champion.task.source == self.settings.task.source:
-            return
-        if len(champion.parameters) != len(self._blank.parameters):
+    def task_has_changed(self) -> bool:
+        """Since the champion was crowned. A fingerprint cannot see every edit, so it plays again."""
+        champion, arena = self.champion, self._listing.arena
+        if not self._listing.is_editable:
+            return False
+        if differ(champion.policy.task.source, arena.id.source):
+            return True
+        if not champion.episodes:
+            return False
+        seeds = self._seeds(Purpose.VALIDATION, champion.episodes)
+        again = arena.score(champion.policy, seeds, self.context, self.workers).values
+        if math.isclose(self._objective(again)[0], champion.fitness, rel_tol=SAME_VALUE):
+            return False
+        # A task with a generator of its own never scores alike, which proves nothing.
+        once_more = arena.score(champion.policy, seeds, self.context, self.workers).values
+        return np.array_equal(again, once_more, equal_nan=True)
+
+    def begin_anew(self) -> None:
+        """From the champion, which has to earn its score again, since the task has changed."""
+        champion = self.champion
+        if len(champion.policy.parameters) != len(self._blank.parameters):
             raise InputError("The task has changed its size. Start a new run, perhaps with --init.")
-        self._untested = [self.task.adopt(champion, np.random.default_rng(0))]
+        self._start_chains(champion.policy if champion.fitness > -math.inf else self.settings.init)
+        self._untested = [self.chains[0].best]
         self.champion = Champion(-math.inf, 0.0, self.task.policy(self._untested[0]))
-        self._validate()
+        self.tally.record, self.tally.validation_cost = -math.inf, 0
 
     @property
     def _in_last_stage(self) -> bool:
@@ -335,7 +357,8 @@ class Training:
         if crowning and -math.inf < values[best] >= self.champion.fitness:
             own = scores.values[best]
             error = float(own.std()) / math.sqrt(len(own)) if np.isfinite(own).all() else 0.0
-            self.champion = Champion(float(values[best]), error, self.task.policy(candidates[best]))
+            policy = self.task.policy(candidates[best])
+            self.champion = Champion(float(values[best]), error, policy, scores.values.shape[1])
         return values
 
 

@@ -23,6 +23,7 @@ from evo.policies.policy import TaskId
 from evo.records import Record
 from evo.tasks.own.classes import class_listing
 from evo.tasks.own.functions import function_listing
+from evo.user_code import exit_as_failure
 
 OwnTask: TypeAlias = Function | Game | Callable[..., Any]
 """The last is a fitness function, or the class of a plain game or of a Gymnasium environment."""
@@ -30,6 +31,7 @@ OwnTask: TypeAlias = Function | Game | Callable[..., Any]
 COMPILED_GAME = {"steps": 500_000_000, "episodes": 8}
 
 
+@exit_as_failure("that is being imported")
 def find(spec: str) -> OwnTask:
     """Run FILE.py or import MODULE, and return its NAME."""
     place, _, name = spec.rpartition(":")

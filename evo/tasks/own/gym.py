@@ -9,6 +9,7 @@ from typing import Any, get_args
 import numpy as np
 
 from evo.errors import InputError, needing_extra
+from evo.fingerprint import fingerprint
 from evo.listing import Listing
 from evo.policies.interface import Choice, Controls, Interface, NumberType, Piece
 from evo.policies.policy import TaskId
@@ -21,6 +22,7 @@ from evo.user_code import exit_as_failure, shown
 with needing_extra("gym"):
     import gymnasium
     from gymnasium import spaces
+    from gymnasium.envs.registration import load_env_creator
 
 SLOTS = 32
 STEPS_TO_A_THRESHOLD = 20_000_000
@@ -44,6 +46,10 @@ def listing(name: str, options: Mapping[str, Any]) -> Listing:
     # sample's own spec will not do: it lists the entry point's wrappers, which cannot be rebuilt.
     assert sample.unwrapped.spec
     entry = gymnasium.spec(sample.unwrapped.spec.id)
+    made_by = entry.entry_point
+    made_by = load_env_creator(made_by) if isinstance(made_by, str) else made_by
+    source = fingerprint(made_by, entry.kwargs, entry.max_episode_steps) if ":" in environment_id else None
+    identity = identity.replace(source=source)
     maker = None if entry.additional_wrappers else entry.entry_point
     arena = environment_arena(partial(make, entry), sample, identity, None, maker)
     if entry.reward_threshold is None:
