@@ -3,22 +3,36 @@
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from threading import RLock
+from types import FunctionType, ModuleType, SimpleNamespace
 from typing import TypeVar
 
 import numpy as np
 
 T = TypeVar("T")
 
+_GLOBALS_IN_USE = RLock()
+
 
 @contextmanager
 def borrowed_globals() -> Iterator[None]:
-    """Put the generators of `random` and `numpy.random` back as they were."""
-    python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
-    try:
-        yield
-    finally:
-        random.setstate(python_state)
-        np.random.set_state(numpy_state)  # noqa: NPY002
+    """Take turns at the generators of `random` and `numpy.random`, and put them back after."""
+    with _GLOBALS_IN_USE:
+        python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
+        try:
+            yield
+        finally:
+            random.setstate(python_state)
+            np.random.set_state(numpy_state)  # noqa: NPY002
+
+
+def drawing_from(generator: random.Random, module: ModuleType) -> SimpleNamespace:
+    """Copies of a module's functions, to which the name `random` means `generator`."""
+    names = vars(module) | {"random": generator}
+    for name, value in vars(module).items():
+        if isinstance(value, FunctionType) and value.__globals__ is vars(module):
+            names[name] = FunctionType(value.__code__, names, name, value.__defaults__)
+    return SimpleNamespace(**names)
 
 
 def seed_globals(seed: int) -> None:

@@ -1,15 +1,15 @@
 """A genetic algorithm on DEAP's operators."""
 
-import random
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
-from deap import tools
+from deap.tools import crossover, mutation, selection
 from pydantic import Field
 
 from evo.arrays import Floats
 from evo.optimizers.base import MAX_POPULATION, Optimizer, Tuning, best_first
-from evo.randomness import borrowed_globals
+from evo.randomness import drawing_from
 from evo.spaces import Discrete, Space
 
 BLEND = 0.5  # the alpha of BLX-alpha (Eshelman and Schaffer, 1993)
@@ -29,6 +29,16 @@ class GeneticTuning(Tuning):
 class _Entrant(NamedTuple):
     fitness: int
     genes: Floats
+
+
+class _Operators:
+    """DEAP's, on a generator of their own: any thread may draw from the global one."""
+
+    def __init__(self, seed: int) -> None:
+        self.random = Random(seed)
+        self.selection, self.crossover, self.mutation = (
+            drawing_from(self.random, module) for module in (selection, crossover, mutation)
+        )
 
 
 class Genetic(Optimizer[GeneticTuning]):
@@ -56,38 +66,41 @@ class Genetic(Optimizer[GeneticTuning]):
         leader = next(index for index in ranking if index < (self.survivors or len(ranking)))
         self.best, ranked = self.population[leader], self.population[ranking]
         self.survivors = min(int(np.ceil(self.tuning.elite * len(ranked))), len(ranked) - 1)
-        with borrowed_globals():  # DEAP draws from `random`.
-            random.seed(int(self.rng.integers(2**63)))
-            children = self._breed(ranked, len(ranked) - self.survivors)
+        operators = _Operators(int(self.rng.integers(2**63)))
+        children = self._breed(ranked, len(ranked) - self.survivors, operators)
         self.population = np.vstack([ranked[: self.survivors], children])
         return {"energy": fitness[leader]}
 
-    def _breed(self, ranked: Floats, count: int) -> list[Floats]:
+    def _breed(self, ranked: Floats, count: int, operators: _Operators) -> list[Floats]:
+        random, tuning = operators.random, self.tuning
         entrants = [_Entrant(-rank, genes) for rank, genes in enumerate(ranked)]
-        parents = tools.selTournament(entrants, count + count % 2, self.tuning.tournament)
+        parents = operators.selection.selTournament(entrants, count + count % 2, tuning.tournament)
         # Lists, because DEAP's operators swap entries in ways that corrupt NumPy views.
         children = [parent.genes.tolist() for parent in parents]
-        crossed = [random.random() < self.tuning.crossover for _ in children[::2]]
+        crossed = [random.random() < tuning.crossover for _ in children[::2]]
         for first, second, cross in zip(children[::2], children[1::2], crossed, strict=True):
             if cross and isinstance(self.space, Discrete):
-                tools.cxUniform(first, second, 0.5)
+                operators.crossover.cxUniform(first, second, 0.5)
             elif cross:
-                tools.cxBlend(first, second, BLEND)
+                operators.crossover.cxBlend(first, second, BLEND)
         # A child of one parent always mutates: a copy would waste its games.
         return [
-            self._finish(genes, not crossed[index // 2] or random.random() < self.tuning.mutation)
+            self._finish(
+                genes, not crossed[index // 2] or random.random() < tuning.mutation, operators
+            )
             for index, genes in enumerate(children[:count])
         ]
 
-    def _finish(self, genes: list[float], mutate: bool) -> Floats:
+    def _finish(self, genes: list[float], mutate: bool, operators: _Operators) -> Floats:
         if isinstance(self.space, Discrete):
             child = self.space.repair(np.array(genes), self.rng)
             return self.space.neighbour(child, self.rng) if mutate else child
         if mutate:
+            random, gaussian = operators.random, operators.mutation.mutGaussian
             # Steps of every size at once: large ones leave a valley, small ones refine.
             step = self.tuning.step * 10 ** (-STEP_DECADES * random.random() ** 2)
             places = random.sample(range(len(genes)), 1 + len(genes) // GENES_A_MUTATION)
-            (moved,) = tools.mutGaussian([genes[place] for place in places], 0, step, 1.0)
+            (moved,) = gaussian([genes[place] for place in places], 0, step, 1.0)
             for place, gene in zip(places, moved, strict=True):
                 genes[place] = gene
         return np.array(genes)
