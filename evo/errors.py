@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import TypeVar
 
+from evo.shell import python_command
+
 T = TypeVar("T")
 
 
@@ -35,6 +37,15 @@ def needing_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
+        install = python_command("pip", "install", *_requirements_of(extra))
         raise InputError(
-            f'This needs {error.name}. In evo\'s folder, run: pip install ".[{extra}]"'
+            f"This needs {error.name}, of the extra [{extra}]. Run: {install}"
         ) from None
+
+
+def _requirements_of(extra: str) -> list[str]:
+    """Installing these works from any folder, and leaves evo itself as it was installed."""
+    from importlib.metadata import requires  # It is slow to import.
+
+    entries = (entry.partition(";") for entry in requires("evo-toolkit") or ())
+    return [name.strip() for name, _, marker in entries if f"extra == '{extra}'" in marker]

@@ -12,6 +12,7 @@ from evo.api.runs import out_folder
 from evo.learners.lesson import Learner
 from evo.learners.online import learning
 from evo.policies.policy import Policy
+from evo.shell import pasteable
 from evo.studies.learning_report import learning_report
 from evo.studies.reports.document import Report
 from evo.studies.reports.files import write_report
@@ -59,13 +60,14 @@ def learn(
     lessons = learning(listing, learner, start)
     policy, played = next(lessons)
     create_folder(path, {folder.policy.name: policy})
-    logger.info("Learning in %s. If stopped, start a new learner with --init %s", path, path)
+    flags = {"task": task, "opponent": opponent, "init": init, **settings}
+    again = pasteable(command_line("learn", flags | {"init": path}, options or {}))
+    logger.info("Learning in %s. If stopped, start a new learner from it: %s", path, again)
     for policy, played in lessons:  # noqa: B007
         policy.save(folder.policy)
     leave_replay(folder, policy, listing)
     seeds = episode_seeds(Purpose.TEST, learner.seed, TEST_GAMES)
     test = listing.arena.score(policy, seeds, listing.context, workers)
-    flags = {"task": task, "opponent": opponent, "init": init, **settings}
     report = learning_report(policy, played, test, command_line("learn", flags, options or {}))
     write_report(report, path)
     return Learned(path, policy, played, test, report)

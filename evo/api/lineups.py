@@ -25,7 +25,7 @@ from evo.tasks.battler.narration import narrate
 from evo.tasks.battler.ring import Ring
 from evo.tasks.battler.scenes import SCRIPT, fight_take
 from evo.tasks.battler.unit_table import UnitTable
-from evo.training.command import command_line
+from evo.training.command import command_line, resume_command
 from evo.training.folder import check_free, create_folder, free_path, locked, new_file
 from evo.workers import Workers
 
@@ -192,7 +192,7 @@ def _plan(
 
 
 def _finish_mining(miner: Miner, path: Path) -> MiningResult:
-    logger.info("Mining in %s. If stopped, go on with: evo resume %s", path, path)
+    logger.info("Mining in %s. If stopped, go on with: %s", path, resume_command(path))
     with locked(path):
         saved_at = monotonic()
         for plan in miner.play_rounds():

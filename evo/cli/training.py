@@ -1,6 +1,5 @@
 """The commands that train."""
 
-import shlex
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,6 +11,7 @@ from evo.cli.experiments import run_search, run_study
 from evo.cli.flags import Json, Method, RunPath, TaskName, keywords, taking
 from evo.cli.lineups import run_mining
 from evo.errors import InputError
+from evo.shell import evo_command
 
 if TYPE_CHECKING:
     from evo.api import Run
@@ -94,7 +94,7 @@ def report(run: RunPath, json: Json = False) -> None:
 
 def _train(start: Callable[..., "Run"], subject: object, given: dict[str, Any], json: bool) -> None:
     from evo.cli.output import monitoring, print_outcome
-    from evo.tasks import runs_code
+    from evo.training.command import task_flags
 
     with monitoring() as monitor:
         run = start(subject, callbacks=[monitor], **keywords(given))
@@ -104,8 +104,7 @@ def _train(start: Callable[..., "Run"], subject: object, given: dict[str, Any], 
     print_outcome(run.report, run.folder.report, figures, json=json)
     if not json:
         verb = "compare" if next(iter(run.policy.parts.values())).kind == "mlp" else "evaluate"
-        own = ["--task", run.policy.task.name] if runs_code(run.policy.task.name) else []
-        print(f"Next:   {shlex.join(['evo', verb, str(run.path), *own])}")
+        print(f"Next:   {evo_command(verb, run.path, *task_flags(run.policy.task.name))}")
 
 
 COMMANDS = (anneal, evolve, baseline, resume, report)

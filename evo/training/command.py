@@ -1,11 +1,12 @@
-"""The command line that asks for given settings, for reports to quote."""
+"""The command lines that ask for given settings, or go on with a folder."""
 
 import json
-import shlex
 from collections.abc import Mapping, Sequence
 from os import PathLike, fspath
+from pathlib import Path
 
 from evo.policies.policy import Policy
+from evo.shell import evo_command, saved_command
 from evo.training.settings import Settings
 
 # Training has more settings than flags, and takes the others by --tune.
@@ -22,6 +23,22 @@ _FLAGS_OF = {
 _OPPOSITES = {"bias": "--no-bias", "paired": "--unpaired", "profiler": "--no-profiler"}
 
 
+def runs_code(task: str) -> bool:
+    return ":" in task.removeprefix("gym:")  # Gymnasium too imports what precedes a colon.
+
+
+def task_flags(task: str) -> list[str]:
+    """Saved files never run code by themselves, so a command on them names a user's task again."""
+    return ["--task", task] if runs_code(task) and not task.startswith("python:") else []
+
+
+def resume_command(folder: Path, task: str = "") -> str:
+    if task.startswith("python:"):  # No command line can name an object.
+        function = "resume_search" if (folder / "search.json").exists() else "resume"
+        return f"evo.{function}({str(folder)!r}, task=...)"
+    return evo_command("resume", folder, *task_flags(task))
+
+
 def training_command(
     settings: Settings, given: Mapping[str, object], options: Mapping[str, object]
 ) -> str:
@@ -36,7 +53,7 @@ def command_line(
     options: Mapping[str, object],
     arguments: Sequence[str] = (),
 ) -> str:
-    words = ["evo", verb, *arguments]
+    words = [verb, *arguments]
     for name, value in settings.items():
         if value is None:
             continue
@@ -56,7 +73,7 @@ def command_line(
             words += [flag, flag_text(value)]
     for name, value in options.items():
         words += ["--set", f"{name}={flag_text(value)}"]
-    return shlex.join(words)
+    return saved_command(*words)
 
 
 def flag_text(value: object) -> str:

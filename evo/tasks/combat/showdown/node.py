@@ -13,9 +13,15 @@ from typing import Any, Self
 from platformdirs import user_cache_path
 
 from evo.errors import InputError
+from evo.shell import evo_command
 
 PACKAGE, VERSION = "pokemon-showdown", "0.11.11"
-_GET_NODE = "Install Node.js 20 or later, and run: evo setup showdown"
+
+
+def _remedy() -> str:
+    has_node = shutil.which("node") and shutil.which("npm")
+    first = "Run" if has_node else "Install Node.js 20 or later, and run"
+    return f"{first}: {evo_command('setup', 'showdown')}"
 
 
 def cache_folder() -> Path:
@@ -24,7 +30,7 @@ def cache_folder() -> Path:
 
 def install() -> Path:
     if not (npm := shutil.which("npm")):
-        raise InputError(f"Showdown is installed by npm, which is missing. {_GET_NODE}")
+        raise InputError(f"Showdown is installed by npm, which is missing. {_remedy()}")
     cache_folder().mkdir(parents=True, exist_ok=True)
     # Only its server needs the optional packages and the install scripts.
     flags = ["--ignore-scripts", "--omit=optional", "--no-audit", "--no-fund"]
@@ -40,8 +46,7 @@ def package_folder() -> Path:
     for folder in (cache_folder() / "node_modules", *map(Path, others)):
         if (folder / PACKAGE / "package.json").is_file():
             return (folder / PACKAGE).resolve()
-    remedy = "Run: evo setup showdown" if shutil.which("node") else _GET_NODE
-    raise InputError(f"Pokémon Showdown is not installed. {remedy}")
+    raise InputError(f"Pokémon Showdown is not installed. {_remedy()}")
 
 
 def installed_version() -> str:
@@ -50,7 +55,7 @@ def installed_version() -> str:
 
 def node_command(script: Path) -> list[str]:
     if not (node := shutil.which("node")):
-        raise InputError(f"Pokémon Showdown runs on Node.js, which is missing. {_GET_NODE}")
+        raise InputError(f"Pokémon Showdown runs on Node.js, which is missing. {_remedy()}")
     return [node, str(script), str(package_folder())]
 
 
@@ -79,7 +84,7 @@ class Bridge:
         if not (answer := self.process.stdout.readline()).endswith(b"\n"):
             if self.is_late:
                 raise TimeoutError
-            raise InputError("Showdown has crashed. If it cannot start, run: evo setup showdown")
+            raise InputError(f"Showdown has crashed, and may need installing again. {_remedy()}")
         return json.loads(answer)
 
     @contextmanager
