@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from evo.disk import patiently, replace_files
 from evo.errors import InputError, unknown
 
 FORMAT = 1
@@ -42,6 +43,9 @@ class Record(BaseModel):
         )
 
     def save(self, path: str | Path) -> None:
+        write_atomically(Path(path), self.content_for(path))
+
+    def content_for(self, path: str | Path) -> bytes:
         document = {"format": FORMAT} | self.model_dump(mode="json")
         content = (json.dumps(document, indent=1) + "\n").encode()
         if len(content) > SAVED_MEGABYTES * 10**6:  # It could not be loaded again.
@@ -49,7 +53,7 @@ class Record(BaseModel):
                 f"{path} would be over the limit of {SAVED_MEGABYTES} MB. "
                 "Use fewer or smaller policies."
             )
-        write_atomically(Path(path), content)
+        return content
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -65,7 +69,7 @@ class Record(BaseModel):
 
 def read_bytes(path: str | Path, megabytes: int) -> bytes:
     try:
-        with Path(path).open("rb") as file:
+        with patiently(lambda: Path(path).open("rb")) as file:
             content = file.read(megabytes * 10**6 + 1)  # A pipe does not know its size.
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
@@ -94,10 +98,5 @@ def check_format(version: object) -> None:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Whenever the process dies, `path` holds the old content or the new one."""
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    """Whenever the process dies or the power fails, `path` holds the old content or the new."""
+    replace_files(path.parent, {path.name: content})

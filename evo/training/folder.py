@@ -1,20 +1,23 @@
 """Run folders. Every write leaves a folder that can be resumed, whenever the process dies."""
 
-import csv
 import itertools
+import json
 import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from zipfile import BadZipFile
 
 from filelock import FileLock, Timeout
 
+from evo.disk import make_folder, patiently, replace_files, sync_folder
 from evo.errors import InputError
-from evo.records import Record, write_atomically
+from evo.records import SAVED_MEGABYTES, Record, read_bytes, write_atomically
 from evo.training import checkpoint
+from evo.training.command import resume_command
+from evo.training.history import History
 from evo.training.loop import Epoch, Training
 from evo.training.settings import Settings
 
@@ -35,14 +38,24 @@ def new_file(out: str | Path | None, stem: str, suffix: str) -> Path:
 
 
 def write_file(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(path.parent)
     write_atomically(path, content)
 
 
 def check_free(path: Path) -> None:
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        resume = f", or go on with: evo resume {path}" if (path / _LOCK).exists() else "."
+        resume = "."
+        if (path / _LOCK).exists():
+            resume = f", or go on with: {resume_command(path, _planned_task(path))}"
         raise InputError(f"{path} exists already. Choose another --out{resume}")
+
+
+def _planned_task(folder: Path) -> str:
+    """The name of the task of a run or search, if it can be read."""
+    for name in ("config.json", "search.json"):
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            return str(json.loads(read_bytes(folder / name, SAVED_MEGABYTES))["task"]["name"])
+    return ""
 
 
 def create_folder(path: Path, files: Mapping[str, Record]) -> None:
@@ -53,19 +66,21 @@ def create_folder(path: Path, files: Mapping[str, Record]) -> None:
             (path / _LOCK).touch(exist_ok=False)
             _save_all(files, path)
             return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".new-", dir=path.parent) as scratch:
+        make_folder(path.parent)
+        with tempfile.TemporaryDirectory(
+            prefix=".new-", dir=path.parent, ignore_cleanup_errors=True
+        ) as scratch:
             draft = Path(scratch) / path.name
             draft.mkdir()
             _save_all(files, draft)
-            draft.rename(path)
+            patiently(draft.rename, path)
+        sync_folder(path.parent)
     except OSError as error:
         raise InputError(f"Cannot create {path}: {error.strerror}. Try another --out.") from None
 
 
 def _save_all(files: Mapping[str, Record], folder: Path) -> None:
-    for name, record in files.items():
-        record.save(folder / name)
+    replace_files(folder, {name: own.content_for(folder / name) for name, own in files.items()})
 
 
 @contextmanager
@@ -102,19 +117,20 @@ class RunFolder:
         return Settings.load(self.config)
 
     def save(self, training: Training, new_epochs: Sequence[Epoch]) -> None:
-        with self.history.open("a", newline="") as file:
-            csv.writer(file).writerows([*([] if file.tell() else [Epoch._fields]), *new_epochs])
-            length = file.tell()
+        # The history goes first, so that a checkpoint never counts rows that were lost.
+        length = History(self.history).append(new_epochs)
         state = {"training": training.state(), "history_bytes": length}
-        write_atomically(self.checkpoint, checkpoint.pack(state))
-        training.champion.policy.save(self.policy)
+        policy = training.champion.policy.content_for(self.policy)
+        replace_files(
+            self.path, {self.checkpoint.name: checkpoint.pack(state), self.policy.name: policy}
+        )
 
     def restore(self, training: Training) -> None:
         """Go back to the checkpoint, or to the start if there is none."""
         length = 0
         if self.checkpoint.exists():
             try:
-                state = checkpoint.unpack(self.checkpoint.read_bytes())
+                state = checkpoint.unpack(patiently(self.checkpoint.read_bytes))
                 training.restore(state["training"])
                 length = state["history_bytes"]
             except (BadZipFile, EOFError, LookupError, TypeError, ValueError) as error:
@@ -123,17 +139,7 @@ class RunFolder:
                     "Delete it to train again from the start."
                 ) from None
         training.catch_up_with_edits()
-        with self.history.open("a+b") as file:
-            file.seek(0)
-            file.truncate(file.read(length).rfind(b"\n") + 1)
+        History(self.history).cut_to(length)
 
     def epochs(self) -> Iterator[dict[str, float]]:
-        """The rows of the history, without a last one that a crash cut short."""
-        if not self.history.exists():
-            return
-        with self.history.open(newline="") as file:
-            try:
-                for row in csv.DictReader(line for line in file if line.endswith("\n")):
-                    yield {name: float(row[name] or "nan") for name in Epoch._fields}
-            except (csv.Error, KeyError, ValueError) as error:
-                raise InputError(f"{self.history} is damaged ({error}). Delete it.") from None
+        return History(self.history).rows()

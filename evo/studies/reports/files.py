@@ -8,7 +8,8 @@ from platform import python_version
 
 from jinja2 import Environment, StrictUndefined
 
-from evo.records import write_atomically
+from evo.disk import replace_files
+from evo.shell import pasteable
 from evo.studies.reports import exports
 from evo.studies.reports.document import Chart, Report
 from evo.studies.reports.drawing import render
@@ -17,13 +18,12 @@ PAGE = "report.html"
 
 
 def write_report(report: Report, folder: Path) -> Path:
-    """Returns the page's path."""
+    """Returns the page's path. A report can be drawn again, so nothing waits for the disk."""
     files = {"report.md": exports.as_markdown(report), "tables.tex": exports.as_latex(report)}
     files |= {f"{data.name}.csv": exports.as_csv(data) for data in report.data}
     images = [_draw(block, folder) if isinstance(block, Chart) else None for block in report.blocks]
     files[PAGE] = _page(report, images)
-    for name, content in files.items():
-        write_atomically(folder / name, content.encode())
+    replace_files(folder, {name: text.encode() for name, text in files.items()}, durable=False)
     return folder / PAGE
 
 
@@ -32,8 +32,8 @@ def _draw(chart: Chart, folder: Path) -> str:
     stem = re.sub(r"\W+", "-", chart.title.casefold()).strip("-")[:80]
     (folder / "figures").mkdir(exist_ok=True)
     drawn = render(chart, ["svg", "png"])
-    for suffix, content in drawn.items():
-        write_atomically(folder / "figures" / f"{stem}.{suffix}", content)
+    images = {f"{stem}.{suffix}": content for suffix, content in drawn.items()}
+    replace_files(folder / "figures", images, durable=False)
     return b64encode(drawn["svg"]).decode()
 
 
@@ -42,8 +42,9 @@ def _page(report: Report, images: list[str | None]) -> str:
     template = environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8"))
     packages = [f"{name} {version(name)}" for name in ("evo-toolkit", "numpy", "numba", "scipy")]
     versions = ", ".join([*packages, f"Python {python_version()}"])
+    provenance = {name: pasteable(text) for name, text in report.provenance.items()}
     return template.render(
         report=report,
         blocks=zip(report.blocks, images, strict=True),
-        provenance=report.provenance | {"Versions": versions},
+        provenance=provenance | {"Versions": versions},
     )
