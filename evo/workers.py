@@ -7,6 +7,7 @@ from concurrent.futures import BrokenExecutor, as_completed
 from dataclasses import dataclass
 from functools import cache
 from itertools import starmap
+from multiprocessing import Pipe
 from typing import Any, Self, TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
@@ -14,6 +15,8 @@ from joblib.externals.loky import ProcessPoolExecutor
 from joblib.parallel import ThreadingBackend
 
 from evo.errors import InputError, needing_extra
+from evo.process import set_up_worker
+from evo.shell import python_command
 
 MAX_JOBS = 1024
 RETRIES = 3
@@ -113,7 +116,16 @@ def _process_pool(jobs: int, process: int) -> Any:
     """joblib's own, for the same reason without `Parallel`."""
     threads = ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")
     limits = {f"{library}_NUM_THREADS": "1" for library in threads}
-    return ProcessPoolExecutor(jobs, timeout=IDLE_SECONDS, env=limits)
+    reader, _ = _pipe_to_workers(process)
+    return ProcessPoolExecutor(
+        jobs, timeout=IDLE_SECONDS, env=limits, initializer=set_up_worker, initargs=(reader,)
+    )
+
+
+@cache
+def _pipe_to_workers(process: int) -> tuple[Any, Any]:
+    """The cache keeps the writing end open for as long as this process lives."""
+    return Pipe(duplex=False)
 
 
 @cache
@@ -123,6 +135,7 @@ def _client(address: str) -> Any:
     try:
         return Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError):
+        start = python_command("dask", "scheduler")
         raise InputError(
-            f"No Dask scheduler answers at {address}. Start one with: dask scheduler"
+            f"No Dask scheduler answers at {address}. Start one with: {start}"
         ) from None

@@ -8,6 +8,7 @@ import typer
 
 from evo.cli import comparing, experiments, learners, lineups, players, replays, training
 from evo.errors import InputError
+from evo.process import set_up_command_line
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -43,13 +44,16 @@ def run(arguments: Sequence[str]) -> int:
     except OSError as error:
         if error.errno is None or hasattr(error, "__notes__"):  # as from a user's task
             raise
-        return _fail(f"{error.strerror}: {error.filename or 'cannot write'}.", 1)
+        path = error.filename2 or error.filename or "cannot write"
+        hint = " If another program has it open, close it." * isinstance(error, PermissionError)
+        return _fail(f"{error.strerror}: {path}.{hint}", 1)
 
 
 def _fail(message: str, status: int) -> int:
-    print("evo:", " ".join(message.split()), file=sys.stderr)
+    print("evo:", " ".join(line.strip() for line in message.splitlines()), file=sys.stderr)
     return status
 
 
 def main() -> NoReturn:
+    set_up_command_line()
     sys.exit(run(sys.argv[1:]))
