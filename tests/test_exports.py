@@ -5,6 +5,7 @@ import os
 import runpy
 import shutil
 import subprocess
+from base64 import b64encode
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,18 @@ const rows = seen.length / OBSERVATIONS.length;
 const row = (all, at) => all.subarray((at * all.length) / rows, ((at + 1) * all.length) / rows);
 const choose = (_, at) => act(row(seen, at), row(legal, at), process.argv[1]);
 console.log(JSON.stringify(Array.from({ length: rows }, choose)));
+"""
+WEB = """
+const ort = require("onnxruntime-web"), fs = require("fs");
+const [model, output, width] = process.argv.slice(1);
+const seen = new Float32Array(new Uint8Array(fs.readFileSync("seen")).buffer);
+const legal = new Uint8Array(fs.readFileSync("legal")), rows = seen.length / width;
+const feeds = { observation: new ort.Tensor("float32", seen, [rows, Number(width)]) };
+if (legal.includes(0)) feeds.legal = new ort.Tensor("bool", legal, [rows, legal.length / rows]);
+ort.env.wasm.numThreads = 1;
+ort.InferenceSession.create(fs.readFileSync(model))
+  .then((session) => session.run(feeds))
+  .then((all) => console.log(JSON.stringify(Array.from((all.action ?? all[output]).data, Number))));
 """
 C = """
 #include <stdio.h>
@@ -79,11 +92,32 @@ def in_onnx(policy, decision, seen, legal):
     path = evo.export(policy, "onnx")
     pytest.importorskip("onnx").checker.check_model(path, full_check=True)
     session = runtime.InferenceSession(path)
-    name = "action" if len(session.get_outputs()) == 1 else f"action_{decision}"
+    return run_onnx(session, len(session.get_outputs()), decision, seen, legal)
+
+
+def in_onnx_reference(policy, decision, seen, legal):
+    reference = pytest.importorskip("onnx.reference")
+    session = reference.ReferenceEvaluator(str(evo.export(policy, "onnx")))
+    return run_onnx(session, len(session.output_names), decision, seen, legal)
+
+
+def run_onnx(session, outputs, decision, seen, legal):
+    name = "action" if outputs == 1 else f"action_{decision}"
     return session.run([name], {"observation": seen} | ({} if legal.all() else {"legal": legal}))[0]
 
 
-FORMATS = [in_python, in_js, in_c, in_onnx]
+def in_onnx_web(policy, decision, seen, legal):
+    needs("node")
+    if subprocess.run(["node", "-e", "require.resolve('onnxruntime-web')"]).returncode:
+        pytest.skip("the npm package onnxruntime-web is not on NODE_PATH")
+    path = evo.export(policy, "onnx" if legal.all() else "onnx-masked")
+    seen.tofile("seen"), legal.tofile("legal")
+    # Optimizing the runtime's WebAssembly would take longer than running it.
+    line = ["node", "--liftoff-only", "-e", WEB, path, f"action_{decision}", str(seen.shape[1])]
+    return json.loads(subprocess.check_output(line))
+
+
+FORMATS = [in_python, in_js, in_c, in_onnx, in_onnx_reference, in_onnx_web]
 FAMILIES = {
     "tanh": ("cartpole", {"hidden": (16, 8)}),
     "linear": ("cartpole", {"hidden": (), "bias": False}),
@@ -192,6 +226,48 @@ def test_structured_and_named_observations():
         )
     with pytest.raises(ValueError, match="missing or NaN"):
         act({})
+
+
+SEEN = [[0.0, 0.0, angle / 10, 0.0] for angle in range(-9, 10)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "loading"),
+    [
+        ("commonjs", "policy.js", "import { act } from './policy.js'"),
+        ("module", "policy.js", "import './policy.js'; const { act } = evoPolicy"),
+        ("commonjs", "policy.mjs", "import { act } from './policy.mjs'"),
+        ("module", "policy.mjs", "import policy from './policy.mjs'; const { act } = policy"),
+    ],
+)
+def test_javascript_loads_as_a_module(kind, name, loading):
+    needs("node")
+    _, policy = policy_of("linear")
+    evo.export(policy, "js", out=name)
+    Path("package.json").write_text(json.dumps({"type": kind}))
+    Path("main.mjs").write_text(
+        f"{loading}; console.log(JSON.stringify({SEEN}.map((x) => act(x))))"
+    )
+    assert json.loads(subprocess.check_output(["node", "main.mjs"])) == [*map(policy.act, SEEN)]
+
+
+@pytest.mark.parametrize(
+    ("format", "kind", "act"),
+    [
+        ("js", "text/javascript", "act"),
+        ("js", "module", "evoPolicy.act"),
+        ("mjs", "module", "(await import(document.scripts[0].src)).act"),
+    ],
+)
+def test_javascript_loads_in_a_browser(chromium, format, kind, act):
+    _, policy = policy_of("linear")
+    code = b64encode(evo.export(policy, format).read_bytes()).decode()
+    with chromium.open_page(100, 100) as page:
+        page.set_content(
+            f'<script type="{kind}" src="data:text/javascript;base64,{code}"></script>'
+        )
+        chosen = page.evaluate(f"async () => {{ const f = {act}; return {SEEN}.map((x) => f(x)) }}")
+    assert chosen == [*map(policy.act, SEEN)]
 
 
 def test_the_command_never_overwrites_and_refuses_scripts(command):

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from evo import exporting
@@ -23,8 +24,10 @@ def _console(policy: Policy) -> str:
 _FORMATS: dict[str, tuple[str, Callable[[Policy], str | bytes]]] = {
     "python": (".py", exporting.as_python),
     "js": (".js", exporting.as_javascript),
+    "mjs": (".mjs", exporting.as_javascript_module),
     "c": (".c", exporting.as_c),
     "onnx": (".onnx", exporting.as_onnx),
+    "onnx-masked": (".onnx", partial(exporting.as_onnx, needs_legal=True)),
     "console": (".js", _console),
 }
 
@@ -41,6 +44,8 @@ def export(
         fitting = (name for name, (suffix, _) in _FORMATS.items() if str(out).endswith(suffix))
         if not (format := next(fitting, "") if out else "python"):
             raise InputError(f"The name {out} tells no format. Give --format {'|'.join(_FORMATS)}.")
+    if format == "js" and str(out).endswith(".mjs"):
+        format = "mjs"
     suffix, convert = look_up("format", format, _FORMATS)
     path, policy = new_file(out, "policy", suffix), load(player, task)
     content = convert(policy)

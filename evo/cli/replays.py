@@ -51,7 +51,8 @@ def watch(
 def export(
     player: PlayerName,
     format: Annotated[
-        str | None, Option(help="python, js, c, onnx, or console for chrome://dino.")
+        str | None,
+        Option(help="python, js, mjs, c, onnx, onnx-masked, or console for chrome://dino."),
     ] = None,
     task: OwnTask = None,
     out: Annotated[Path | None, Option(help="A new file.")] = None,

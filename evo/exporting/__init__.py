@@ -10,23 +10,41 @@ from jinja2 import Environment, StrictUndefined
 from evo.exporting.blueprint import blueprint
 from evo.policies.policy import Policy
 
+_JAVASCRIPT_NAMES = "{ act, TASK, OBSERVATIONS, ACTIONS }"
+
 
 def as_python(policy: Policy) -> str:
     return _filled("python", policy)
 
 
-def as_javascript(policy: Policy) -> str:
+def javascript_declarations(policy: Policy) -> str:
     return _filled("javascript", policy)
+
+
+def as_javascript(policy: Policy) -> str:
+    """An `export` statement would be a syntax error to `require` and to a plain script tag."""
+    return (
+        f"{javascript_declarations(policy)}\n"
+        f'if (typeof module !== "undefined") module.exports = {_JAVASCRIPT_NAMES};\n'
+        f"else globalThis.evoPolicy = {_JAVASCRIPT_NAMES};\n"
+    )
+
+
+def as_javascript_module(policy: Policy) -> str:
+    return (
+        f"{javascript_declarations(policy)}\n"
+        f"export {_JAVASCRIPT_NAMES};\nexport default {_JAVASCRIPT_NAMES};\n"
+    )
 
 
 def as_c(policy: Policy) -> str:
     return _filled("c", policy)
 
 
-def as_onnx(policy: Policy) -> bytes:
+def as_onnx(policy: Policy, *, needs_legal: bool = False) -> bytes:
     from evo.exporting.onnx_model import onnx_model
 
-    return onnx_model(blueprint(policy))
+    return onnx_model(blueprint(policy), needs_legal)
 
 
 def _filled(language: str, policy: Policy) -> str:

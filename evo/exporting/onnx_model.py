@@ -32,8 +32,8 @@ class _Graph:
         self.nodes.append(helper.make_node(operator, names, [output], **attributes))
         return output
 
-    def constant(self, values: ArrayLike) -> str:
-        array, name = np.asarray(values), next(self._names)
+    def constant(self, values: ArrayLike, name: str = "") -> str:
+        array, name = np.asarray(values), name or next(self._names)
         array = array.astype(np.float32) if array.dtype.kind == "f" else array
         self.constants.append(numpy_helper.from_array(array, name))
         return name
@@ -42,14 +42,15 @@ class _Graph:
         return self("ArgMax", ratings, axis=1, keepdims=0)
 
 
-def onnx_model(plan: Blueprint) -> bytes:
+def onnx_model(plan: Blueprint, needs_legal: bool) -> bytes:
     graph, describe = _Graph(), helper.make_tensor_value_info
     inputs = [describe(SEEN, TensorProto.FLOAT, ["batch", len(plan["observations"])])]
     outputs, controls = [], plan["controls"]
     if not controls:
-        flags = helper.make_tensor_type_proto(TensorProto.BOOL, ["rows", len(plan["actions"])])
-        inputs.append(helper.make_value_info(LEGAL, helper.make_optional_type_proto(flags)))
-        legal = _given_or_all(graph, len(plan["actions"]))
+        inputs.append(describe(LEGAL, TensorProto.BOOL, ["rows", len(plan["actions"])]))
+        # A constant of an input's name is its default. Few runtimes take ONNX's optional type.
+        if not needs_legal:
+            graph.constant([[True] * len(plan["actions"])], LEGAL)
     for part in plan["decisions"]:
         ratings = _network(graph, part) if part["kind"] == "mlp" else _looked_up(graph, part)
         name = "action" if len(plan["decisions"]) == 1 else f"action_{part['name']}"
@@ -64,7 +65,7 @@ def onnx_model(plan: Blueprint) -> bytes:
         else:
             graph(
                 "Add",
-                _best(graph, ratings, part["actions"], legal),
+                _best(graph, ratings, part["actions"]),
                 plan["first_action"],
                 output=name,
             )
@@ -78,21 +79,6 @@ def onnx_model(plan: Blueprint) -> bytes:
     names = {key: json.dumps(plan[key]) for key in ("task", "observations", "actions")}
     helper.set_model_props(model, names)
     return bytes(model.SerializeToString())
-
-
-def _given_or_all(graph: _Graph, actions: int) -> str:
-    def branch(operator: str, source: str) -> Any:
-        result = helper.make_tensor_value_info(operator, TensorProto.BOOL, [None, actions])
-        return helper.make_graph(
-            [helper.make_node(operator, [source], [operator])], operator, [], [result]
-        )
-
-    return graph(
-        "If",
-        graph("OptionalHasElement", LEGAL),
-        then_branch=branch("OptionalGetElement", LEGAL),
-        else_branch=branch("Identity", graph.constant([[True] * actions])),
-    )
 
 
 def _network(graph: _Graph, part: Blueprint) -> str:
@@ -122,11 +108,11 @@ def _looked_up(graph: _Graph, part: Blueprint) -> str:
     return graph("Flatten", graph("Gather", part["ratings"], row))
 
 
-def _best(graph: _Graph, ratings: str, actions: list[int], legal: str) -> str:
-    own = graph("Gather", legal, actions, axis=1)
+def _best(graph: _Graph, ratings: str, actions: list[int]) -> str:
+    own = graph("Gather", LEGAL, actions, axis=1)
     best = graph("Gather", actions, graph.highest(graph("Where", own, ratings, -np.inf)))
     has_any = graph("ReduceMax", graph("Cast", own, to=TensorProto.FLOAT), [1], keepdims=0)
-    first_legal = graph.highest(graph("Cast", legal, to=TensorProto.FLOAT))
+    first_legal = graph.highest(graph("Cast", LEGAL, to=TensorProto.FLOAT))
     return graph("Where", graph("Greater", has_any, 0.0), best, first_legal)
 
 

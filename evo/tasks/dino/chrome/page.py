@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from evo.errors import InputError
-from evo.exporting import as_javascript
+from evo.exporting import javascript_declarations
 from evo.policies.policy import Policy
 from evo.tasks.dino.chrome.game import GAME
 
@@ -16,7 +16,8 @@ def chooser(policy: Policy) -> str:
         raise InputError(
             f"Chrome's page needs a dino-chrome policy, not one for {policy.task.name}."
         )
-    return f"(() => {{\n{as_javascript(policy)}\nreturn (seen) => ACTIONS[act(seen)];\n}})()"
+    code = javascript_declarations(policy)
+    return f"(() => {{\n{code}\nreturn (seen) => ACTIONS[act(seen)];\n}})()"
 
 
 def console_snippet(policy: Policy) -> str:
