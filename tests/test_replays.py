@@ -33,7 +33,7 @@ def visit(browser_page):
         "request": lambda request: requests.append(request.url),
     }
     for event, listener in listeners.items():
-        browser_page.on(event, listener)
+        browser_page.driven.on(event, listener)
 
     def opened(path):
         assert Path(path).stat().st_size < 5_000_000
@@ -43,7 +43,7 @@ def visit(browser_page):
 
     yield opened
     for event, listener in listeners.items():
-        browser_page.remove_listener(event, listener)
+        browser_page.driven.remove_listener(event, listener)
     assert not faults
     assert all(url.startswith(("file:", "blob:")) for url in requests)
 
@@ -101,14 +101,18 @@ def test_a_replay_works_and_ends_on_the_evaluated_score(visit, task, players):
     players = [*players, untrained(task)]
     page = visit(evo.watch(*players, task=task, seed=3, episode=2).path)
     expected = [evo.evaluate(own, task=task, seed=3, episodes=2).scores[1] for own in players]
-    shown = [float(text.replace(",", "")) for text in page.locator(".score").all_inner_texts()]
+    texts = page.eval_on_selector_all(".score", "(all) => all.map((own) => own.innerText)")
+    shown = [float(text.replace(",", "")) for text in texts]
     assert shown == pytest.approx(expected, abs=1e-4)
     assert bool(page.inner_text("#chosen")) == (task != "lineup")
     use_the_controls(page)
     if task == "tanks":
-        foggy = page.locator("#stage").screenshot()
+        stage = page.eval_on_selector("#stage", "(own) => own.getBoundingClientRect().toJSON()")
+        area = {key: stage[key] for key in ("x", "y", "width", "height")}
+        foggy = page.screenshot(clip=area)
+        assert page.screenshot(clip=area) == foggy
         page.click("#toggle")
-        assert page.locator("#stage").screenshot() != foggy
+        assert page.screenshot(clip=area) != foggy
 
 
 def test_a_units_name_stays_text(visit, command):
@@ -117,7 +121,7 @@ def test_a_units_name_stays_text(visit, command):
     assert HOSTILE not in Path("fight.html").read_text()
     page = visit("fight.html")
     use_the_controls(page)
-    assert page.locator("img").count() == 0
+    assert page.query_selector_all("img") == []
     names = "JSON.parse(document.getElementById('replay').textContent).takes[0].props.pictures[0]"
     assert page.evaluate(names)["rows"][0][0][0] == HOSTILE
 

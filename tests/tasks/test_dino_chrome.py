@@ -1,3 +1,4 @@
+import asyncio
 import json
 from pathlib import Path
 
@@ -112,6 +113,15 @@ def test_a_policy_plays_the_real_page(chromium, command):
     simulated = command.json("evaluate rule.json --episodes 2 --set frames=1500")
     assert (played["survived"], played["scores"]) == (1, simulated["scores"])
     assert "no window" in command.refusal("evaluate heuristic --task combat --visible")
+
+
+def test_the_browser_works_inside_a_running_event_loop(chromium):
+    async def notebook_cell():
+        evo.watch("paper-net", out="dino.gif", seconds=0.2)
+        return evo.evaluate(hand_rule()[1], real=True, episodes=1, options={"frames": 300})
+
+    assert asyncio.run(notebook_cell()).metrics["survived"] == 1
+    assert Path("dino.gif").read_bytes().startswith(b"GIF")
 
 
 def test_the_console_snippet_plays_and_names_what_has_changed(chromium):
