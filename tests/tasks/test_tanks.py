@@ -90,18 +90,29 @@ def test_a_study_judges_claims_about_learners(no_charts):
     Path("study.toml").write_text(
         """
         tasks = ["tanks"]
-        seeds = 4
+        seeds = 6
         budget = { epochs = 1 }
         settings = { validation_episodes = 2, test_episodes = 2, episodes = 1, population = 2 }
         methods = ["es", "anneal"]
         matches = { opponents = ["aggressive"], episodes = 10 }
         [online]
-        learners = { a = { games = 30 }, b = { games = 30 } }
-        claims = [{ text = "Twins differ", better = "a", worse = "b" }]
+        claims = [
+            { text = "Learning helps", better = "keen", worse = "erratic" },
+            { text = "Learning harms", better = "erratic", worse = "keen" },
+            { text = "Twins differ", better = "keen", worse = "twin" },
+        ]
+        [online.learners]
+        keen = { games = 150 }
+        twin = { games = 150 }
+        erratic = { games = 150, exploration = 1, rate = 1e-9 }
         """
     )
     result = evo.study("study.toml", out="out", jobs=1)
-    assert result.report.findings[0].startswith("Twins differ: not confirmed here")
+    assert [finding.partition(" (")[0] for finding in result.report.findings[:3]] == [
+        "Learning helps: holds here",
+        "Learning harms: the reverse holds here",
+        "Twins differ: not confirmed here",
+    ]
     assert evo.resume_study("out", jobs=1).report.findings == result.report.findings
 
 

@@ -54,14 +54,29 @@ def test_swaps_train_with_two_outputs():
     assert run.policy.parts["swap"].shape[-1] == 2
 
 
-def test_the_thesis_study_trains_both_ways_and_reports(monkeypatch):
+def test_the_thesis_study_trains_both_ways(monkeypatch):
     monkeypatch.setattr(thesis, "ES_STEPS", 200_000)
     listing = evo.tasks.load("battler-buy", {"size": 3})
     assert len(listing.arena.sets[Purpose.TEST].rates) > 50
     pair = [thesis.run_trial(Parcel.of(listing), trial) for trial in thesis.planned_trials()[:2]]
     assert all(trial.figures["rmse"] < trial.figures["constant_rmse"] for trial in pair)
-    done = [
-        t.replace(curve=pair[0].curve, figures=pair[0].figures) for t in thesis.planned_trials()
+
+
+def test_the_thesis_report_picks_by_validation_and_shows_the_best_published_error(monkeypatch):
+    def finished(trial):
+        """The setting that validates best is the worst on the test states."""
+        is_chosen = trial.setting == thesis.LISTED[2 if trial.method == "es" else 3]
+        rmse = is_chosen * (trial.size / 10 + (trial.method != "es"))
+        figures = {"rmse": rmse, "constant_rmse": 2, "win_rate_lost": rmse / 10}
+        curve = (1.0,) * (thesis.CHECKS - 1) + (0.5 if is_chosen else 0.9,)
+        return trial.replace(curve=curve, figures=figures | {"win_rate_lost_at_random": 0.25})
+
+    published = [(9, 9, 3.3), (1.1, 9, 9), (9, 9, 9), (9, 2.2, 9), (9, 9, 9)]
+    monkeypatch.setitem(thesis.PUBLISHED, "battler-buy", published)
+    report = thesis.thesis_report(thesis.Thesis(done=[*map(finished, thesis.planned_trials())]))
+    assert report.tables[0].rows[:3] == [
+        ("battler-buy", "3", "0.30", "1.30", "2.00", "1.10", "3.0%", "13.0%", "25.0%"),
+        ("battler-buy", "5", "0.50", "1.50", "2.00", "2.20", "5.0%", "15.0%", "25.0%"),
+        ("battler-buy", "7", "0.70", "1.70", "2.00", "3.30", "7.0%", "17.0%", "25.0%"),
     ]
-    best = thesis.thesis_report(thesis.Thesis(done=done)).tables[0]
-    assert [row[5] for row in best.rows[:3]] == ["0.65", "0.63", "0.70"]
+    assert report.tables[1].rows[3][5] == "0.00 / 1.50 / 2.20"

@@ -36,19 +36,19 @@ def play(player, opponent, games, **options):
     return listing.arena.score(listing.players[player], np.arange(games), context, Workers(2))
 
 
-def new_game(seed=0):
+def new_game(seed=0, **options):
     """Run as plain Python, which checks every index."""
     state = as_python(np.zeros(1, GAME.state_dtype)[0])
     state.seed = seed
     with np.errstate(over="ignore"):
-        rules.reset(state, tables_of())
+        rules.reset(state, tables_of(**options))
     return state
 
 
-def act(state, *actions):
+def act(state, *actions, **options):
     with np.errstate(over="ignore"):
         for action in actions:
-            rules.step(state, tables_of(), rules.ACTIONS.index(action))
+            rules.step(state, tables_of(**options), rules.ACTIONS.index(action))
 
 
 @pytest.mark.parametrize("merge", [False, True])
@@ -61,7 +61,8 @@ def test_resources_and_fields_stay_in_bounds_and_games_end(player, merge):
     assert set(seen[:, COLUMNS["units"]]) <= set(range(8))
     assert seen[:, COLUMNS["health"]].min() > 0
     assert set(seen[:, COLUMNS["level"]]) <= set(range(1, 7))
-    assert (seen[:, COLUMNS["field0.id"]] >= len(UnitTable(None).roster.units)).any() <= merge
+    units = seen[:, [COLUMNS[f"{slot}.id"] for slot in rules.FIELD_ACTIONS]]
+    assert (units >= len(UnitTable(None).roster.units)).any() == merge
     placements = play(player, player, 2000, merge=merge).metrics["placement"].reshape(-1, 8)
     assert placements.min() >= 1
     assert placements.mean(axis=0) == pytest.approx(4.5, abs=0.55)
@@ -108,6 +109,15 @@ def test_the_scripts_rank_as_they_should():
 
 
 def test_the_thesis_rewards_add_up():
+    # Only the first player has a unit, which deals 2 damage in each round.
+    state = new_game(score="thesis")
+    act(state, "buy", "shop1", *["pass"] * 8 * rules.MOST_ROUNDS, score="thesis")
+    health = np.array([player.health for player in state.players[:8]])
+    damage = np.array([2 * rules.MOST_ROUNDS, *(health[1:] - 40)])
+    assert (state.alive, damage.sum()) == (0, 0)
+    by_place, ranked = np.array([10, 7.5, 5, 2.5, -2.5, -5, -7.5, -10]), np.sort(health)[::-1]
+    shared = [by_place[ranked == own].mean() for own in health]
+    assert list(state.score) == pytest.approx(shared + damage / 10, abs=1e-4)
     played = play("greedy", "smart", 50, score="thesis")
     assert (played.values[played.metrics["placement"] == 1] > 10).all()
 
