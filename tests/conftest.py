@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -70,6 +71,23 @@ def chromium():
     except InputError as error:
         pytest.skip(str(error))
     return browser
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _without_skips((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _without_skips((yield))
+
+
+def _without_skips(report):
+    """CI installs all that the tests need, so there a skip is a fault."""
+    if report.skipped and os.environ.get("EVO_TESTS_MUST_RUN"):
+        report.outcome, report.longrepr = "failed", f"No test may skip here: {report.longrepr}"
+    return report
 
 
 @pytest.hookimpl(tryfirst=True)
