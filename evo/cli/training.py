@@ -15,6 +15,7 @@ from evo.shell import evo_command
 
 if TYPE_CHECKING:
     from evo.api import Run
+    from evo.policies.policy import Policy
 
 
 @taking(flags.budget, flags.run, flags.network)
@@ -103,8 +104,16 @@ def _train(start: Callable[..., "Run"], subject: object, given: dict[str, Any], 
     figures["test"] = {**run.test.as_json(), **run.result.metrics}
     print_outcome(run.report, run.folder.report, figures, json=json)
     if not json:
-        verb = "compare" if next(iter(run.policy.parts.values())).kind == "mlp" else "evaluate"
+        verb = "compare" if _has_tree_baseline(run.policy) else "evaluate"
         print(f"Next:   {evo_command(verb, run.path, *task_flags(run.policy.task.name))}")
+
+
+def _has_tree_baseline(policy: "Policy") -> bool:
+    from evo.tasks import BUILT_IN
+
+    is_network = next(iter(policy.parts.values())).kind == "mlp"
+    # Only the sub-choices take no trees. Asking their listing would play all its games again.
+    return is_network and BUILT_IN.get(policy.task.name) != "battler.choices"
 
 
 COMMANDS = (anneal, evolve, baseline, resume, report)

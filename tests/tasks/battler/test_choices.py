@@ -1,3 +1,4 @@
+import shlex
 from itertools import combinations
 
 import numpy as np
@@ -47,6 +48,11 @@ def test_a_buyer_beats_the_constant_and_then_plays_whole_games():
     tiny = {"epochs": 1, "population": 4, "validation_episodes": 8, "test_episodes": 8}
     whole = evo.evolve("battler", fixed={"buy": run.path}, **tiny).policy
     assert np.array_equal(whole.pieces()["buy"][1], run.policy.vector)
+
+
+def test_the_next_command_is_accepted_though_there_is_no_tree(command):
+    next_line = command("evolve --task battler-buy --epochs 1").out.partition("Next:")[2]
+    assert command.json(*shlex.split(next_line)[1:])["task"] == "battler-buy"
 
 
 def test_swaps_train_with_two_outputs():
