@@ -37,7 +37,9 @@ def fingerprint(*values: object) -> str:
 
 def differ(stored: str | None, present: str | None) -> bool:
     """Whether two fingerprints prove a change. Equal ones do not prove that there was none."""
-    return stored != present and (_SCHEME in (stored or "")) == (_SCHEME in (present or ""))
+    return stored != present and (stored or "").startswith(_SCHEME) == (present or "").startswith(
+        _SCHEME
+    )
 
 
 def data_fingerprint(*values: object) -> str:

@@ -4,7 +4,6 @@ import logging
 import time
 from abc import abstractmethod
 from collections.abc import Mapping
-from threading import RLock
 from time import perf_counter
 from typing import NamedTuple
 
@@ -26,9 +25,6 @@ SECONDS_TO_START = 4.0
 """Closer to a deadline, the wait for workers would cost more than they can give."""
 MOST_TRIALS = 2
 """Episodes that an arena plays beside its batches, to see whether workers can be trusted."""
-
-# A Dask worker may have several threads, which would share the environments and global generators.
-_ONE_AT_A_TIME = RLock()
 
 
 class _Batch(NamedTuple):
@@ -84,7 +80,7 @@ class InterpretedArena(Arena):
         context: Context,
         jobs: int,
     ) -> Scores:
-        with _ONE_AT_A_TIME, borrowed_globals():
+        with borrowed_globals():
             return self.run(parts, candidates, seeds, context)
 
     def _play(self, batch: _Batch, workers: Workers) -> Scores:

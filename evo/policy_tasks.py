@@ -16,6 +16,7 @@ from evo.policies.parts import MAX_TREE_DEPTH, Activation, Input, Network, Part,
 from evo.policies.policy import Policy
 from evo.policies.tree_space import TreeSpace
 from evo.records import Record
+from evo.shell import evo_command
 from evo.spaces import Reals
 from evo.task import Context, Scores, Task
 from evo.workers import Workers
@@ -78,9 +79,8 @@ class PolicyTask(Task, Generic[P]):
             )
         for part in self.all_parts.values():
             if missing := arena.interface.lacks(part):
-                raise InputError(
-                    f"{arena.id.name} has no {missing}. See: evo tasks {arena.id.name}"
-                )
+                described = evo_command("tasks", arena.id.name)
+                raise InputError(f"{arena.id.name} has no {missing}. See: {described}")
 
     def evaluate(
         self, candidates: Floats, seeds: Ints, context: Context, workers: Workers

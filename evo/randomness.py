@@ -12,6 +12,7 @@ import numpy as np
 T = TypeVar("T")
 
 _GLOBALS_IN_USE = RLock()
+_TWIN = np.random.RandomState(0)  # Making one takes twenty times as long as seeding it.
 
 
 @contextmanager
@@ -40,8 +41,24 @@ def seed_globals(seed: int) -> None:
     np.random.seed(seed)  # noqa: NPY002
 
 
-def global_draws() -> tuple[float, float]:
-    return random.random(), np.random.random()  # noqa: NPY002
+class DrawWatch:
+    """Seeds the global generators, and notices when somebody else draws from them.
+
+    For use within `borrowed_globals`.
+    """
+
+    def __init__(self, seed: int) -> None:
+        self.seed = seed
+        _TWIN.seed(seed)
+        self._twins = random.Random(seed), _TWIN
+        self.reseed()
+
+    def reseed(self) -> None:
+        seed_globals(self.seed)
+
+    def saw_a_draw(self) -> bool:
+        draws = random.random(), np.random.random()  # noqa: NPY002
+        return draws != (self._twins[0].random(), self._twins[1].random())
 
 
 def pick(options: Sequence[T], rng: np.random.Generator) -> T:

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from evo.disk import patiently, replace_files
 from evo.errors import InputError, unknown
 
-FORMAT = 1
+FORMAT = 2
 """The version of every file that evo saves."""
 SAVED_MEGABYTES = 300  # A policy of a million parameters takes up to 30.
 TOML_MEGABYTES = 1

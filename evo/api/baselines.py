@@ -6,7 +6,7 @@ from typing import Any
 
 from evo import tasks
 from evo.api.players import Player
-from evo.api.runs import Run, evolve, run_in
+from evo.api.runs import Run, evolve, is_outdated, run_in
 from evo.errors import InputError
 from evo.policies.policy import Policy
 from evo.tasks import TaskSpec
@@ -30,14 +30,16 @@ def baseline_for(player: Player, task: TaskSpec | None, workers: Workers) -> Pat
     if not (not isinstance(player, Policy) and Path(player).is_dir()):
         raise InputError("Give two or more players, or one run folder to meet its tree baseline.")
     run = RunFolder(player).settings()
-    listing = tasks.reload(run.task, task)
+    listing = tasks.reload(run.task, task, Path(player))
     given = run.model_dump(include={"seed", "objective", "target", "certainty"}) | run.budget.limits
     given["inputs"] = run.stages[-1].architecture.inputs
     settings = configure(listing, BASELINE, given).replace(opponents=run.opponents)
     settings = settings.replace(command=training_command(settings, given, run.task.options))
     for number in itertools.count(1):  # An extended run needs a tree with its new budget.
         path = Path(player) / f"baseline{f'-{number}' * (number > 1)}"
-        if not path.exists() or RunFolder(path).settings() == settings:
+        if not path.exists():
+            break
+        if RunFolder(path).settings() == settings and not is_outdated(path, listing, workers):
             break
     if not RunFolder(path).result.exists():
         with locked(Path(player)):

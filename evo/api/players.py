@@ -15,6 +15,7 @@ from evo.fingerprint import differ
 from evo.function_task import FunctionArena
 from evo.listing import Listing
 from evo.policies.policy import Policy
+from evo.shell import evo_command
 from evo.studies.summary import Summary, summarize
 from evo.tasks import TaskSpec
 from evo.training.folder import RunFolder
@@ -157,7 +158,8 @@ def evaluate(
     scores = listing.arena.score(policy, seeds, listing.context, workers)
     is_function = isinstance(listing.arena, FunctionArena)
     for seed in seeds[~succeeded(scores.values[0], infinity_wins=is_function)]:
-        raise InputError(f"The episode with seed {seed} scored NaN or infinity. Try: evo check")
+        check = evo_command("check", listing.arena.id.name)
+        raise InputError(f"The episode with seed {seed} scored NaN or infinity. Try: {check}")
     metrics = listing.arena.figures(scores.metrics)
     seconds = perf_counter() - started
     return Evaluation(listing.arena.id.name, seeds, scores.values[0], metrics, seconds)

@@ -6,12 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, NoReturn, TypedDict, Unpack
 
 from evo import tasks
 from evo.api.players import Opponents, Player, TaskOptions, as_list, find_player
 from evo.api.replays import leave_replay
+from evo.disk import patiently
 from evo.errors import InputError
+from evo.fingerprint import differ, fingerprint
 from evo.function_task import DOMAIN
 from evo.listing import Listing
 from evo.policies.policy import Policy, TaskId
@@ -21,13 +23,14 @@ from evo.studies.reports.files import write_report
 from evo.studies.run_report import champion_scores, run_report
 from evo.studies.summary import Summary, summarize
 from evo.tasks import TaskSpec
-from evo.training.command import training_command
+from evo.tasks.locations import locations_for
+from evo.training.command import resume_command, runs_code, training_command
 from evo.training.configuring import configure
-from evo.training.folder import RunFolder, free_path, locked
+from evo.training.folder import RunFolder, check_free, free_path, locked
 from evo.training.loop import Training
 from evo.training.result import Result
 from evo.training.runner import Callback, held_out_result, train_to_end
-from evo.training.settings import CALLABLE, SELF, Budget, Settings, callables_in, storable
+from evo.training.settings import CALLABLE, SELF, Budget, Settings, callables_in
 from evo.workers import Workers
 
 logger = logging.getLogger(__name__)
@@ -139,7 +142,9 @@ def evolve(
     workers = Workers.of(jobs, cluster)
     training = Training(settings.replace(command=command), listing, workers, callables_in(given))
     folder = RunFolder(out_folder(out, listing, settings.method))
-    folder.create(training)
+    check_free(folder.path)
+    training.prepare()  # A game that does not compile leaves no folder.
+    folder.create(training, **locations_for(folder.path, [settings.task.options]))
     with locked(folder.path):
         return _finish(training, listing, folder, callbacks)
 
@@ -168,6 +173,19 @@ def run_in(path: Path, settings: Settings, listing: Listing, workers: Workers) -
     return _finish(training, listing, folder, ())
 
 
+def is_outdated(run: Path, listing: Listing, workers: Workers) -> bool:
+    """Whether the run in that folder was trained on another state of the task."""
+    folder = RunFolder(run)
+    settings = folder.settings()
+    if differ(settings.task.source, listing.arena.id.source):
+        return True
+    if not listing.is_editable:
+        return False
+    training = Training(settings, listing, workers)
+    folder.restore(training)
+    return training.task_has_changed()
+
+
 def resume(
     run: str | PathLike[str],
     *,
@@ -184,15 +202,17 @@ def resume(
     """
     folder, extension = RunFolder(run), Budget.checked(more)
     settings = folder.settings()
-    listing = tasks.reload(settings.task, task)
+    listing = tasks.reload(settings.task, task, folder.path)
     settings = settings.replace(task=same_task(settings.task, listing))
     callables = callables_in({"schedule": schedule})
     _check_callables(settings, callables)
     training = Training(settings, listing, Workers.of(jobs, cluster), callables)
     with locked(folder.path):
         folder.restore(training)
+        if training.task_has_changed():
+            _begin_anew(training, folder, is_extended=bool(extension.limits))
         if extension.limits:
-            folder.result.unlink(missing_ok=True)
+            patiently(folder.result.unlink, missing_ok=True)
             training.extend(extension)
         training.settings.save(folder.config)
         return _finish(training, listing, folder, callbacks)
@@ -204,12 +224,28 @@ def same_task(stored: TaskId, listing: Listing) -> TaskId:
     if present.name.rpartition(":")[2] != stored.name.rpartition(":")[2]:
         raise InputError(f"This was begun on {stored.name}, not on {present.name}.")
     if present.version != stored.version or (
-        present.source != stored.source and not tasks.runs_code(stored.name)
+        present.source != stored.source and not runs_code(stored.name)
     ):
         raise InputError(f"The rules or files of {stored.name} have changed. Start anew.")
-    if present.source != stored.source:
-        logger.info("The task's code has changed. Earlier scores are from the old code.")
     return present
+
+
+def _begin_anew(training: Training, folder: RunFolder, *, is_extended: bool) -> None:
+    if training.progress == 1 and not is_extended:
+        raise InputError(
+            f"The task has changed since {folder.path} was trained, and its budget is spent. "
+            "Add --steps, --epochs or --time to train on, or score it with evo evaluate."
+        )
+    training.begin_anew()
+    patiently(folder.result.unlink, missing_ok=True)
+    logger.warning("The task has changed, so the search begins anew from its champion.")
+
+
+def refuse_to_mix(folder: Path) -> NoReturn:
+    raise InputError(
+        f"The task's code or files have changed since {folder} was begun, so its runs would not "
+        "compare. Undo the change, or start anew with another --out."
+    )
 
 
 def report(run: str | PathLike[str]) -> Path:
@@ -228,7 +264,9 @@ def _check_callables(settings: Settings, callables: Mapping[str, object]) -> Non
                 f"Pass it again: evo.resume(run, {name}=...)."
             )
     for name, function in callables.items():
-        if storable(function) != stored.get(name):
+        if not str(stored.get(name)).startswith(CALLABLE) or differ(
+            str(stored[name]).removeprefix(CALLABLE), fingerprint(function)
+        ):
             raise InputError(f"That is not the {name} that this run began with. Start a new run.")
 
 
@@ -247,12 +285,7 @@ def _finish(
         content = run_report(folder)
         write_report(content, folder.path)
     except BaseException:
-        task = training.settings.task
-        has_own_file = tasks.runs_code(task.name) and not task.name.startswith("python:")
-        again = f" --task {task.name}" * has_own_file
-        logger.info(
-            "Stopped. The best policy so far is %s. Go on with: evo resume %s%s",
-            *(folder.policy, folder.path, again),
-        )
+        again = resume_command(folder.path, training.settings.task.name)
+        logger.info("Stopped. The best policy so far is %s. Go on with: %s", folder.policy, again)
         raise
     return Run(folder, training.champion.policy, result, content)

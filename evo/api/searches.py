@@ -8,10 +8,12 @@ from typing import Any
 
 from evo import tasks
 from evo.api.players import TaskOptions
-from evo.api.runs import Run, out_folder, run_in, same_task
+from evo.api.runs import Run, is_outdated, out_folder, refuse_to_mix, run_in, same_task
 from evo.errors import InputError, unknown
+from evo.fingerprint import differ
 from evo.listing import Listing
 from evo.records import read_toml
+from evo.shell import pasteable
 from evo.studies.reports.document import Report
 from evo.studies.reports.files import write_report
 from evo.studies.search.records import SAMPLERS, Search, Trial
@@ -25,7 +27,8 @@ from evo.studies.search.space import (
 )
 from evo.studies.summary import number
 from evo.tasks import TaskSpec
-from evo.training.command import command_line, training_command
+from evo.tasks.locations import locations_for
+from evo.training.command import command_line, resume_command, training_command
 from evo.training.configuring import configure
 from evo.training.folder import create_folder, locked
 from evo.training.settings import Budget
@@ -99,7 +102,7 @@ def search(
         }
     )
     path = out_folder(out, listing, "search")
-    create_folder(path, {PLAN: plan})
+    create_folder(path, {PLAN: plan, **locations_for(path, [plan.task.options])})
     return _finish(plan, listing, path, workers)
 
 
@@ -112,7 +115,9 @@ def resume_search(
 ) -> SearchResult:
     """Go on with a stopped search. Its finished batches of trials are kept."""
     plan = Search.load(Path(folder) / PLAN)
-    listing = tasks.reload(plan.task, task)
+    listing = tasks.reload(plan.task, task, Path(folder))
+    if plan.done and differ(plan.task.source, listing.arena.id.source):
+        refuse_to_mix(Path(folder))
     plan = plan.replace(task=same_task(plan.task, listing))
     return _finish(plan, listing, Path(folder), Workers.of(jobs, cluster))
 
@@ -145,10 +150,18 @@ def _dimensions(
 def _finish(plan: Search, listing: Listing, path: Path, workers: Workers) -> SearchResult:
     from evo.studies.search import optuna_study, report, trials  # Optuna is slow to import.
 
-    logger.info("Searching in %s. If stopped, go on with: evo resume %s", path, path)
+    def check_task() -> None:
+        if trials.leader_is_outdated(plan, listing, workers):
+            refuse_to_mix(path)
+
+    again = resume_command(path, plan.task.name)
+    logger.info("Searching in %s. If stopped, go on with: %s", path, again)
     with locked(path):
+        check_task()
         while len(plan.done) < plan.trials:
-            plan = plan.replace(done=(*plan.done, *trials.next_batch(plan, listing, workers)))
+            batch = trials.next_batch(plan, listing, workers)
+            check_task()
+            plan = plan.with_trials(batch)
             plan.save(path / PLAN)
             top = ", ".join(map(number, plan.done[plan.ranking()[0]].scores[-1:]))
             logger.info("%d of %d trials done, best %s", len(plan.done), plan.trials, top)
@@ -161,7 +174,11 @@ def _finish(plan: Search, listing: Listing, path: Path, workers: Workers) -> Sea
             {"preset": plan.preset, **plan.given, **best.settings, "seed": settings.seed}
         )
         command = training_command(settings, given, plan.task.options)
+        if (path / "winner").exists() and is_outdated(path / "winner", listing, workers):
+            refuse_to_mix(path)
         winner = run_in(path / "winner", settings.replace(command=command), listing, workers)
+        check_task()
+        command = pasteable(command)
         content = report.search_report(plan, winner.test, command)
         write_report(content, path)
     return SearchResult(path, dict(best.settings), plan.done, winner, command, content)

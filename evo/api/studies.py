@@ -1,21 +1,24 @@
 """Start and resume studies."""
 
 import logging
-import shlex
 from dataclasses import dataclass
 from itertools import groupby, product
 from pathlib import Path
 
 from evo import tasks
+from evo.api.runs import is_outdated, refuse_to_mix
 from evo.errors import InputError
 from evo.parcel import Parcel
+from evo.shell import evo_command, saved_command
 from evo.studies.comparison.samples import Pair
 from evo.studies.experiments.matches import as_installed, play_missing
 from evo.studies.experiments.plan import THESIS, Study, jobs_of, read_study
 from evo.studies.experiments.running import run_missing
 from evo.studies.reports.document import Report
 from evo.studies.reports.files import write_report
-from evo.training.folder import create_folder, free_path, locked
+from evo.tasks.locations import locations_for
+from evo.training.command import resume_command, runs_code
+from evo.training.folder import RunFolder, create_folder, free_path, locked
 from evo.training.loop import Training
 from evo.workers import Workers
 
@@ -45,8 +48,7 @@ def study(
     if file_or_name == THESIS:
         return _finish_thesis(path, Workers.of(jobs, cluster))
     plan = as_installed(read_study(file_or_name))
-    command = shlex.join(["evo", "study", str(file_or_name)])
-    return _finish(plan, path, command, Workers.of(jobs, cluster))
+    return _finish(plan, path, ("study", str(file_or_name)), Workers.of(jobs, cluster))
 
 
 def resume_study(
@@ -56,38 +58,51 @@ def resume_study(
     if (Path(folder) / THESIS_PLAN).exists():
         return _finish_thesis(Path(folder), Workers.of(jobs, cluster))
     plan = Study.load(Path(folder) / PLAN)
-    if any(tasks.runs_code(task.name) for task in plan.tasks):
-        raise InputError(
-            f"Saved files never run code, as this study would. Run: evo study FILE --out {folder}"
-        )
-    command = shlex.join(["evo", "resume", str(folder)])
-    return _finish(plan, Path(folder), command, Workers.of(jobs, cluster))
+    if any(runs_code(task.name) for task in plan.tasks):
+        again = evo_command("study", "FILE", "--out", folder)
+        raise InputError(f"Saved files never run code, as this study would. Run: {again}")
+    return _finish(plan, Path(folder), ("resume", str(folder)), Workers.of(jobs, cluster))
 
 
-def _finish(plan: Study, path: Path, command: str, workers: Workers) -> StudyResult:
+def _finish(plan: Study, path: Path, words: tuple[str, str], workers: Workers) -> StudyResult:
     # SciPy is slow to import.
     from evo.studies.experiments.online import learn_missing
     from evo.studies.experiments.report import study_report
 
-    listings = [tasks.load(task.name, task.options) for task in plan.tasks]
+    listings = [
+        tasks.load_saved(task.name, task.options, path)
+        if words[0] == "resume"
+        else tasks.load(task.name, task.options)
+        for task in plan.tasks
+    ]
     jobs = list(jobs_of(plan, listings))
     for job in jobs[:: len(plan.seeds)]:  # Bad settings are refused before hours of training.
         Training(job.settings, listings[job.task], workers)
     for listing, name in product(listings, plan.matches.opponents if plan.matches else ()):
         listing.against([listing.player(name)])
     if not (path / PLAN).exists() or Study.load(path / PLAN) != plan:
-        create_folder(path, {PLAN: plan})
-    logger.info(
-        "Training %d runs in %s. If stopped, go on with: evo resume %s", len(jobs), path, path
-    )
+        options = [task.options for task in plan.tasks]
+        create_folder(path, {PLAN: plan, **locations_for(path, options)})
+    has_code = any(runs_code(task.name) for task in plan.tasks)
+    again = evo_command(*words, "--out", path) if has_code else resume_command(path)
+    logger.info("Training %d runs in %s. If stopped, go on with: %s", len(jobs), path, again)
+
+    def check_tasks() -> None:
+        for job in jobs:
+            run = RunFolder(path / job.folder)
+            if run.result.exists() and is_outdated(run.path, listings[job.task], workers):
+                refuse_to_mix(path)
+
     with locked(path):
+        check_tasks()
         if plan.online:
             learn_missing(plan, listings[0], path, workers)
         for done in run_missing(jobs, listings, path, workers):
             logger.info("%d of %d runs done", done, len(jobs))
+        check_tasks()  # A data file or a module may have been edited meanwhile.
         if plan.matches:
             play_missing(plan.matches, jobs, listings, path, workers)
-        report, pairs = study_report(plan, jobs, path, command)
+        report, pairs = study_report(plan, jobs, path, saved_command(*words))
         return StudyResult(write_report(report, path), pairs, report)
 
 
@@ -96,7 +111,7 @@ def _finish_thesis(path: Path, workers: Workers) -> StudyResult:
 
     if not (path / THESIS_PLAN).exists():
         create_folder(path, {THESIS_PLAN: thesis.Thesis()})
-    logger.info("Training in %s. If stopped, go on with: evo resume %s", path, path)
+    logger.info("Training in %s. If stopped, go on with: %s", path, resume_command(path))
     with locked(path):
         record, planned = thesis.Thesis.load(path / THESIS_PLAN), thesis.planned_trials()
         for (task, size), trials in groupby(

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -110,15 +110,15 @@ class CompiledArena(Arena):
             return self._launch(parts, candidates, seeds, context, jobs, diary_rows, film)
         except _Stumble as stumble:
             candidate, column = divmod(stumble.trail[EPISODE], len(seeds))
-            episode = (parts, candidates[[candidate]], seeds[[column]], context, 1)
+            episode = (parts, candidates[[candidate]], seeds[[column]], context)
         raise explained(self.game, self.tables, self._fault(episode))
 
-    def _fault(self, episode: Any) -> Fault:
+    def _fault(self, episode: tuple[Mapping[str, Part], Floats, Ints, Context]) -> Fault:
         """Play a failing episode alone: to learn its step, and then for the state before it."""
         state, age = np.zeros(1, self.game.state_dtype), self.game.max_steps
         for _ in range(2):
             try:
-                self._launch(*episode, 0, state, age)
+                self._launch(*episode, 1, 0, state, age)
             except _Stumble as stumble:
                 error, trail = stumble.error, stumble.trail.tolist()
             else:

@@ -12,6 +12,7 @@ from evo.listing import Listing
 from evo.policies.policy import TaskId
 from evo.tasks import own
 from evo.tasks.locations import located
+from evo.training.command import runs_code
 
 TaskSpec: TypeAlias = str | own.OwnTask
 """A built-in name, `gym:ID`, `FILE.py:NAME`, `MODULE:NAME`, or the task itself."""
@@ -68,10 +69,6 @@ def load_saved(task: TaskSpec, options: Mapping[str, Any], saved: Path) -> Listi
     return listing
 
 
-def runs_code(name: str) -> bool:
-    return ":" in name.removeprefix("gym:")  # Gymnasium too imports what precedes a colon.
-
-
 def reload(
     stored: TaskId, task: TaskSpec | None, saved: Path, options: Mapping[str, Any] | None = None
 ) -> Listing:
@@ -87,5 +84,7 @@ def reload(
     is_own = runs_code(stored.name) and task not in BUILT_IN and not str(task).startswith("gym:")
     inherited = stored.options if is_own or task == stored.name else {}
     if options:  # These were typed here and now.
-        return load(task, {**(located(inherited, saved) if task in BUILT_IN else inherited), **options})
+        return load(
+            task, {**(located(inherited, saved) if task in BUILT_IN else inherited), **options}
+        )
     return load_saved(task, inherited, saved)

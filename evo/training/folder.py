@@ -104,9 +104,9 @@ class RunFolder:
         self.replay = self.path / "replay.html"
         self.report = self.path / "report.html"
 
-    def create(self, training: Training) -> None:
+    def create(self, training: Training, **others: Record) -> None:
         files = {self.config.name: training.settings, self.policy.name: training.champion.policy}
-        create_folder(self.path, files)
+        create_folder(self.path, files | others)
 
     def settings(self) -> Settings:
         if not self.config.is_file():
@@ -138,7 +138,6 @@ class RunFolder:
                     f"{self.checkpoint} is damaged ({error}). "
                     "Delete it to train again from the start."
                 ) from None
-        training.catch_up_with_edits()
         History(self.history).cut_to(length)
 
     def epochs(self) -> Iterator[dict[str, float]]:

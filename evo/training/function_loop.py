@@ -71,6 +71,7 @@ class FunctionTraining(Training):
     def extend(self, more: Budget) -> None:
         super().extend(more)
         self.tally.concluded, self.tally.extended_at = False, self.tally.steps
+        self.tally.steps += self._uncounted_steps
 
     def advance(self) -> Epoch:
         if self._began is None:

@@ -105,7 +105,7 @@ class Training:
         for stage, task in zip(settings.stages, self.tasks, strict=True):
             _check_memory(stage, task.space.size)
         self._final_context = self._fixed_context(listing)
-        self.tally = Tally()
+        self.tally, self._uncounted_steps = Tally(), 0
         self._begin_stage(settings.init)
 
     @property
@@ -200,25 +200,32 @@ class Training:
         self.snapshots = [Policy.checked(snapshot) for snapshot in state["snapshots"]]
         score, error, stored = state["champion"]
         episodes = state.get("champion_episodes", self.stage.validation_episodes)
-        self.champion = Champion(score, error, Policy.checked(stored), episodes * (score > -math.inf))
+        self.champion = Champion(
+            score, error, Policy.checked(stored), episodes * (score > -math.inf)
+        )
         self._untested = state["untested"]
 
     def task_has_changed(self) -> bool:
-        """Since the champion was crowned. A fingerprint cannot see every edit, so it plays again."""
-        champion, arena = self.champion, self._listing.arena
+        """Since the champion was crowned. It plays again, as no fingerprint sees every edit."""
+        champion = self.champion
         if not self._listing.is_editable:
             return False
-        if differ(champion.policy.task.source, arena.id.source):
+        if differ(champion.policy.task.source, self._listing.arena.id.source):
             return True
         if not champion.episodes:
             return False
-        seeds = self._seeds(Purpose.VALIDATION, champion.episodes)
-        again = arena.score(champion.policy, seeds, self.context, self.workers).values
+        again = self._champion_again()
         if math.isclose(self._objective(again)[0], champion.fitness, rel_tol=SAME_VALUE):
             return False
         # A task with a generator of its own never scores alike, which proves nothing.
-        once_more = arena.score(champion.policy, seeds, self.context, self.workers).values
-        return np.array_equal(again, once_more, equal_nan=True)
+        return np.array_equal(again, self._champion_again(), equal_nan=True)
+
+    def _champion_again(self) -> Floats:
+        """Outside the budget, so that a stopped run ends as it would have."""
+        seeds = self._seeds(Purpose.VALIDATION, self.champion.episodes)
+        scores = self._listing.arena.score(self.champion.policy, seeds, self.context, self.workers)
+        self._uncounted_steps += scores.steps
+        return scores.values
 
     def begin_anew(self) -> None:
         """From the champion, which has to earn its score again, since the task has changed."""

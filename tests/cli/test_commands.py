@@ -103,7 +103,7 @@ def test_an_existing_folder_is_never_overwritten(command):
     ("player", "old", "new", "cause"),
     [
         ("paper-net", "\n}", "", "damaged"),
-        ("paper-net", '"format": 1', '"format": 99', "upgrade evo"),
+        ("paper-net", '"format": 2', '"format": 99', "upgrade evo"),
         ("paper-net", "-503.19814273", "NaN", "finite"),
         ("paper-net", "-503.19814273,", "", "need 8 parameters"),
         ("paper-net", '"speed"', '"pace"', "no 'pace'"),

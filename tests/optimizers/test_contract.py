@@ -68,7 +68,7 @@ def test_global_random_state_neither_matters_nor_changes(method, space):
     for seed in (1, 2):
         evo.randomness.seed_globals(seed)
         results.append(climb(create(method, space), range(5)))
-        draws = evo.randomness.global_draws()
+        draws = random.random(), np.random.random()  # noqa: NPY002
         assert draws[0] == random.Random(seed).random()
         assert draws[1] == np.random.RandomState(seed).random()
     assert np.array_equal(*results)
@@ -93,7 +93,7 @@ def test_real_methods_refuse_discrete_spaces(method):
 @every_method
 def test_nan_and_infinity_rank_last_and_are_counted(method):
     def fitness(x):
-        return np.nan if x[0] > 0.8 else np.inf if x[1] > 0.8 else height(x)
+        return np.nan if x[0] > 0.8 else -np.inf if x[1] > 0.8 else height(x)
 
     found = evo.maximize(fitness, method=method, bounds=(-1, 1), size=2, steps=2000)
     assert found.failed > 0

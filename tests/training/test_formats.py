@@ -9,6 +9,7 @@ import pytest
 
 import evo
 from evo.studies.reports.document import Report
+from evo.training import runner
 from evo.training.result import Result
 
 pytestmark = pytest.mark.usefixtures("no_charts")
@@ -58,7 +59,8 @@ def test_a_finished_run_is_reported_and_extended(name):
 
 
 @pytest.mark.parametrize("name", STOPPED)
-def test_a_stopped_run_ends_as_it_would_have(name):
+def test_a_stopped_run_ends_as_it_would_have(name, monkeypatch):
+    monkeypatch.setattr(runner, "ELO_GAMES", 2)
     saved = PLAYERS[name]
     resumed = evo.resume(name, task=saved["task"], jobs=1)
     assert resumed.result.scores == pytest.approx(saved["resumed"], rel=1e-5)

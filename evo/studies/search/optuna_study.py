@@ -98,7 +98,10 @@ def importances(search: Search) -> dict[str, float]:
     if len(scores) < 2:
         return {}
     evaluator = optuna.importance.FanovaImportanceEvaluator(seed=0)
-    return optuna.importance.get_param_importances(_study(search), evaluator=evaluator)
+    try:
+        return optuna.importance.get_param_importances(_study(search), evaluator=evaluator)
+    except (RuntimeError, ValueError):  # Its forest sees no variance, or an infinite one.
+        return {}
 
 
 def export(search: Search, path: Path) -> None:

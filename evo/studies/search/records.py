@@ -1,10 +1,11 @@
 """What a search stores: its plan, and the trials that are done."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, Self
 
 from pydantic import Field, JsonValue
 
-from evo.policies.policy import TaskId
+from evo.policies.policy import Policy, TaskId
 from evo.records import Record
 from evo.studies.search.space import SearchSpace
 
@@ -21,6 +22,13 @@ class Trial(Record):
     fault: str = ""
 
 
+class Leader(Record):
+    """The best trial's champion. If it no longer gets its score, the task has changed."""
+
+    policy: Policy
+    episodes: int
+
+
 class Search(Record):
     task: TaskId
     method: str
@@ -35,6 +43,12 @@ class Search(Record):
     """Trials that are drawn together. It is fixed, so that the result is independent of --jobs."""
     command: str = ""
     done: tuple[Trial, ...] = ()
+    leader: Leader | None = None
+
+    def with_trials(self, batch: Sequence[tuple[Trial, Leader | None]]) -> Self:
+        search = self.replace(done=(*self.done, *(trial for trial, _ in batch)))
+        best = search.ranking()[0] - len(self.done)
+        return search.replace(leader=batch[best][1]) if best >= 0 else search
 
     def ranking(self) -> list[int]:
         """The trials' numbers, best first. Of two with one score, the quicker is better."""

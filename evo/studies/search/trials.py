@@ -2,6 +2,7 @@
 
 import math
 import random
+import sys
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
@@ -12,10 +13,10 @@ from evo.listing import Listing
 from evo.optimizers.base import PlainData
 from evo.parcel import Parcel
 from evo.studies.search.optuna_study import Batch
-from evo.studies.search.records import Search, Trial
+from evo.studies.search.records import Leader, Search, Trial
 from evo.studies.search.space import applicable, grid_point, grid_size
 from evo.training.configuring import configure
-from evo.training.loop import Training
+from evo.training.loop import Champion, Training
 from evo.training.runner import epochs_of
 from evo.training.settings import Settings
 from evo.workers import Workers
@@ -30,7 +31,9 @@ def trial_settings(search: Search, listing: Listing, point: dict[str, Any], seed
     )
 
 
-def next_batch(search: Search, listing: Listing, workers: Workers) -> list[Trial]:
+def next_batch(
+    search: Search, listing: Listing, workers: Workers
+) -> list[tuple[Trial, Leader | None]]:
     left = search.trials - len(search.done)
     if search.sampler == "optuna":
         batch = Batch(search, min(search.batch, left))
@@ -59,24 +62,42 @@ def _train(
     workers: Workers,
     points: list[dict[str, Any]],
     pruner: Batch | None,
-) -> list[Trial]:
+) -> list[tuple[Trial, Leader | None]]:
     trials, parcel = [Trial(settings=point) for point in points], Parcel.of(listing)
     running: dict[int, PlainData | None] = dict.fromkeys(range(len(points)))
+    leaders: list[Leader | None] = [None] * len(points)
     for rung, share in enumerate(RUNGS if pruner else RUNGS[-1:]):
-        calls = [(parcel, search.replace(done=()), points[i], running[i], share) for i in running]
+        calls = [
+            (parcel, search.replace(done=(), leader=None), points[i], running[i], share)
+            for i in running
+        ]
         for index, outcome in zip(list(running), workers.map(_advance, calls), strict=True):
             trial = trials[index]
             if isinstance(outcome, str):
                 trial = trial.replace(state="failed", fault=outcome)
             else:
-                running[index], score, steps = outcome
+                running[index], champion, steps = outcome
+                score = min(champion.fitness, sys.float_info.max)  # JSON has no infinity.
+                leaders[index] = Leader(policy=champion.policy, episodes=champion.episodes)
                 trial = trial.replace(scores=(*trial.scores, score), steps=steps)
                 if pruner and share < 1 and pruner.prunes(index, rung, score):
                     trial = trial.replace(state="pruned")
             trials[index] = trial
             if trial.state != "complete":
                 del running[index]
-    return trials
+    return list(zip(trials, leaders, strict=True))
+
+
+def leader_is_outdated(search: Search, listing: Listing, workers: Workers) -> bool:
+    if not (search.leader and listing.is_editable):
+        return False
+    best = search.done[search.ranking()[0]]
+    training = Training(
+        trial_settings(search, listing, best.settings, search.seed), listing, workers
+    )
+    score = math.inf if best.scores[-1] == sys.float_info.max else best.scores[-1]
+    training.champion = Champion(score, 0.0, search.leader.policy, search.leader.episodes)
+    return training.task_has_changed()
 
 
 def _advance(
@@ -85,8 +106,8 @@ def _advance(
     point: dict[str, Any],
     state: PlainData | None,
     share: float,
-) -> tuple[PlainData, float, int] | str:
-    """Train a trial up to a share of its budget: its state, score and steps, or else its fault.
+) -> tuple[PlainData, Champion, int] | str:
+    """Train a trial up to a share of its budget: its state, champion and steps, or else its fault.
 
     All trials have one seed, so they are validated on the same games.
     """
@@ -103,4 +124,4 @@ def _advance(
             pass
     if training.champion.fitness == -math.inf:
         return "It scored NaN or infinity."
-    return training.state(), training.champion.fitness, training.tally.steps
+    return training.state(), training.champion, training.tally.steps

@@ -46,10 +46,11 @@ def listing(name: str, options: Mapping[str, Any]) -> Listing:
     # sample's own spec will not do: it lists the entry point's wrappers, which cannot be rebuilt.
     assert sample.unwrapped.spec
     entry = gymnasium.spec(sample.unwrapped.spec.id)
-    made_by = entry.entry_point
-    made_by = load_env_creator(made_by) if isinstance(made_by, str) else made_by
-    source = fingerprint(made_by, entry.kwargs, entry.max_episode_steps) if ":" in environment_id else None
-    identity = identity.replace(source=source)
+    if ":" in environment_id:  # The user's own, which may be edited.
+        point = entry.entry_point
+        creator = load_env_creator(point) if isinstance(point, str) else point
+        source = fingerprint(creator, entry.kwargs, entry.max_episode_steps)
+        identity = identity.replace(source=source)
     maker = None if entry.additional_wrappers else entry.entry_point
     arena = environment_arena(partial(make, entry), sample, identity, None, maker)
     if entry.reward_threshold is None:

@@ -18,7 +18,7 @@ from evo.policy_tasks import NetworkTask
 from evo.task import Context, Scores
 from evo.tasks.battler import game
 from evo.tasks.battler.choices import readouts
-from evo.tasks.battler.choices.examples import STATES, Choice, gather, options_of
+from evo.tasks.battler.choices.examples import STATES, Choice, Examples, gather, options_of
 from evo.tasks.battler.choices.readouts import Readout
 from evo.tasks.battler.game.observations import DECISIONS, OBSERVATIONS
 from evo.tasks.battler.unit_table import TableOptions
@@ -35,6 +35,10 @@ DEFAULTS = {
     "episodes": 256,
     "step": 0.1,
 }
+
+
+_GATHERED: dict[object, dict[Purpose, Examples]] = {}
+"""Examples take many seconds to gather."""
 
 
 class Options(TableOptions):
@@ -56,8 +60,9 @@ class ChoiceArena(Arena):
         self.decisions = {
             choice: Decision(observations, actions[: self.units if is_by_unit else 2], is_by_unit)
         }
-        self.sets = {purpose: gather(whole, choice, self.units, purpose) for purpose in STATES}
-        self.sets[Purpose.EVALUATION] = self.sets[Purpose.TEST]
+        if (key := (identity.source, choice, self.units)) not in _GATHERED:
+            _GATHERED[key] = {own: gather(whole, choice, self.units, own) for own in STATES}
+        self.sets = _GATHERED[key] | {Purpose.EVALUATION: _GATHERED[key][Purpose.TEST]}
         self.mean_target = self.targets(Purpose.TRAINING).mean()
 
     @property
