@@ -32,8 +32,12 @@ def visit(browser_page):
         "pageerror": lambda error: faults.append(error),
         "request": lambda request: requests.append(request.url),
     }
-    for event, listener in listeners.items():
-        browser_page.driven.on(event, listener)
+
+    async def for_each_listener(action):  # Playwright may be touched in its own thread only.
+        for event, listener in listeners.items():
+            action(event, listener)
+
+    browser_page._thread.call(for_each_listener, browser_page.driven.on)
 
     def opened(path):
         assert Path(path).stat().st_size < 5_000_000
@@ -42,8 +46,7 @@ def visit(browser_page):
         return browser_page
 
     yield opened
-    for event, listener in listeners.items():
-        browser_page.driven.remove_listener(event, listener)
+    browser_page._thread.call(for_each_listener, browser_page.driven.remove_listener)
     assert not faults
     assert all(url.startswith(("file:", "blob:")) for url in requests)
 
