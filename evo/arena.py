@@ -74,8 +74,15 @@ class Arena(ABC):
         return self.play(policy.parts, policy.vector[None], seeds, context, workers)
 
     def figures(self, metrics: Mapping[str, Floats]) -> dict[str, float]:
-        """What to report of one player's metrics."""
-        return {name: float(values.mean()) for name, values in metrics.items()}
+        """The means of one player's metrics, and the share of episodes that leave one undefined."""
+        figures = {}
+        for name, values in metrics.items():
+            is_defined = np.isfinite(values)
+            if is_defined.any():
+                figures[name] = float(values[is_defined].mean())
+            if not is_defined.all():
+                figures[f"{name}_undefined"] = float(1 - is_defined.mean())
+        return figures
 
     def policy(self, parts: Mapping[str, Part], parameters: Iterable[float]) -> Policy:
         return Policy(

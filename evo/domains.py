@@ -1,6 +1,7 @@
 """The x that a function takes, and the space in which optimizers look for it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -29,6 +30,8 @@ class Box:
         # A space needs an entry, even if it changes nothing.
         self._free = np.flatnonzero(low < high) if (low < high).any() else np.array([0])
         self.space = Reals(len(self._free), self._sample)
+        if not self._closed.all():
+            self.space = replace(self.space, widest_step=LARGEST_PARAMETER / 1e4)
 
     def contains(self, x: Floats) -> bool:
         return bool(((self.low <= x) & (x <= self.high)).all())

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -127,11 +128,10 @@ def _is_info(info: object) -> bool:
 
 
 def _mask_method(environment: Any) -> Callable[[], Any] | None:
-    """`action_masks()`, on the environment or within its wrappers."""
+    """`action_masks`, as a method or an attribute, on the environment or within its wrappers."""
     while environment is not None:
-        method: Callable[[], Any] | None = getattr(environment, "action_masks", None)
-        if callable(method):
-            return method
+        if (masks := getattr(environment, "action_masks", None)) is not None:
+            return masks if callable(masks) else partial(getattr, environment, "action_masks")
         environment = getattr(environment, "env", None)
     return None
 

@@ -93,9 +93,9 @@ class Game:
     observe: Callable[[State, Tables, Singles], None]
     """Writes what the seat to move can see, in the order of `observations`."""
     step: Callable[[State, Tables, int], bool]
-    """Applies an action, adds its rewards to `state.score`, and says whether the game is over."""
+    """Applies an index of `actions`, adds to `state.score`, and says whether the game is over."""
     metrics: tuple[str, ...] = ()
-    """Results beside `score`. Each is a field of floats, or an array of one a seat."""
+    """Results beside `score`. The engine adds a field for each: a float, or one a seat."""
     tables: Tables = ()
     """Read-only data: a tuple of arrays and numbers. New values need no new compilation."""
     seats: int = 1

@@ -59,7 +59,10 @@ class PlainGame(Protocol):
 class PlainEnvironment:
     def __init__(self, make: Callable[[], PlainGame]) -> None:
         self.game = make()
-        self.action_masks = getattr(self.game, "action_masks", None)
+
+    @property
+    def action_masks(self) -> Any:
+        return getattr(self.game, "action_masks", None)
 
     def reset(self, *, seed: int) -> tuple[Any, None]:
         return self.game.reset(seed), None

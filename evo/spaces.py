@@ -15,6 +15,8 @@ class Reals:
 
     size: int
     sample: Callable[[np.random.Generator], Floats]
+    widest_step: float = 1e4
+    """A search whose steps grow beyond this has lost its way."""
 
 
 class Discrete:

@@ -11,7 +11,7 @@ import numba
 import numpy as np
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
-from evo.engine.guards import NO_VERDICT, unguarded
+from evo.engine.guards import NO_RESULT, NO_VERDICT, unguarded
 from evo.engine.validation import ROLES
 from evo.errors import InputError, unknown
 from evo.fingerprint import CodeWalk, variables_of
@@ -21,8 +21,9 @@ _ENGINE = Path(__file__).resolve().parent
 _LIBRARIES = [Path(file).resolve().parent for file in (numba.__file__, np.__file__)]
 _NOT_USERS = tuple(map(str, (*_LIBRARIES, _ENGINE, _ENGINE.with_name("game.py"))))
 _NO_ALLOCATION = (
-    "A game's rules cannot allocate: no new arrays, lists, dicts or text, and no arithmetic on "
-    "whole arrays. Loop over the entries, and keep scratch space in an array field."
+    "A game's rules cannot allocate: no new arrays, lists or dicts, no f-strings or prange, and no "
+    "arithmetic on whole arrays or copies between slices. Use a plain loop over the entries, and "
+    "keep scratch space in an array field."
 )
 _REMEDIES = {
     "NRT required|NRT is not enabled|Only accept returning of array": _NO_ALLOCATION,
@@ -30,6 +31,9 @@ _REMEDIES = {
         "Tables and global arrays are read-only, since all episodes share them. Use a field."
     ),
     r"[gs]etitem\([^\n]*\), (?:\w*Tuple.)?float": "An index must be a whole number. Use int(...).",
+    r"\(<built-in function (?:eq|ne|lt|le|gt|ge)>\) found for signature": (
+        "These cannot be compared. Check the order of the parameters, and use IntEnum for Enum."
+    ),
     "IndexError: tuple index out of range": "The tuple has no such entry.",
 }
 
@@ -87,6 +91,8 @@ def _about_a_line(game: Game, error: Exception) -> str:
     report = _report(error)
     if NO_VERDICT in report:
         return f"{quoted_rule(game, 'step')} {NO_VERDICT}. Add rewards to state.score."
+    if NO_RESULT in report:
+        return f"{quoted_rule(game, 'forbid')} {NO_RESULT}."
     # Numba tells of the innermost call first.
     for found in re.finditer(r'(?:File "|" at )(.+?)(?:", line | \()(\d+)', report):
         if is_users(found[1]):

@@ -9,7 +9,8 @@ import numpy as np
 
 from evo.engine.compile_errors import is_users, quoted_line, quoted_rule
 from evo.engine.emulation import as_python
-from evo.engine.guards import MAX_ROUNDS, EndlessLoopError, RuleError, needed_observations
+from evo.engine.guards import RuleError, needed_observations
+from evo.engine.passes import MAX_ROUNDS, EndlessLoopError
 from evo.engine.snapshot import python_copy
 from evo.errors import InputError
 from evo.game import Game, State, Tables

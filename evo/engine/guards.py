@@ -1,33 +1,20 @@
-"""The checks that are compiled into every game that a user brings."""
+"""Wrappers that check what the rules of a user's game give to the engine."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import numba
 import numpy as np
 from numba import types
-from numba.core import ir
-from numba.core.analysis import compute_cfg_from_blocks
-from numba.core.compiler import CompilerBase, DefaultPassBuilder
-from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.errors import TypingError
-from numba.core.untyped_passes import IRProcessing
 from numba.extending import overload
 
 from evo.arrays import Flags, Singles
 from evo.fingerprint import variables_of
 from evo.game import Game, State, Tables, compiled
 
-MAX_ROUNDS = 10_000_000
-"""Of the `while` loops in one call of a function."""
-
 
 class RuleError(Exception):
     """A rule returned, but what it gave is of no use. The arguments are the rule and the fault."""
-
-
-class EndlessLoopError(Exception):
-    """The arguments are the loop's file and line."""
 
 
 def guarded_rules(game: Game, rules: Mapping[str, Any]) -> dict[str, Any]:
@@ -64,7 +51,7 @@ def guarded_rules(game: Game, rules: Mapping[str, Any]) -> dict[str, Any]:
 
     @compiled
     def guarded_forbid(state: State, tables: Tables, legal: Flags) -> None:
-        forbid(state, tables, legal)
+        is_nothing(forbid(state, tables, legal))
         decision, has_any = 0 if decisions == 1 else guarded_turn(state, tables)[1], False
         for action in range(actions):
             has_any |= legal[action] & offered[decision, action]
@@ -121,51 +108,15 @@ def _is_over(verdict):  # type: ignore[no-untyped-def]
     return lambda verdict: verdict != 0
 
 
-def _round_counter(loop: ir.Loc) -> Any:
-    file, line = loop.filename, loop.line
-
-    def count_round(rounds: int) -> int:
-        if rounds > MAX_ROUNDS:
-            raise EndlessLoopError(file, line)
-        return rounds + 1
-
-    return numba.njit(count_round, forceinline=True)
+NO_RESULT = "must clear the flags of the illegal actions in legal, and return nothing"
 
 
-@register_pass(mutates_CFG=False, analysis_only=False)
-class _CountRounds(FunctionPass):  # type: ignore[misc]
-    """Nothing can interrupt compiled code, so a `while` loop has to give up by itself."""
-
-    _name = "evo_count_rounds"
-
-    def __init__(self) -> None:
-        FunctionPass.__init__(self)
-
-    def run_pass(self, state: Any) -> bool:
-        blocks = state.func_ir.blocks
-        heads = [blocks[label] for label in compute_cfg_from_blocks(blocks).loops()]
-        heads = [head for head in heads if not any(head.find_exprs("iternext"))]
-        if not heads:
-            return False
-        entry = blocks[min(blocks)]
-        rounds = entry.scope.redefine("evo.rounds", entry.loc, rename=False)
-        entry.prepend(ir.Assign(ir.Const(0, entry.loc), rounds, entry.loc))
-        for head in heads:
-            counter, at = head.scope.make_temp(head.loc), head.loc
-            head.prepend(ir.Assign(ir.Expr.call(counter, [rounds], (), at), rounds, at))
-            head.prepend(ir.Assign(ir.Global("count_round", _round_counter(at), at), counter, at))
-        return True
+def is_nothing(result: object) -> None:
+    """Checked when it is compiled."""
 
 
-class _GuardingCompiler(CompilerBase):  # type: ignore[misc]
-    def define_pipelines(self) -> list[Any]:
-        pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        pipeline.passes.insert(
-            [kind for kind, _ in pipeline.passes].index(IRProcessing), (_CountRounds, "")
-        )
-        pipeline.finalize()
-        return [pipeline]
-
-
-GUARDING = {"boundscheck": True, "pipeline_class": _GuardingCompiler}
-"""Numba's options for a user's functions."""
+@overload(is_nothing, jit_options={"forceinline": True})
+def _is_nothing(result):  # type: ignore[no-untyped-def]
+    if not isinstance(result, types.NoneType | types.Array):  # It may hand back `legal` itself.
+        raise TypingError(NO_RESULT)
+    return lambda result: None

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from evo.arrays import Flags, Ints, Singles
 from evo.engine.cache import Kernel, kernel
+from evo.engine.guards import RuleError
 from evo.engine.parts import SCRIPT, Part, Wiring, best_action, decide_in_lanes, rate_actions
 from evo.engine.simd import (
     LANES,
@@ -160,6 +161,7 @@ def lane_kernel(game: Game) -> Kernel:
                     fault = observe(state, tables, seen)
                     if checked:
                         over[lane] = fault
+                        to_lane(state, states, lane)  # It may have drawn noise, or taken notes.
                     copy_words(observations, all_seen, (lane, LANES), seen, (0, 1))
                 decide_in_lanes(part, wiring, weights, teams, all_seen, units, chosen)
                 for lane in range(LANES):
@@ -176,7 +178,7 @@ def lane_kernel(game: Game) -> Kernel:
 @lru_cache(maxsize=32)
 def chooser(game: Game) -> Callable[..., int]:
     """The compiled function that gives a part's action for the seat to move."""
-    observe, forbid, script = game.observe, game.forbid, game.script
+    observe, forbid, script, checked = game.observe, game.forbid, game.script, game.checked
 
     @compiled
     def choose(
@@ -195,7 +197,13 @@ def chooser(game: Game) -> Callable[..., int]:
         if is_watched or part.kind != SCRIPT:
             observe(state, tables, seen)
         if part.kind == SCRIPT:
-            return script(state, tables, part.script)
+            action = script(state, tables, part.script)
+            if checked:
+                legal[:] = True
+                forbid(state, tables, legal)
+                if not legal[action]:
+                    raise RuleError("script", "gave an action that forbid rules out")
+            return action
         legal[:] = True
         forbid(state, tables, legal)
         rate_actions(part, wiring, parameters, seen, units, legal)

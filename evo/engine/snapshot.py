@@ -21,7 +21,8 @@ from numba.extending import is_jitted
 from numba.np.ufunc.dufunc import DUFunc
 
 from evo.engine.compile_errors import quoted_line
-from evo.engine.guards import GUARDING, guarded_rules
+from evo.engine.guards import guarded_rules
+from evo.engine.passes import GUARDING
 from evo.engine.validation import validate
 from evo.errors import InputError
 from evo.fingerprint import CodeWalk, names_in, variables_of

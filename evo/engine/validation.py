@@ -1,6 +1,7 @@
 """Refuse a user's game whose declarations the engine would misread."""
 
 import inspect
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from types import FunctionType
@@ -11,6 +12,7 @@ from numpy.typing import DTypeLike
 
 from evo.errors import InputError, look_up
 from evo.game import ENGINE_FIELDS, Game, Scale
+from evo.policies.parts import LARGEST_PARAMETER
 
 ROLES = {
     "reset": "a function of (state, tables)",
@@ -56,6 +58,9 @@ def _check_names(game: Game) -> None:
     scales = game.observations.values() if isinstance(game.observations, Mapping) else [None]
     if not all(isinstance(scale, Scale) for scale in scales):
         raise InputError('Give observations with their scales, as in {"x": evo.Scale(0, 1)}.')
+    for name, (center, spread) in game.observations.items():
+        if not (abs(center) <= LARGEST_PARAMETER and 1 / LARGEST_PARAMETER <= spread < math.inf):
+            raise InputError(f"The scale of {name!r} needs a finite center and a spread above 0.")
     for part in ("observations", "actions", "metrics", "scripts"):
         names = getattr(game, part)
         if isinstance(names, str) or not len(set(names)) == len(names) <= MAX_NAMES:
@@ -74,6 +79,8 @@ def _check_fields(game: Game) -> None:
     for name, declared in game.fields.items():
         kind = _field_type(name, declared)
         is_like_a_result = kind.base.kind == "f" and kind.shape == game.result_shape
+        if name in game.metrics and not is_like_a_result:
+            raise InputError(f"The metric {name!r} gets a field of floats. Take it out of fields.")
         if name in ENGINE_FIELDS or (name in game.results and not is_like_a_result):
             raise InputError(
                 f"The engine has a field {name!r} of its own. "

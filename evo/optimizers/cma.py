@@ -14,7 +14,7 @@ from pydantic import Field
 
 from evo.arrays import Floats
 from evo.optimizers.base import MAX_POPULATION, Optimizer, PlainData, Tuning
-from evo.spaces import Space
+from evo.spaces import Reals, Space
 
 MOST_DIMENSIONS_FOR_FULL = 200
 MOST_UPDATE_VALUES = 30_000_000  # The library's update holds population x size x size.
@@ -93,4 +93,6 @@ class Cma(Optimizer[CmaTuning]):
         self.strategy: CMA | SepCMA = kind(
             mean.copy(), self.tuning.step, seed=0, population_size=population
         )
+        assert isinstance(self.space, Reals)
+        self.strategy._tolxup = self.space.widest_step
         self.energies = np.empty(0)

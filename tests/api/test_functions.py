@@ -133,3 +133,9 @@ def test_what_workers_would_get_wrong_stays_at_home(monkeypatch, caplog):
 def test_no_champion_is_an_error():
     with pytest.raises(evo.InputError, match="finite score"):
         evo.maximize(lambda x, seed: x[0] if seed % 10 else np.nan, size=1, epochs=3)
+
+
+@pytest.mark.parametrize("optimum", [5e4, -1e9])
+def test_an_open_entry_travels_as_far_as_needed(optimum):
+    best = evo.minimize(lambda x: (x[0] - optimum) ** 2, size=1, steps=2000, jobs=1)
+    assert best.x == pytest.approx([optimum], rel=1e-6)

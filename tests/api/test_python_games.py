@@ -262,3 +262,17 @@ def test_a_threshold_holds_for_the_registered_options_only(options, target):
     listing = evo.tasks.load("gym:CartPole-v1", options)
     assert listing.defaults.get("target") == target
     assert bool(listing.remark) == (target is None)
+
+
+def test_a_mask_may_be_an_attribute():
+    class Game:
+        observations, actions = ("x",), ("legal", "tempting")
+
+        def reset(self, seed):
+            self.action_masks = [True, False]
+            return (0,)
+
+        def step(self, action):
+            return (0,), action, True
+
+    assert evo.evolve(Game, epochs=2, jobs=1).test.mean == 0

@@ -85,6 +85,18 @@ def test_scores_are_exact(case, score):
     assert perfect_score() == pytest.approx(score, abs=1e-3)
 
 
+def test_observe_may_draw_and_take_notes_and_arrays_are_copied_by_value():
+    write(
+        fields="noise=f32, looks=np.int32, column=(np.int32, 2)",
+        observe="state.looks += 1\nstate.noise = evo.uniform(state)\nout[0], out[1] = state.x, 0",
+        reset="state.column = tables[0][:, 1]",
+        step="state.score += (state.noise == evo.uniform(state)) + (state.looks > state.t)\n"
+        "state.score += state.column[1]",
+        parts="tables=(np.array([[1, 2], [3, 4]]),)",
+    )
+    assert perfect_score() == 200 * (1 + 1 + 4)
+
+
 def test_a_state_of_megabytes_plays():
     write(fields="grid=(f32, (1400, 1400))", step="state.grid[state.t, -1] = 1")
     assert perfect_score() == 200
@@ -108,6 +120,9 @@ if tables[1] != 2:
     "step": """\
 state.history[state.t * (tables[1] == 0)] = 1
 state.score += look(tables[0], state.t * (tables[1] == 4))
+state.history.flat[state.t * 2 * (tables[1] == -1)] = 1
+if tables[1] == -2:
+    state.history = tables[0]
 while tables[1] == 5 and state.t == 30 and state.x < 1:
     state.x = evo.uniform(state)""",
 }
@@ -117,6 +132,8 @@ while tables[1] == 5 and state.t == 30 and state.x < 1:
     ("case", "words", "when"),
     [
         (0, "line 20: `state.history[state.t * (tables[1] == 0)] = 1`. IndexError", "step 171"),
+        (-1, "`state.history.flat[", "step 86"),
+        (-2, "`state.history = tables[0]`. ValueError", "step 1"),
         (1, "else 0`. The observation 'y' is infinite", "step 61"),
         (2, "observe left 'y' unwritten", "step 1"),
         (3, "`state.x += tables[0][", "reset"),
@@ -151,6 +168,11 @@ def test_a_fault_names_its_line_step_and_seed(case, words, when):
         ({"step": "state.x = random.random()"}, "random()`", "evo.uniform"),
         ({"step": "state.x = state.x.upper()"}, "upper()`", "Unknown attribute 'upper'"),
         ({"over": "state.x"}, ": step", "must return True or False"),
+        (
+            {"top": "def forbid(s, t, legal): return 1, 0", "parts": "forbid=forbid"},
+            ": forbid",
+            "clear",
+        ),
         ({"over": ""}, ": step", "must return True or False"),
         ({"top": "def turn(state):\n    return 0, 0", "parts": "turn=turn"}, ": turn", "(state, t"),
         ({"top": "def turn(s, t):\n    return 0", "parts": "turn=turn"}, ": turn", "the seat"),
@@ -173,6 +195,8 @@ def test_a_compile_error_gives_the_line_and_the_remedy(edits, line, remedy):
         ({"parts": "metrics=('mean',)"}, "'mean' of its own"),
         ({"parts": "actions=('go', 'go')"}, "distinct names"),
         ({"parts": "observations=('x', 'y')"}, "with their scales"),
+        ({"parts": "observations=dict(x=evo.Scale(0, 0))"}, "The scale of 'x'"),
+        ({"parts": "metrics=('t',)"}, "The metric 't'"),
         ({"parts": "seats=2"}, "needs turn"),
         ({"parts": "tables=([1, 2],)"}, "cannot hold a list"),
     ],

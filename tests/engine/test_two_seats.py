@@ -62,3 +62,8 @@ def test_self_play_needs_no_other_opponent():
         training.advance()
     assert len(training.snapshots) == 8
     assert score(training.champion.policy, nim.PLAYERS["random"]).values.mean() > 0.7
+
+
+def test_a_metric_is_averaged_where_it_is_defined():
+    figures = nim.ARENA.figures({"aim": np.array([[1, np.nan, 3, np.inf]]), "age": np.ones((1, 4))})
+    assert figures == {"aim": 2, "aim_undefined": 0.5, "age": 1}

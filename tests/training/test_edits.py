@@ -103,3 +103,12 @@ def test_a_lineup_run_finds_its_table_from_anywhere(command, monkeypatch):
     assert evo.load("moved/runs/a").task.options["units"] == "units.csv"
     Path("moved/data/units.csv").write_text("name,attack,health\n" + rows.replace(",8\n", ",9\n"))
     assert "have changed" in command.refusal("resume moved/runs/a --epochs 1")
+
+
+def test_a_helper_module_that_is_edited_within_a_process_is_imported_again():
+    Path("own.py").write_text("import edited_helper\ndef f(x): return edited_helper.VALUE")
+    values = []
+    for value in (1, 20):
+        Path("edited_helper.py").write_text(f"VALUE = {value}")
+        values.append(evo.evolve("own.py:f", options={"size": 1}, steps=9, jobs=1).test.mean)
+    assert values == [1, 20]

@@ -146,7 +146,16 @@ def read_study(file_or_name: str | Path) -> Study:
         if str(path) not in BUILT_IN:
             raise unknown("study", str(path), [*BUILT_IN, THESIS])
         path = BUILT_IN[str(path)]
-    return Study.checked({"title": path.stem} | read_toml(path), "study key")
+    study = Study.checked({"title": path.stem} | read_toml(path), "study key")
+    return study.replace(tasks=[_found_beside(task, path.parent) for task in study.tasks])
+
+
+def _found_beside(task: StudyTask, folder: Path) -> StudyTask:
+    """A task's file is looked for in the working folder, and then beside the study's."""
+    file, _, name = task.name.rpartition(":")
+    if not file.endswith(".py") or Path(file).exists() or not (folder / file).exists():
+        return task
+    return task.replace(name=f"{folder / file}:{name}", label=str(task))
 
 
 def jobs_of(study: Study, listings: list[Listing]) -> Iterator[Job]:

@@ -3,7 +3,8 @@
 import json
 import runpy
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import fields
 from importlib import import_module
 from importlib.util import find_spec
@@ -30,6 +31,9 @@ OwnTask: TypeAlias = Function | Game | Callable[..., Any]
 
 COMPILED_GAME = {"steps": 500_000_000, "episodes": 8}
 
+_HELPERS: dict[str, dict[str, int | None]] = {}
+"""For each folder of a task's file, its imported modules and when they were last edited."""
+
 
 @exit_as_failure("that is being imported")
 def find(spec: str) -> OwnTask:
@@ -40,7 +44,8 @@ def find(spec: str) -> OwnTask:
     sys.path += [folder] * (folder not in sys.path)
     if is_file and Path(place).is_file():
         # Its functions belong to no importable module, so they travel to workers by value.
-        members = runpy.run_path(place, run_name="evo_user_task")
+        with _fresh_helpers(folder):
+            members = runpy.run_path(place, run_name="evo_user_task")
     elif not is_file and _is_importable(place):
         members = vars(import_module(place))
     else:
@@ -48,6 +53,27 @@ def find(spec: str) -> OwnTask:
     tasks = {key: value for key, value in members.items() if callable(value) or type(value) is Game}
     task: OwnTask = look_up(f"task in {place}:", name, tasks)
     return task
+
+
+@contextmanager
+def _fresh_helpers(folder: str) -> Iterator[None]:
+    """A task's file is run anew each time, so the modules beside it are too, once one is edited."""
+    helpers = _HELPERS.setdefault(folder, {})
+    if any(_edited_at(sys.modules.get(name)) != time for name, time in helpers.items()):
+        for name in helpers:
+            sys.modules.pop(name, None)
+    before = set(sys.modules)
+    yield
+    for name in (sys.modules.keys() - before) | helpers.keys():
+        module = sys.modules.get(name)
+        own_place = str(Path(folder, name.partition(".")[0]))
+        if (getattr(module, "__file__", None) or "").startswith(own_place):
+            helpers[name] = _edited_at(module)
+
+
+def _edited_at(module: Any) -> int | None:
+    file = Path(getattr(module, "__file__", None) or "")
+    return file.stat().st_mtime_ns if file.is_file() else None
 
 
 def _is_importable(module: str) -> bool:
@@ -78,7 +104,7 @@ def listing(task: OwnTask, name: str | None, options: Mapping[str, Any]) -> List
         arena = CompiledArena(
             checked_copy(task), identity.replace(version=task.version), read_only(task.tables)
         )
-        return Listing(arena=arena, defaults=COMPILED_GAME)
+        return Listing(arena=arena, defaults=COMPILED_GAME, players=arena.scripted_players())
     if isinstance(task, type) and hasattr(task, "step"):
         return class_listing(task, identity, options)
     if not callable(task):
