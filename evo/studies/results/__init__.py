@@ -1,0 +1,1 @@
+"""Result tables: from what people and programs write, to the independent units of a test."""

@@ -1,0 +1,149 @@
+"""Result tables from files, folders of logs, data frames and mappings of arrays."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from evo.errors import InputError, unknown
+from evo.studies.comparison.samples import listed
+from evo.studies.results.dialects import in_common_terms, selected
+from evo.studies.results.roles import ACROSS, UNLABELLED, Roles, column_named, find_layout
+from evo.studies.results.structure import as_tasks, settled
+from evo.studies.results.table import ResultTable, from_sheet
+from evo.studies.results.units import FILE
+from evo.studies.results.vocabulary import SEEDED
+from evo.tables.frames import sheet_of
+from evo.tables.sheet import Sheet, read_sheet
+
+Source: TypeAlias = Path | pd.DataFrame
+
+_LOGS = ("scores.csv", "progress.csv", "progress.json", "evaluations.npz", "*monitor.csv")
+_LOGS += ("*tfevents*", "progress.txt", "metrics.csv")
+_RANK = re.compile(r"\d+\.monitor\.csv")
+
+
+def logs_in(folder: Path) -> list[Path]:
+    """The files of the most telling kind that a training left in its folder."""
+    return next(filter(None, (sorted(folder.glob(pattern)) for pattern in _LOGS)), [])
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The flags that bear on how tables are read."""
+
+    roles: Roles
+    where: Sequence[tuple[str, str]] = ()
+    sheet: str | None = None
+    lower_is_better: bool = False
+    has_at: bool = False
+    has_pairing: bool = False
+
+    def tables(self, named: Mapping[str, Sequence[Source]]) -> list[ResultTable]:
+        if self.roles.across not in (None, *ACROSS):
+            raise unknown("--across", str(self.roles.across), ACROSS)
+        runs = {name: list(self._runs(name, members)) for name, members in named.items()}
+        is_grouped = any(len(own) > 1 for own in runs.values())
+        alone = len(runs) == 1
+        tables = [(name, self._table(sheet, name, alone)) for name, own in runs.items() for sheet in own]
+        if is_grouped:
+            return _as_runs(tables)
+        methods = [method for _, table in tables for method in table.rows["method"].unique()]
+        if len(set(methods)) < len(methods) and not all(t.has("task") for _, t in tables):
+            return [replace(t, rows=t.rows.assign(method=f"{name}: " + t.rows["method"])) for name, t in tables]
+        return _grouped_by_name(tables)
+
+    def _runs(self, name: str, members: Sequence[Source]) -> Iterator[Sheet]:
+        """A folder is one run, and so are the Monitor files of its parallel environments."""
+        runs: dict[Path, list[Path]] = {}
+        for member in members:
+            if isinstance(member, pd.DataFrame):
+                yield sheet_of(member, name)
+            elif member.is_dir():
+                runs[member] = logs_in(member)
+            else:
+                runs.setdefault(member.parent if _RANK.fullmatch(member.name) else member, []).append(member)
+        for place, files in runs.items():
+            first, *others = (read_sheet(file, sheet=self.sheet) for file in files)
+            yield _joined(place, [first, *others]) if others else first
+
+    def _table(self, sheet: Sheet, name: str, alone: bool) -> ResultTable:
+        sheet, roles = in_common_terms(selected(sheet, self.where), self.roles, lower_is_better=self.lower_is_better)
+        layout = find_layout(sheet, roles, alone=alone)
+        layout.ignored += [column_named(sheet, name) for name, _ in self.where if name in sheet.names]
+        table = from_sheet(sheet, layout, name)
+        if roles.across == "methods" and table.names.get("run") == UNLABELLED:
+            table = as_tasks(table)
+        is_told = bool(roles.ids or roles.episode_column or roles.step_column or self.has_pairing)
+        return settled(table, is_told=is_told, has_at=self.has_at)
+
+
+def _joined(place: Path, sheets: Sequence[Sheet]) -> Sheet:
+    if any(sheet.names != sheets[0].names for sheet in sheets):
+        raise InputError(f"The logs in {place} have different columns. Name one of the files.")
+    columns = [tuple(chain(*parts)) for parts in zip(*(s.columns for s in sheets), strict=True)]
+    return sheet_of(pd.DataFrame(dict(zip(sheets[0].names, columns, strict=True))), str(place))
+
+
+def _as_runs(tables: Sequence[tuple[str, ResultTable]]) -> list[ResultTable]:
+    """Each file of a group is one run, unless it names runs of its own."""
+    runs = []
+    for name, table in tables:
+        if table.rows["method"].nunique() > 1 and len({name for name, _ in tables}) > 1:
+            methods = listed(table.rows["method"].unique().tolist())
+            raise InputError(f"{table.source} holds {methods}, but a group is of one method. Add --where.")
+        rows = table.rows.assign(method=name) if len({name for name, _ in tables}) > 1 else table.rows
+        is_nested = table.has("run") and (table.has("step") or table.has("episode") or table.has("task"))
+        if is_nested and table.names["run"] != "restart":
+            runs.append(replace(table, rows=rows))
+            continue
+        rows = rows.assign(run=table.source + (" " + rows["run"] if is_nested else ""))
+        names = table.names | {"run": FILE}
+        runs.append(replace(table, rows=rows, names=names, notes=[] if runs and table.gaps is not None else table.notes))
+    return runs
+
+
+def _grouped_by_name(tables: Sequence[tuple[str, ResultTable]]) -> list[ResultTable]:
+    """Single curves in files such as ppo_seed1.csv are the runs of their methods."""
+    matches = [SEEDED.fullmatch(name) for name, _ in tables]
+    methods = [match[1] for match in matches if match]
+    are_curves = all(t.has("step") and not t.has("run") and not t.has("method") for _, t in tables)
+    if are_curves and 1 < len(set(methods)) < len(methods) == len(tables):
+        return _as_runs([(method, table) for method, (_, table) in zip(methods, tables, strict=True)])
+    return [table for _, table in tables]
+
+
+def from_arrays(scores: Mapping[Any, Any]) -> ResultTable:
+    """By method: scores, [run, task] or [run, task, step]; or by task, [run] or [run, step]."""
+    frames = []
+    for method, own in scores.items():
+        if isinstance(own, Mapping):
+            frames += [_unrolled(v, ("run", "step"), method=str(method), task=str(task)) for task, v in own.items()]
+        else:
+            frames.append(_unrolled(own, ("run", "task", "step"), method=str(method)))
+    if len({tuple(sorted(frame)) for frame in frames}) != 1:
+        raise InputError("Give a mapping from two or more methods to arrays of one form.")
+    rows = pd.concat(frames)
+    missing = int(rows["score"].isna().sum())
+    table = ResultTable.of("The mapping", rows.dropna(), run=FILE)
+    if not (table.has("task") or table.has("step")):
+        table = ResultTable.of(table.source, table.rows[["method", "score"]])
+    notes = [f"{missing:,} scores are NaN, and are left out."] * bool(missing)
+    return replace(table, notes=notes, gaps=None if missing else ())
+
+
+def _unrolled(values: Any, axes: Sequence[str], **keys: str) -> pd.DataFrame:
+    try:
+        array = np.array(values, np.float64, ndmin=1)
+    except (TypeError, ValueError):
+        raise InputError(f"The scores of {keys['method']} are no array of numbers.") from None
+    if array.ndim > len(axes):
+        raise InputError(f"The scores of {keys['method']} have more axes than {', '.join(axes)}.")
+    places = dict(zip(axes, np.indices(array.shape).reshape(array.ndim, -1), strict=False))
+    labels = {axis: at.astype(float if axis == "step" else str) for axis, at in places.items()}
+    return pd.DataFrame({**keys, **labels, "score": array.ravel()})
