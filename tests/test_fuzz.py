@@ -36,6 +36,7 @@ from evo.training.settings import Budget
 
 SLOW_SECONDS = 2
 POLICY = Path(__file__).parent / "data" / "format-1" / "policy.json"
+EVENTS = (Path(__file__).parent / "tables" / "events.out.tfevents.1").read_bytes()
 
 fuzz = settings(
     max_examples=int(os.environ.get("EVO_FUZZ_EXAMPLES", 30)),
@@ -329,17 +330,27 @@ def test_any_table(rows, delimiter):
     | mutated({"a": [1, 2], "b": [3, 4]})
     | mutated({"a": {"scores": [1, 2], "seeds": [1, 2]}, "b": {"scores": [3], "seeds": [1]}})
     | mutated([{"method": method, "score": 1} for method in "aabb"])
+    | mutated({"a": {"x": [1, 2], "y": 3}, "b": {"x": [4]}})
+    | mutated({"columns": ["a", "b"], "index": ["x", "y"], "data": [[1, 2], [3, 4]]})
+    | mutated({"schema": {"primaryKey": ["index"]}, "data": [{"index": 0, "a": {"b": 1}}]})
+    | mutated([[1.7e9, 1, 0.5], [1.8e9, 2, 0.7]])
 )
 def test_any_json_table(document):
     read_as_anything(saved(json.dumps(document), "file.json"))
 
 
 @fuzz
-@given(st.binary(max_size=30), one_of("csv|jsonl|xlsx|toml"))
+@given(st.binary(max_size=30), one_of("csv|jsonl|xlsx|toml|npz|csv.gz|tfevents"))
 def test_any_bytes(content, suffix):
     read_as_anything(path := saved(content, f"file.{suffix}"))
     for reader in (combat.read_roster, read_study, evo.Policy.load):
         attempt(reader, path)
+
+
+@fuzz
+@given(st.integers(0, len(EVENTS) - 1), st.binary(min_size=1, max_size=3))
+def test_any_damage_to_an_event_file(place, damage):
+    read_as_anything(saved(EVENTS[:place] + damage + EVENTS[place + len(damage) :], "a.tfevents"))
 
 
 # Rosters

@@ -1,1 +1,1 @@
-"""Tables as people save them: CSV, TSV, xlsx, JSON, or one value a line."""
+"""Tables as people and their tools save them, from a file or a DataFrame to a `Sheet`."""

@@ -1,22 +1,21 @@
 """A table with its header found, whose errors name the row and the column."""
 
 import gc
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain, zip_longest
+from dataclasses import dataclass, replace
+from itertools import compress, zip_longest
 from pathlib import Path
 
 import numpy as np
 
 from evo.arrays import Floats
 from evo.errors import InputError
-from evo.tables.formats import MAX_ROWS, SAMPLE_ROWS, read_rows
+from evo.tables.cells import TypedNumber
+from evo.tables.formats import MAX_ROWS, Rows, read_rows
 from evo.tables.margins import is_header, summary_rows, title_rows
-from evo.tables.numbers import MISSING, decimal_mark, is_number, parse
-
-_GUARDED = {"'=", "'+", "'-", "'@"}
+from evo.tables.numbers import MISSING, decimal_mark, is_number, parse, parse_plain
+from evo.tables.readers.delimited import SAMPLE_ROWS
 
 
 @dataclass(frozen=True)
@@ -33,44 +32,45 @@ class Sheet:
         name = self.names[column] or column + 1
         return InputError(f"{self.path}, row {self.row_numbers[row]}, column {name}: {problem}")
 
-    def numbers(self, column: int, words: Mapping[str, float] | None = None) -> Floats:
-        """NaN stands for an empty cell. `words` gives values to texts such as "yes"."""
+    def only(self, rows: Iterable[int]) -> "Sheet":
+        """With these rows alone, by their indices. They keep their numbers."""
+        kept = list(rows)
+        return replace(
+            self,
+            columns=[tuple(map(cells.__getitem__, kept)) for cells in self.columns],
+            row_numbers=[self.row_numbers[row] for row in kept],
+        )
+
+    def numbers(
+        self, column: int, words: Mapping[str, float] | None = None, beside: Sequence[int] = ()
+    ) -> Floats:
+        """NaN stands for an empty cell. `words` gives values to texts such as "yes".
+
+        The columns `beside` settle the decimal mark where this one's own cells do not.
+        """
         cells = self.columns[column]
-        values = self._plain_numbers(cells)
-        if values is not None:
-            return values
-        known: dict[str, float | None] = {**dict.fromkeys(MISSING, np.nan), **(words or {})}
+        mark = decimal_mark(cells, [self.columns[other] for other in beside], self.delimiter)
+        known = {**dict.fromkeys(MISSING, np.nan), **(words or {})}
+        is_word = np.fromiter(map(known.__contains__, map(str.casefold, cells)), bool, len(cells))
         values = np.empty(len(cells))
-        for row, text in enumerate(cells):
-            if (folded := text.casefold()) not in known:
-                if self._mark is None and parse(text, ".") != parse(text, ","):
-                    problem = (
-                        "could have a decimal or a thousands mark. Write it as 1234 or 1.2340."
-                    )
-                    raise self.fault(row, column, f"{text!r} {problem}")
-                known[folded] = parse(text, self._mark or ".")
-            if known[folded] is None:
-                mixed = " with the decimal mark of the other rows" * is_number(text)
-                raise self.fault(row, column, f"{text[:40]!r} is not a finite number{mixed}.")
-            values[row] = known[folded]
+        values[is_word] = [known[text.casefold()] for text in compress(cells, is_word.tolist())]
+        rows = np.flatnonzero(~is_word).tolist()
+        plain = parse_plain([cells[row] for row in rows], mark)
+        values[rows] = [self._number(row, column, mark) for row in rows] if plain is None else plain
         return values
 
-    def _plain_numbers(self, cells: tuple[str, ...]) -> Floats | None:
-        """The quick way, for the files that programs write."""
-        try:
-            values = np.array(cells, dtype=np.float64)
-        except ValueError:
-            return None
-        joined = "".join(cells)
-        is_plain = "_" not in joined and ("." not in joined or self._mark == ".")
-        return values if is_plain and np.isfinite(values).all() else None
-
-    @cached_property
-    def _mark(self) -> str | None:
-        numeric = (c for c in self.columns if any(map(is_number, c[:SAMPLE_ROWS])))
-        if self.delimiter != ";":  # There only a comma casts doubt on the decimal point.
-            numeric = (cells for cells in numeric if any("," in text for text in cells))
-        return decimal_mark(chain.from_iterable(numeric), self.delimiter)
+    def _number(self, row: int, column: int, mark: str | None) -> float:
+        text = self.columns[column][row]
+        if isinstance(text, TypedNumber):
+            return float(text)
+        value = parse(text, mark or ".")
+        if mark is None and value != parse(text, ","):
+            problem = "could have a decimal or a thousands mark. Write it as 1234 or 1.2340."
+            raise self.fault(row, column, f"{text!r} {problem}")
+        if value is None:
+            mixed = " with the decimal mark of the other rows" * is_number(text)
+            raise self.fault(row, column, f"{text[:40]!r} is not a finite number{mixed}.")
+        return value
 
 
 @contextmanager
@@ -91,18 +91,25 @@ def read_sheet(
     is_heading: Callable[[str], bool] | None = None,
     max_rows: int = MAX_ROWS,
     is_data: Callable[[str], bool] | None = None,
+    sheet: str | None = None,
 ) -> Sheet:
     """Empty rows and columns, comments, a title and summaries are left out.
 
     `is_heading` knows cells that only the header has, and `is_data` those that no summary has.
-    A file may lack a header.
+    A file may lack a header. `sheet` names one of a workbook's; other files ignore it.
     """
     path = Path(path)
-    rows = read_rows(path, max_rows)
+    return sheet_of_rows(read_rows(path, max_rows, sheet), path, is_heading, is_data)
+
+
+def sheet_of_rows(
+    rows: Rows,
+    path: Path,
+    is_heading: Callable[[str], bool] | None = None,
+    is_data: Callable[[str], bool] | None = None,
+) -> Sheet:
     cells, numbers = [], []
     for number, row in enumerate(rows.cells, 1):
-        # An apostrophe keeps a spreadsheet from running a name, and is no part of it.
-        row[:] = [cell[1:] if cell[:2] in _GUARDED else cell.strip() for cell in row]
         if (any(row) and not _is_comment(row)) or (rows.is_headed and row):
             cells.append(row)
             numbers.append(number)
