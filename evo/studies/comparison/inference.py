@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +10,14 @@ import numpy as np
 from scipy import stats
 
 from evo.arrays import Floats
+from evo.studies.comparison import exact
 
 POWER = 0.8
 SIGNIFICANT_DIGITS = 13
-MOST_FOR_BOOTSTRAP = 20_000
+FEW_DECISIVE_GAMES = 50
+"""With fewer, a t-test of wins, ties and losses needs an exact test to confirm it."""
+# SciPy's limits for its exact rank tests, kept so that the p-values are the same.
+MOST_FOR_TIED_WILCOXON, MOST_FOR_EXACT_MANN_WHITNEY = 13, 8
 MOST_FOR_SHAPIRO = 5000
 
 
@@ -24,15 +28,12 @@ class Tests:
     t_p: float
     rank_p: float
     deciding: str
-    """The test that the kind of data calls for. Outcomes are too coarse for a t-test."""
+    """The test that the kind of data calls for. It always favours the higher mean."""
+    deciding_p: float
     effect_size: float | None
     probability_higher: float
     standard_error: float
     freedom: float
-
-    @property
-    def deciding_p(self) -> float:
-        return self.t_p if self.deciding.endswith("t-test") else self.rank_p
 
     def detectable(self, alpha: float) -> float:
         """About the smallest true difference that the t-test finds four times in five."""
@@ -43,14 +44,14 @@ class Tests:
 def differences(a: Floats, b: Floats) -> Floats:
     """a - b, without the rounding noise that would pass for a difference or break a tie."""
     sizes = np.maximum(np.abs(a), np.abs(b))
-    return _rounded(a - b, np.maximum(sizes, np.median(sizes)))
+    return rounded(a - b, np.maximum(sizes, np.median(sizes)))
 
 
-def _rounded(values: Floats, sizes: Floats) -> Floats:
+def rounded(values: Floats, sizes: Floats) -> Floats:
     exponents = np.ceil(np.log10(np.maximum(sizes, 1e-280))) - SIGNIFICANT_DIGITS
-    rounded = np.round(values / 10.0**exponents) * 10.0**exponents
+    decimal = np.round(values / 10.0**exponents) * 10.0**exponents
     # Once more in binary, so that equal values from grids of different size are equal.
-    mantissas, powers = np.frexp(rounded)
+    mantissas, powers = np.frexp(decimal)
     return np.asarray(np.ldexp(np.round(mantissas, 14), powers))
 
 
@@ -59,17 +60,19 @@ def paired_tests(a: Floats, b: Floats) -> Tests:
     count, wins, nonzero = len(change), int((change > 0).sum()), change[change != 0]
     unit = float(np.abs(change).max()) or 1.0
     is_binary = len(np.unique(np.abs(nonzero))) <= 1
-    if is_binary:  # The signed-rank test is then the sign test, whose exact value is known.
-        rank_p = stats.binomtest(wins, len(nonzero)).pvalue if len(nonzero) else 1.0
-    else:
-        rank_p = float(stats.wilcoxon(nonzero).pvalue)
+    rank_p = wilcoxon_p(change)
     deviation = float((change / unit).std(ddof=1)) * unit if np.ptp(change) else 0.0
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # on lost precision
         t_p = stats.ttest_1samp(change / unit, 0).pvalue if deviation else rank_p
+    deciding, deciding_p = ("exact sign test", rank_p) if is_binary else ("paired t-test", t_p)
+    if not is_binary and are_outcomes(a, b) and len(nonzero) < FEW_DECISIVE_GAMES:
+        flipped = exact.sign_flip_p(np.rint(2 * nonzero).astype(np.int64))
+        deciding, deciding_p = "permutation test of the means", max(t_p, flipped)
     return Tests(
         t_p=float(t_p),
-        rank_p=float(rank_p),
-        deciding="exact sign test" if is_binary else _for(a, b, "paired t-test", "Wilcoxon test"),
+        rank_p=rank_p,
+        deciding=deciding,
+        deciding_p=float(deciding_p),
         effect_size=float(change.mean()) / deviation if deviation else None,
         probability_higher=(wins + (count - len(nonzero)) / 2) / count,
         standard_error=deviation / math.sqrt(count),
@@ -78,17 +81,16 @@ def paired_tests(a: Floats, b: Floats) -> Tests:
 
 
 def unpaired_tests(a: Floats, b: Floats) -> Tests:
-    pooled, deciding = np.concatenate([a, b]), _for(a, b, "Welch's t-test", "Mann-Whitney test")
-    pooled = _rounded(pooled, np.maximum(np.abs(pooled), np.median(np.abs(pooled))))
+    pooled, outcomes = np.concatenate([a, b]), are_outcomes(a, b)
+    pooled = rounded(pooled, np.maximum(np.abs(pooled), np.median(np.abs(pooled))))
     unit = float(np.ptp(pooled)) or 1.0
     a, b = np.split((pooled - pooled.min()) / unit, [len(a)])
-    ranks = stats.mannwhitneyu(a, b) if np.ptp(pooled) else None
-    is_binary = len(np.unique(pooled)) <= 2
+    wins, rank_p = _mann_whitney(a, b) if np.ptp(pooled) else (len(a) * len(b) / 2, 1.0)
+    frequencies = np.unique(pooled, return_counts=True)[1]
+    is_binary = len(frequencies) <= 2
     if is_binary:  # Mann-Whitney's test is then Fisher's, whose exact value is known.
         table = [[int(side.sum()), len(side) - int(side.sum())] for side in (a, b)]
         rank_p = float(stats.fisher_exact(np.array(table)).pvalue)
-    else:
-        rank_p = float(ranks.pvalue) if ranks else 1.0
     variances, counts = np.array([a.var(ddof=1), b.var(ddof=1)]), np.array([len(a), len(b)])
     t_p, effect_size, freedom = rank_p, None, float(counts.sum() - 2)
     if variances.any():
@@ -96,20 +98,53 @@ def unpaired_tests(a: Floats, b: Floats) -> Tests:
             welch = stats.ttest_ind(a, b, equal_var=False)
         effect_size = float((a.mean() - b.mean()) / math.sqrt(variances @ (counts - 1) / freedom))
         t_p, freedom = float(welch.pvalue), float(welch.df)
+    deciding, deciding_p = ("Fisher's exact test", rank_p) if is_binary else ("Welch's t-test", t_p)
+    decisive = counts.min() * (1 - frequencies.max() / len(pooled))
+    if not is_binary and outcomes and decisive < FEW_DECISIVE_GAMES:
+        deciding, deciding_p = "permutation test of the means", max(t_p, exact.outcomes_p(a, b))
     return Tests(
         t_p=float(t_p),
         rank_p=float(rank_p),
-        deciding="Fisher's exact test" if is_binary else deciding,
+        deciding=deciding,
+        deciding_p=deciding_p,
         effect_size=effect_size,
-        probability_higher=float(ranks.statistic / counts.prod()) if ranks else 0.5,
+        probability_higher=wins / (len(a) * len(b)),
         standard_error=math.sqrt((variances / counts).sum()) * unit,
         freedom=freedom,
     )
 
 
-def _for(a: Floats, b: Floats, scores: str, outcomes: str) -> str:
-    """The one name or the other, by whether all values are wins, ties and losses."""
-    return outcomes if np.isin(np.concatenate([a, b]), (0, 0.5, 1)).all() else scores
+def are_outcomes(a: Floats, b: Floats) -> bool:
+    """Whether all values are wins, ties and losses."""
+    return bool(np.isin(np.concatenate([a, b]), (0, 0.5, 1)).all())
+
+
+def _mann_whitney(a: Floats, b: Floats) -> tuple[float, float]:
+    """U and p. SciPy's exact method takes time in proportion to the square of U."""
+    wins, p = map(float, stats.mannwhitneyu(a, b, method="asymptotic"))
+    few, many = sorted((len(a), len(b)))
+    if few <= MOST_FOR_EXACT_MANN_WHITNEY and len(np.union1d(a, b)) == few + many:
+        p = exact.mann_whitney_p(round(wins), few, many)
+    return wins, p
+
+
+def sign_p(ahead: int, behind: int) -> float:
+    return float(stats.binomtest(ahead, ahead + behind).pvalue) if ahead + behind else 1.0
+
+
+def signed_ranks(change: Floats) -> Floats:
+    """Zeros stay zeros, and take no rank."""
+    ranks = stats.rankdata(np.abs(change)) - (change == 0).sum()
+    return np.asarray(np.sign(change) * ranks)
+
+
+def wilcoxon_p(change: Floats) -> float:
+    nonzero = change[change != 0]
+    if len(np.unique(np.abs(nonzero))) <= 1:  # It is then the sign test, whose value is known.
+        return sign_p(int((change > 0).sum()), int((change < 0).sum()))
+    if len(nonzero) <= MOST_FOR_TIED_WILCOXON:  # Given ties, SciPy ranks every flip afresh.
+        return exact.sign_flip_p(np.rint(2 * signed_ranks(nonzero)).astype(np.int64))
+    return float(stats.wilcoxon(nonzero).pvalue)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -119,33 +154,38 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return [min(value, 1.0) for value in adjusted.tolist()]
 
 
-def bootstrap_interval(
-    samples: Sequence[Floats], statistic: Callable[..., Any], level: float
-) -> tuple[float, float]:
-    """By percentiles, with a fixed seed. `statistic` takes the samples and an `axis`."""
-    size = max(map(len, samples))
-    interval = stats.bootstrap(
-        samples,
-        statistic,
-        n_resamples=9999 if size <= 2000 else 1999,
-        batch=max(2_000_000 // size, 1),
-        confidence_level=level,
-        method="percentile",
-        rng=np.random.default_rng(0),
-    ).confidence_interval
-    return float(interval.low), float(interval.high)
+def t_interval(center: float, error: float, freedom: float, level: float) -> tuple[float, float]:
+    margin = float(stats.t.ppf((1 + level) / 2, freedom)) * error
+    return center - margin, center + margin
 
 
-def difference_interval(
-    a: Floats, b: Floats, tests: Tests, level: float, *, paired: bool
-) -> tuple[float, float]:
-    if max(len(a), len(b)) > MOST_FOR_BOOTSTRAP:  # There the two intervals agree.
-        margin = float(stats.t.ppf((1 + level) / 2, tests.freedom)) * tests.standard_error
-        center = float(a.mean() - b.mean())
-        return center - margin, center + margin
-    if paired:
-        return bootstrap_interval([differences(a, b)], np.mean, level)
-    return bootstrap_interval([a, b], lambda x, y, axis: x.mean(axis) - y.mean(axis), level)
+def satterthwaite(variances: Floats, freedoms: Floats) -> float:
+    """The degrees of freedom of a sum of estimated variances (Satterthwaite, 1946)."""
+    if not variances.any():
+        return float(freedoms.sum())
+    return float(1 / ((variances / variances.sum()) ** 2 / freedoms).sum())
+
+
+def outcomes_interval(a: Floats, b: Floats, level: float, *, paired: bool) -> tuple[float, float]:
+    """Of the difference in win rates. A win and a loss are added, so that few games get a width.
+
+    Agresti and Caffo (2000); for pairs, Bonett and Price (2012).
+    """
+    sides = [np.append(a - b, (-1, 1))] if paired else [np.append(x, (0, 1)) for x in (a, 1 - b)]
+    center = float(sum(side.mean() for side in sides)) - (not paired)
+    error = math.sqrt(sum(side.var() / len(side) for side in sides))
+    low, high = t_interval(center, error, math.inf, level)
+    observed = float(a.mean() - b.mean())
+    return max(min(low, observed), -1.0), min(max(high, observed), 1.0)
+
+
+def iqm_interval(values: Floats, level: float) -> tuple[float, float]:
+    """Tukey and McLaughlin's (1963) interval, with Yuen's (1974) error. Takes 2 or more values."""
+    ordered, cut = np.sort(values), len(values) // 4
+    kept = ordered[cut : len(values) - cut]
+    squares = np.clip(ordered, kept[0], kept[-1]).var() * len(values)
+    error = math.sqrt(squares / (len(kept) * (len(kept) - 1)))
+    return t_interval(float(kept.mean()), error, len(kept) - 1, level)
 
 
 def normality_p(values: Floats) -> float | None:

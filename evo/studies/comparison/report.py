@@ -1,10 +1,11 @@
 """The report of a comparison."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 
-from evo.studies.comparison.inference import MOST_FOR_BOOTSTRAP, POWER
+from evo.studies.comparison.inference import POWER
 from evo.studies.comparison.pairs import compare_pairs
 from evo.studies.comparison.samples import Design, Pair, Sample
 from evo.studies.reports.charts import boxplots, intervals
@@ -28,6 +29,40 @@ def p_text(p: float | None) -> str:
     return "< 1e-300" if p < 1e-300 else f"{p:.3g}"
 
 
+def p_clause(p: float | None) -> str:
+    text = p_text(p)
+    return f"p {text}" if "<" in text else f"p = {text}"
+
+
+def figure_text(value: float | None, form: str = "") -> str:
+    if value is None:
+        return "n/a"
+    return format(value, form) if form else number(value)
+
+
+def interval_text(interval: tuple[float, float] | None) -> str:
+    return " to ".join(map(number, interval)) if interval else "n/a"
+
+
+def level_text(design: Design) -> str:
+    return f"{100 * (1 - design.alpha):g}%"
+
+
+def evidence_text(pair: Pair, pairs: Sequence[Pair], unit: str) -> str:
+    corrected = " after Holm's correction" * (sum(each.holm_p is not None for each in pairs) > 1)
+    return f"{pair.test}, {p_clause(pair.holm_p)}{corrected}, n = {pair.n:,} {unit}s"
+
+
+def difference_text(pair: Pair, design: Design, sign: float = 1) -> str:
+    """The difference with its interval. A negative `sign` makes it b minus a."""
+    assert pair.interval is not None
+    low, high = sorted(math.copysign(1, sign) * end for end in pair.interval)
+    return (
+        f"{number(math.copysign(1, sign) * pair.mean_difference)}, "
+        f"{level_text(design)} interval {interval_text((low, high))}"
+    )
+
+
 @dataclass(frozen=True)
 class Analysis:
     samples: Sequence[Sample]
@@ -40,26 +75,41 @@ class Analysis:
         return Analysis(samples, design, *compare_pairs(samples, design))
 
     def verdict(self, pair: Pair) -> str:
-        p = p_text(pair.holm_p)
-        corrected = " after Holm's correction" * (len(self.pairs) > 1)
-        evidence = f"{pair.test}, p {p if '<' in p else f'= {p}'}{corrected}, n = {pair.n:,}"
+        if pair.holm_p is None:
+            return self._untested(pair)
+        evidence = evidence_text(pair, self.pairs, self.design.unit)
         if pair.winner is None:
-            limit = number(pair.detectable_difference)
-            reach = f" Differences under about {limit} could have been missed."
+            limit = pair.detectable_difference
+            reach = (
+                f" Differences under about {number(limit)} could have been missed." if limit else ""
+            )
             return (
-                f"There is no evidence of a difference between {pair.a} and {pair.b} ({evidence})."
-                + reach * (pair.detectable_difference > 0)
+                f"There is no evidence of a difference between {pair.a} and {pair.b}: their means "
+                f"differ by {difference_text(pair, self.design, pair.mean_difference)} "
+                f"({evidence}).{reach}"
             )
         loser = pair.b if pair.winner == pair.a else pair.a
         direction = "lower" if self.design.lower_is_better else "higher"
         return (
             f"{pair.winner} is better than {loser}: its mean is {direction} by "
-            f"{number(abs(pair.mean_difference))} ({evidence})."
+            f"{difference_text(pair, self.design, pair.mean_difference)} ({evidence})."
         )
+
+    def _untested(self, pair: Pair) -> str:
+        sides = [sample for sample in self.samples if sample.name in (pair.a, pair.b)]
+        values = " and ".join(f"{s.name} scores {number(float(s.scores.mean()))}" for s in sides)
+        lone = " and ".join(side.name for side in sides if len(side.scores) < 2)
+        missing = self.design.withheld or (
+            f"One run of {lone} cannot show how much runs vary: give 2 or more of each method, "
+            "with different seeds."
+        )
+        return f"{values}, but there is no test. {missing}"
 
     def findings(self) -> Iterator[str]:
         yield from map(self.verdict, self.pairs)
-        yield f"{self.design.explanation} {_SCOPES[self.design.subject]}"
+        scope = _SCOPES[self.design.subject] if self._tested else ""
+        if context := f"{self.design.explanation} {scope}".strip():
+            yield context
         yield from self.notes
         for pair in self.pairs:
             suspect = pair.normality_p is not None and pair.normality_p < self.design.alpha
@@ -75,12 +125,18 @@ class Analysis:
         yield from self.test_tables()
         yield boxplots(scores, "Spread of the scores")
         estimates = {
-            f"{p.a} \N{MINUS SIGN} {p.b}": (p.mean_difference, *p.interval) for p in self.pairs
+            f"{p.a} \N{MINUS SIGN} {p.b}": (p.mean_difference, *p.interval)
+            for p in self.pairs
+            if p.interval
         }
-        note = f"With {self._level} intervals, each for its own pair."
-        yield intervals(estimates, "Mean differences", "Difference", note)
+        if estimates:
+            note = f"With {level_text(self.design)} intervals."
+            yield intervals(estimates, "Mean differences", "Difference", note)
 
     def test_tables(self, prefix: str = "") -> Iterator[Table]:
+        """There are none where no pair is tested."""
+        if not self._tested:
+            return
         t_test, rank_test = (
             ("Paired t", "Wilcoxon") if self.design.paired else ("Welch", "Mann-Whitney")
         )
@@ -91,7 +147,7 @@ class Analysis:
                 "B",
                 "n",
                 "A - B",
-                f"{self._level} interval",
+                f"{level_text(self.design)} interval",
                 f"{t_test} p",
                 f"{rank_test} p",
                 "Holm p",
@@ -99,15 +155,14 @@ class Analysis:
             [
                 (
                     *(pair.a, pair.b, f"{pair.n:,}", number(pair.mean_difference)),
-                    " to ".join(map(number, pair.interval)),
+                    interval_text(pair.interval),
                     *map(p_text, (pair.t_p, pair.rank_p, pair.holm_p)),
                 )
                 for pair in self.pairs
             ],
             f"Two-sided. Holm p corrects the deciding test over the pairs, at the level "
-            f"{self.design.alpha:g}. That is the t-test, or the rank test for wins and losses. "
-            f"Intervals are percentile bootstraps (t intervals above {MOST_FOR_BOOTSTRAP:,} "
-            "scores), and run narrow for small samples.",
+            f"{self.design.alpha:g}. That is the t-test, or an exact test for wins and losses. "
+            "An interval reaches 0 where there is no verdict.",
             labels=2,
         )
         basis = "the differences" if self.design.paired else "the samples"
@@ -117,10 +172,10 @@ class Analysis:
             [
                 (
                     *(pair.a, pair.b),
-                    "n/a" if pair.effect_size is None else f"{pair.effect_size:.3g}",
-                    f"{pair.probability_of_improvement:.3f}",
+                    figure_text(pair.effect_size, ".3g"),
+                    figure_text(pair.probability_of_improvement, ".3f"),
                     p_text(pair.normality_p),
-                    number(pair.detectable_difference),
+                    figure_text(pair.detectable_difference),
                 )
                 for pair in self.pairs
             ],
@@ -132,11 +187,11 @@ class Analysis:
     def data(self) -> Data:
         def rows() -> Iterator[tuple[object, ...]]:
             for sample in self.samples:
-                keys = [sample.keys] if self.design.paired and sample.keys else []
+                keys = [sample.keys or repeat("")] * self.design.paired
                 yield from zip(repeat(sample.name), *keys, sample.scores.tolist())
 
         return Data("scores", ("method", *["id"] * self.design.paired, "score"), rows)
 
     @property
-    def _level(self) -> str:
-        return f"{100 * (1 - self.design.alpha):g}%"
+    def _tested(self) -> bool:
+        return any(pair.holm_p is not None for pair in self.pairs)

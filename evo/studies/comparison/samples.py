@@ -27,28 +27,37 @@ class Design:
     """What the verdict may speak of."""
     alpha: float = 0.05
     lower_is_better: bool = False
+    unit: str = "score"
+    """What one score stands for, in the singular: a run, an episode or a score."""
+    withheld: str = ""
+    """Why no test is earned, and how to earn one."""
 
 
 @dataclass(frozen=True)
 class Pair:
-    """Differences are a minus b. `t_p` and `rank_p` are two-sided and not corrected."""
+    """Differences are a minus b. `t_p` and `rank_p` are two-sided and not corrected.
+
+    Across tasks, a positive difference favours a. An untested pair has only its difference.
+    """
 
     a: str
     b: str
     n: int
-    """The pairs, or the size of the smaller sample."""
+    """The independent units: the pairs, or those of the smaller side."""
     mean_difference: float
-    interval: tuple[float, float]
-    t_p: float
-    rank_p: float
-    test: str
-    holm_p: float
+    interval: tuple[float, float] | None = None
+    t_p: float | None = None
+    rank_p: float | None = None
+    test: str = "no test"
+    holm_p: float | None = None
     """Of the deciding test."""
-    winner: str | None
-    effect_size: float | None
-    probability_of_improvement: float
-    normality_p: float | None
-    detectable_difference: float
+    winner: str | None = None
+    effect_size: float | None = None
+    probability_of_improvement: float | None = None
+    normality_p: float | None = None
+    detectable_difference: float | None = None
+    measure: str = "score"
+    """What `mean_difference`, `interval` and `t_p` are of."""
 
 
 class Matched(NamedTuple):
