@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from evo.errors import InputError
-from evo.studies.comparison.inference import holm, paired_tests, unpaired_tests
+from evo.studies.comparison.inference import holm, iqm_interval, paired_tests, unpaired_tests
 from evo.studies.comparison.pairs import compare_pairs
+from evo.studies.comparison.report import Analysis
 from evo.studies.comparison.samples import Design, Sample
 
 both_designs = pytest.mark.parametrize("paired", [True, False])
@@ -103,6 +104,7 @@ def test_no_figure_is_ever_nan(paired, rows):
     figures = [value for value in vars(pair).values() if isinstance(value, float)]
     assert np.isfinite([*figures, *pair.interval]).all()
     assert 0 <= pair.holm_p <= 1
+    assert (pair.winner is None) == (pair.interval[0] <= 0 <= pair.interval[1])
 
 
 @pytest.mark.parametrize("test", [paired_tests, unpaired_tests])
@@ -112,3 +114,57 @@ def test_false_alarms_come_at_the_stated_rate(test, continuous):
     results = [test(*sides) for sides in (draws if continuous else 1.0 * (draws > 0))]
     for rate in np.mean([(r.t_p < 0.05, r.rank_p < 0.05) for r in results], axis=0):
         assert 0.035 * continuous <= rate <= 0.065
+
+
+def test_the_means_decide_among_three_outcomes():
+    pair = compare([1] * 300 + [0] * 700, [0.5] * 560 + [0] * 440, False)
+    assert (pair.winner, pair.holm_p) == (None, pytest.approx(0.225, abs=5e-4))
+    assert pair.rank_p < 0.05
+
+
+def test_few_outcomes_get_the_exact_test_of_the_means():
+    a, b = [1, 1, 1, 0.5], [0, 0.5, 0, 0.5, 0]
+    truth = stats.permutation_test(
+        (a, b), lambda x, y, axis: abs(x.mean(axis) - y.mean(axis)), alternative="greater"
+    )
+    assert compare(a, b, False).holm_p == pytest.approx(truth.pvalue)
+    assert compare([0.5] * 20, [1] * 30 + [0] * 5 + [0.5] * 3000, False).winner is None
+
+
+def test_exact_rank_tests_equal_scipys_and_reach_further():
+    a, b = np.split(np.random.default_rng(0).normal(size=100_008), [8])
+    assert unpaired_tests(a, b[:60]).rank_p == pytest.approx(stats.mannwhitneyu(a, b[:60]).pvalue)
+    assert unpaired_tests(a, b).rank_p == pytest.approx(
+        stats.mannwhitneyu(a, b, method="asymptotic").pvalue, abs=0.01
+    )
+    tied = np.array([1.0, 1, 2, -2, 3, 3])
+    assert paired_tests(tied, 0 * tied).rank_p == pytest.approx(stats.wilcoxon(tied).pvalue)
+
+
+def test_small_samples_get_t_intervals():
+    a, b = [1, 2, 4], [0, 3, 1]
+    assert compare(a, b, True).interval == pytest.approx(
+        stats.ttest_rel(a, b).confidence_interval()
+    )
+    welch = stats.ttest_ind(a, b, equal_var=False)
+    assert compare(a, b, False).interval == pytest.approx(welch.confidence_interval())
+    assert iqm_interval(np.array(a), 0.95) == pytest.approx(
+        stats.ttest_1samp(a, 0).confidence_interval()
+    )
+
+
+@both_designs
+def test_one_run_is_shown_but_not_tested(paired):
+    scores = {"a": [1.0, 2, 3], "b": [11.0, 13, 12.5], "c": [80.0]}
+    samples = [Sample(name, np.array(x), list("xyz")[: len(x)]) for name, x in scores.items()]
+    analysis = Analysis.of(samples, Design(paired, "", "methods", unit="run"))
+    tested, lone, _ = analysis.pairs
+    assert (tested.winner, tested.holm_p) == ("b", tested.t_p)
+    assert (lone.n, lone.mean_difference, lone.holm_p, lone.interval) == (1, -78, None, None)
+    first, second, *_ = analysis.findings()
+    assert "n = 3 runs" in first and "95% interval" in first
+    assert "a scores 2 and c scores 80, but there is no test" in second
+    assert len(list(analysis.blocks())) == 5
+    withheld = Analysis.of(samples, Design(paired, "", "methods", withheld="Add seeds."))
+    assert next(withheld.findings()).endswith("no test. Add seeds.")
+    assert len(list(withheld.blocks())) == 2

@@ -16,7 +16,8 @@ def sum_p(distributions: Sequence[Floats], observed: int) -> float:
     """Of a sum of independent counts, each given by its chances of 0, 1, 2 and so on."""
     chances = reduce(np.convolve, distributions)
     sums = np.arange(len(chances))
-    return _tails(chances, sums - chances @ sums, observed - chances @ sums)
+    expected = float(chances @ sums)
+    return _tails(chances, sums - expected, observed - expected)
 
 
 def sign_flip_p(steps: Ints) -> float:
@@ -30,10 +31,11 @@ def outcomes_p(a: Floats, b: Floats) -> float:
     small, pooled = min(a, b, key=len), np.concatenate([a, b])
     outcomes, counts = np.unique(pooled, return_counts=True)
     order = np.argsort(counts)
-    rare = np.indices(np.minimum(counts[order[:2]], min(len(small), MOST_RARE_OUTCOMES)) + 1)
+    most = min(len(small), MOST_RARE_OUTCOMES)
+    rare = np.indices([min(count, most) + 1 for count in counts[order[:2]]])
     tables = np.column_stack([*rare.reshape(2, -1), len(small) - rare.sum(axis=0).ravel()])
     tables = tables[tables[:, 2] >= 0]
-    chances = stats.multivariate_hypergeom.pmf(tables, counts[order], len(small))
+    chances = np.asarray(stats.multivariate_hypergeom.pmf(tables, counts[order], len(small)))
     expected = len(small) * pooled.mean()
     return _tails(chances, tables @ outcomes[order] - expected, small.sum() - expected)
 

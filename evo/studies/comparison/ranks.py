@@ -28,14 +28,16 @@ class Stratified(NamedTuple):
 
 
 def stratified_test(tasks: Sequence[tuple[Floats, Floats]]) -> Stratified:
-    beaten = [(np.sign(a[:, None] - b) + 1) / 2 for a, b in tasks]  # [run of a, run of b]
-    lead = float(sum(task.mean() - 0.5 for task in beaten))
-    placements = [task.mean(axis) for task in beaten for axis in (0, 1)]
+    placements = [_beaten(*sides) for a, b in tasks for sides in ((a, b), (b, a))]
+    lead = float(sum(shares.mean() - 0.5 for shares in placements[::2]))
     # A single run gets the largest variance that a share can have.
     variances = np.array([p.var(ddof=1) / len(p) if len(p) > 1 else 0.25 for p in placements])
     freedom = satterthwaite(variances, np.array([max(len(p) - 1.0, 1) for p in placements]))
     ranks = [stats.rankdata(np.concatenate(sides)) for sides in tasks]
-    null = sum(r.var(ddof=1) / (len(r) * t.size) for r, t in zip(ranks, beaten, strict=True))
+    null = sum(
+        task.var(ddof=1) / (len(task) * len(a) * len(b))
+        for task, (a, b) in zip(ranks, tasks, strict=True)
+    )
     rank_p = _exact_p(ranks, [len(a) for a, _ in tasks]) if null else 1.0
     if rank_p is None:
         rank_p = float(2 * stats.norm.sf(abs(lead) / math.sqrt(null)))
@@ -43,6 +45,14 @@ def stratified_test(tasks: Sequence[tuple[Floats, Floats]]) -> Stratified:
     t_p = float(2 * stats.t.sf(abs(lead) / spread, freedom)) if spread else rank_p
     error = max(spread, math.sqrt(null)) / len(tasks)
     return Stratified(0.5 + lead / len(tasks), error, freedom, rank_p, t_p)
+
+
+def _beaten(own: Floats, others: Floats) -> Floats:
+    """The share of the others that each run beats."""
+    ordered = np.sort(others)
+    return (ordered.searchsorted(own, "left") + ordered.searchsorted(own, "right")) / (
+        2 * len(others)
+    )
 
 
 def _exact_p(ranks: Sequence[Floats], sizes: Sequence[int]) -> float | None:

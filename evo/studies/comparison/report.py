@@ -8,7 +8,7 @@ from itertools import repeat
 from evo.studies.comparison.inference import POWER
 from evo.studies.comparison.pairs import compare_pairs
 from evo.studies.comparison.samples import Design, Pair, Sample
-from evo.studies.reports.charts import boxplots, intervals
+from evo.studies.reports.charts import MINUS, boxplots, intervals
 from evo.studies.reports.document import Block, Data, Table
 from evo.studies.summary import number, summary_table
 
@@ -125,9 +125,7 @@ class Analysis:
         yield from self.test_tables()
         yield boxplots(scores, "Spread of the scores")
         estimates = {
-            f"{p.a} \N{MINUS SIGN} {p.b}": (p.mean_difference, *p.interval)
-            for p in self.pairs
-            if p.interval
+            p.a + MINUS + p.b: (p.mean_difference, *p.interval) for p in self.pairs if p.interval
         }
         if estimates:
             note = f"With {level_text(self.design)} intervals."

@@ -102,7 +102,7 @@ def _improvement(suite: "SuiteAnalysis", pairs: Sequence[Pair]) -> Chart:
     for pair in pairs:
         assert pair.interval is not None and pair.probability_of_improvement is not None
         low, high = ((1 + end) / 2 if pair.test == STRATIFIED else None for end in pair.interval)
-        points[f"{pair.a} over {pair.b}"] = _point(
+        points[pair.a + charts.OVER + pair.b] = _point(
             Estimate(pair.probability_of_improvement, low, high)
         )
     note = (

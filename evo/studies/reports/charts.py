@@ -1,7 +1,7 @@
 """The kinds of chart that reports share. Seaborn is imported only when one is drawn."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 import numpy as np
 
@@ -14,13 +14,21 @@ if TYPE_CHECKING:
 
 MOST_POINTS, FEW_POINTS = 1000, 30
 LONGEST_LABEL = 44
-_DASHES = ("-", "--", ":")  # The palette repeats after ten colours.
+MINUS, OVER = " \N{MINUS SIGN} ", " over "
+_DASHES: Final = ("-", "--", ":")  # The palette repeats after ten colours.
 
 
-def _label(name: str) -> str:
+def _label(name: str, room: int = LONGEST_LABEL) -> str:
     """Long names lose their middle, since those of runs tend to differ at an end."""
-    half = LONGEST_LABEL // 2
-    return name if len(name) <= LONGEST_LABEL else f"{name[: half - 1]}…{name[-half:]}"
+    half = room // 2
+    return name if len(name) <= room else f"{name[: half - 1]}…{name[-half:]}"
+
+
+def _row_label(name: str) -> str:
+    """The names of a pair are shortened one by one, so that neither is lost."""
+    first, relation, second = name.partition(MINUS if MINUS in name else OVER)
+    room = LONGEST_LABEL // 2
+    return _label(first, room) + relation + _label(second, room) if relation else _label(name)
 
 
 def _legend(axes: "Axes", lines: Sequence["Line2D"], names: Sequence[str]) -> None:
@@ -73,7 +81,7 @@ def intervals(
             axes.axvline(reference, color="#5b6675", linewidth=1)
         axes.hlines(rows, lows, highs, color="C0", linewidth=2)
         axes.plot(middles, rows, "o", markersize=5)
-        axes.set_yticks(rows, list(map(_label, estimates)))
+        axes.set_yticks(rows, list(map(_row_label, estimates)))
         axes.set(xlabel=axis, ylim=(len(rows) - 0.5, -0.5))
 
     return Chart(title, draw, note, height=0.9 + 0.3 * len(estimates))
