@@ -16,6 +16,8 @@ from evo.spreading import play_spread
 from evo.task import Context, Scores
 from evo.workers import Workers
 
+ROUNDS_TO_VARY = 8
+
 
 class Diary(NamedTuple):
     """What one player saw and did, a row for each of its decisions."""
@@ -72,6 +74,23 @@ class Arena(ABC):
     def score(self, policy: Policy, seeds: Ints, context: Context, workers: Workers) -> Scores:
         self.admit(policy)
         return self.play(policy.parts, policy.vector[None], seeds, context, workers)
+
+    def distinct_episodes(
+        self, policy: Policy, seeds: Ints, context: Context, scores: Floats
+    ) -> int:
+        """How many of these consecutive seeds the policy plays before the same games come again.
+
+        In a game without luck the seed picks only the seats.
+        """
+        period = self.seats * max(len(context.opponents), 1) if self.seats > 1 else 1
+        if len(seeds) <= period or (scores[period:] != scores[:-period]).any():
+            return len(seeds)
+        rounds = seeds[: period * min(len(seeds) // period, ROUNDS_TO_VARY)].reshape(-1, period)
+        try:
+            first, *others = (self.record(policy, own, context).seen for own in rounds)
+        except InputError:  # There is nothing to watch but the scores.
+            return len(seeds) if self.interface.actions else period
+        return period if all(np.array_equal(first, other) for other in others) else len(seeds)
 
     def figures(self, metrics: Mapping[str, Floats]) -> dict[str, float]:
         """The means of one player's metrics, and the share of episodes that leave one undefined."""

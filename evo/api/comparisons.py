@@ -1,163 +1,177 @@
-"""Compare players, groups of runs, or score files."""
+"""Compare players, groups of runs, or results in files and in memory."""
 
 import glob
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from os import fspath
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from os import PathLike, fspath
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-import numpy as np
-
-from evo.api.baselines import baseline_for
-from evo.api.players import Opponents, Player, TaskOptions, fresh_seeds, name_all, seat_all
-from evo.arrays import Ints
+from evo.api.baselines import baseline_for, repeated_with_trees
+from evo.api.players import Opponents, Player, TaskOptions, fresh_seeds, name_all
 from evo.errors import InputError
-from evo.listing import Listing
 from evo.policies.policy import Policy
-from evo.studies.comparison.layout import Roles
-from evo.studies.comparison.pairing import from_files
-from evo.studies.comparison.samples import Design, Pair, Sample, as_groups
+from evo.studies.comparison.samples import Pair, Sample
 from evo.studies.reports.document import Report
 from evo.studies.reports.files import write_report
 from evo.tasks import TaskSpec
 from evo.training.command import command_line, flag_text
-from evo.training.folder import RunFolder, check_free, create_folder, free_path
+from evo.training.folder import check_free, create_folder, free_path
 from evo.workers import Workers
+
+if TYPE_CHECKING:  # pandas and SciPy are slow to import.
+    from pandas import DataFrame
+
+    from evo.studies.results.scales import Normalize
+    from evo.studies.results.verdicts import Verdicts
+
+Entrant: TypeAlias = "Player | DataFrame | Mapping[Any, Any]"
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Judged:
+    """What comparisons and studies have in common."""
+
     path: Path
     """The report's page."""
-    paired: bool
-    samples: Sequence[Sample]
+    report: Report = field(repr=False)
+    verdicts: "Verdicts | None" = field(repr=False)
+
+    @cached_property
+    def tables(self) -> dict[str, "DataFrame"]:
+        """`scores`, `means` and `pairs`, and where they exist `aggregates` and `curves`."""
+        return self.verdicts.frames() if self.verdicts else {}
+
+    @property
+    def aggregates(self) -> dict[str, dict[str, dict[str, Any]]]:
+        """With `normalize`: by method and aggregate, its `value`, `low` and `high`."""
+        return self.verdicts.aggregates if self.verdicts else {}
+
+
+@dataclass(frozen=True)
+class Comparison(Judged):
+    verdicts: "Verdicts" = field(repr=False)
     pairs: list[Pair]
-    report: Report
 
+    @property
+    def paired(self) -> bool:
+        return self.verdicts.evidence.design.paired
 
-class _Entrant(NamedTuple):
-    name: str
-    members: list[Player]
+    @property
+    def samples(self) -> list[Sample]:
+        """By method. With several tasks there are none, since their scores do not pool."""
+        first, *others = self.verdicts.evidence.samples().values()
+        return [] if others else first
 
 
 def compare(
-    *entrants: Player,
+    *entrants: Entrant,
     task: TaskSpec | None = None,
     options: TaskOptions | None = None,
     opponent: Opponents = (),
     real: bool = False,
     episodes: int | None = None,
     seed: int = 0,
+    seeds: int | None = None,
     paired: bool | None = None,
     lower_is_better: bool = False,
-    column: str | None = None,
-    by: str | None = None,
-    ids: Sequence[str] = (),
+    normalize: "Normalize | None" = None,
     alpha: float = 0.05,
     out: str | Path | None = None,
     jobs: int | None = None,
+    **reading: Any,
 ) -> Comparison:
     """Test every pair and write a report. One run alone meets its task's tree baseline.
 
-    An entrant is a player or a score file, or `NAME=PATTERN` for one or for a group of runs.
+    An entrant is a player, a file of results, a data frame, `NAME=PATTERN` for a group of runs, or
+    a mapping from names to any of these or to arrays. `reading` takes the flags for tables.
     """
-    from evo.studies.comparison.report import Analysis  # SciPy is slow to import.
+    from evo.api.contests import Contest
+    from evo.studies.results.sources import Reading, is_result
+    from evo.studies.results.verdicts import Verdicts
 
     if not 0 < alpha < 0.5:
         raise InputError(f"Invalid alpha: must lie between 0 and 0.5 (got {alpha}).")
     if out:
         check_free(Path(out))
-    named = _named([e if isinstance(e, Policy) else fspath(e) for e in entrants])
-    kinds = {_is_score_file(member) for entrant in named for member in entrant.members}
+    named = _named(entrants)
+    kinds = {is_result(member) for members in named.values() for member in members}
     if len(kinds) != 1:
         raise InputError("Give players or score files, not both. evo evaluate --json makes a file.")
-    flags: dict[str, object] = {"alpha": alpha, "column": column, "by": by, "paired": paired}
-    provenance, notes = {}, list[str]()
+    reader = Reading.of(reading, paired, lower_is_better)
+    flags: dict[str, object] = {"alpha": alpha, "paired": paired, "seeds": seeds}
     if True in kinds:
-        files = {name: [Path(str(member)) for member in members] for name, members in named}
-        samples, design, notes = from_files(files, Roles(column, by, tuple(ids)), paired)
+        if seeds is not None:
+            raise InputError("--seeds trains again, so it takes one run folder.")
+        evidence = reader.evidence(named)
     else:
+        for word in reader.words()[:1]:
+            raise InputError(f"{word} is for files of results, and these are players.")
         workers = Workers.of(jobs)
         fresh_seeds(seed, 1 if episodes is None else episodes)  # before a tree is trained
-        if len(named) == 1 and len(named[0].members) == 1:
-            tree = baseline_for(named[0].members[0], task, workers)
-            named.append(_Entrant("tree baseline", [tree]))
-        players = [member for entrant in named for member in entrant.members]
-        seated = seat_all(players, task, options, opponent, real)
-        seeds = fresh_seeds(seed, episodes or seated[1].arena.usual_episodes)
-        samples, design = _from_players(named, seated, seeds, workers, paired)
-        flags |= {
-            "task": task if isinstance(task, str) else None,
-            "opponent": opponent,
-            "real": real,
-            "episodes": len(seeds),
-            "seed": seed,
-        }
-        provenance["Episode seeds"] = f"{len(seeds):,} from {seeds[0]} on"
-    analysis = Analysis.of(samples, replace(design, alpha=alpha, lower_is_better=lower_is_better))
-    words = [*map(flag_text, entrants), *(word for name in ids for word in ("--id", name))]
+        contest = Contest(task, options, opponent, real, episodes, seed, workers)
+        evidence = contest.evidence(_with_baseline(named, task, seeds, workers), paired)
+        flags |= {"task": task if isinstance(task, str) else None, "opponent": opponent}
+        flags |= {"real": real, "episodes": episodes, "seed": seed}
+    design = replace(evidence.design, alpha=alpha, lower_is_better=lower_is_better)
+    verdicts = Verdicts.of(replace(evidence, design=design), normalize)
+
     flags["lower_is_better"] = lower_is_better
+    flags["normalize"] = normalize if isinstance(normalize, str | Path | None) else "FILE"
+    texts = (flag_text(e) if isinstance(e, str | PathLike | Policy) else "FILE" for e in entrants)
+    methods = evidence.scores["method"].unique()
     report = Report(
-        " vs ".join(sample.name for sample in samples) if len(samples) < 4 else "Comparison",
-        [*analysis.findings(), *notes],
-        list(analysis.blocks()),
-        {"Command": command_line("compare", flags, options or {}, words), **provenance},
-        [analysis.data()],
+        " vs ".join(methods) if len(methods) < 4 else "Comparison",
+        [*verdicts.analysis.findings(), *evidence.notes],
+        list(verdicts.blocks()),
+        {"Command": command_line("compare", flags, options or {}, [*texts, *reader.words()])},
+        [verdicts.analysis.data()],
+        lead=verdicts.lead,
     )
     folder = Path(out) if out else free_path(Path("reports"), "compare")
     create_folder(folder, {})
-    return Comparison(write_report(report, folder), design.paired, samples, analysis.pairs, report)
+    return Comparison(write_report(report, folder), report, verdicts, verdicts.analysis.pairs)
 
 
-def _named(entrants: Sequence[Player]) -> list[_Entrant]:
-    groups: dict[int, _Entrant] = {}
+def _with_baseline(
+    named: dict[str, list[Any]], task: TaskSpec | None, seeds: int | None, workers: Workers
+) -> dict[str, list[Any]]:
+    (name, (run, *others)), *rivals = named.items()
+    if seeds is not None and (others or rivals):
+        raise InputError("--seeds trains again, so it takes one run folder.")
+    if others or rivals:
+        return named
+    if seeds is None:
+        return {name: [run], "tree baseline": [baseline_for(run, task, workers)]}
+    runs, trees = repeated_with_trees(run, task, seeds, workers)
+    return {name: runs, "tree baseline": trees}
+
+
+def _named(entrants: Sequence[Any]) -> dict[str, list[Any]]:
+    """Each entrant's members, by its name."""
+    if not entrants:
+        raise InputError("Give two or more players, or results to compare.")
+    if len(entrants) == 1 and isinstance(entrants[0], Mapping):
+        groups = {str(name): _members(value) for name, value in entrants[0].items()}
+        return groups if groups and all(groups.values()) else {"scores": [entrants[0]]}
+    given, members = {}, []
     for index, entrant in enumerate(entrants):
-        text = "" if isinstance(entrant, Policy) else fspath(entrant)
+        text = fspath(entrant) if isinstance(entrant, str | PathLike) else ""
         if "=" in text[1:] and not Path(text).exists():
-            name, pattern = text[: (cut := text.index("=", 1))], text[cut + 1 :]
-            members = sorted(glob.glob(str(Path(pattern).expanduser())))  # noqa: PTH207
-            groups[index] = _Entrant(name, [*members] or [pattern])
-    names = name_all(entrants, {index: group.name for index, group in groups.items()})
-    return [
-        _Entrant(name, groups[index].members if index in groups else [entrant])
-        for index, (name, entrant) in enumerate(zip(names, entrants, strict=True))
-    ]
+            cut = text.index("=", 1)
+            given[index], entrant = text[:cut], text[cut + 1 :]
+        elif not (text or isinstance(entrant, Policy)):
+            given[index] = f"table {index + 1}"
+        members.append(_members(entrant) if index in given and text else [entrant])
+    labels = ["" if index in given else entrant for index, entrant in enumerate(entrants)]
+    return dict(zip(name_all(labels, given), members, strict=True))
 
 
-def _is_score_file(member: Player) -> bool:
-    if isinstance(member, Policy):
-        return False
-    if Path(member).suffix and not Path(member).exists():
-        raise InputError(f"There is no file {member}. Check the path.")
-    if not Path(member).is_file():
-        return False
-    if Path(member).suffix.lower() != ".json":
-        return True
-    with Path(member).open("rb") as file:
-        return b'"format"' not in (start := file.read(200)) or b'"task"' not in start
-
-
-def _from_players(
-    named: Sequence[_Entrant],
-    seated: tuple[list[Policy], Listing],
-    seeds: Ints,
-    workers: Workers,
-    paired: bool | None,
-) -> tuple[list[Sample], Design]:
-    policies, listing = seated
-    played = (listing.arena.score(p, seeds, listing.context, workers).values[0] for p in policies)
-    scores = {name: [next(played) for _ in members] for name, members in named}
-    how = f"All played the same {len(seeds):,} fresh episodes of {listing.arena.id.name}."
-    if all(len(members) == 1 for _, members in named):
-        keys = list(map(str, seeds.tolist()))
-        samples = [Sample(name, own[0], keys) for name, own in scores.items()]
-        paired = paired is not False
-        matching = "They are paired by episode." if paired else "They are treated as unpaired."
-        return samples, Design(paired, f"{how} {matching}", "policies")
-    samples = []
-    for name, members in named:
-        keys = [str(RunFolder(str(run)).settings().seed) for run in members] if paired else []
-        samples.append(Sample(name, np.mean(scores[name], axis=1), keys))
-    matching = "Runs are paired by training seed." if paired else "Runs are unpaired."
-    return as_groups(samples), Design(bool(paired), f"{how} {matching}", "methods")
+def _members(group: Any) -> list[Any]:
+    """Nothing if it holds numbers."""
+    if isinstance(group, str):
+        return sorted(glob.glob(str(Path(group).expanduser()))) or [group]  # noqa: PTH207
+    if isinstance(group, list | tuple):
+        return [member for entry in group for member in _members(entry)]
+    return [group] if isinstance(group, PathLike | Policy) or hasattr(group, "columns") else []

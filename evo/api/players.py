@@ -39,10 +39,12 @@ class Evaluation:
     scores: Floats
     metrics: dict[str, float]
     seconds: float
+    distinct: int
+    """After how many episodes the same ones come again."""
 
     @property
     def summary(self) -> Summary:
-        return summarize(self.scores)
+        return summarize(self.scores, self.distinct)
 
 
 def load(player: Player, task: TaskSpec | None = None) -> Policy:
@@ -162,4 +164,5 @@ def evaluate(
         raise InputError(f"The episode with seed {seed} scored NaN or infinity. Try: {check}")
     metrics = listing.arena.figures(scores.metrics)
     seconds = perf_counter() - started
-    return Evaluation(listing.arena.id.name, seeds, scores.values[0], metrics, seconds)
+    distinct = listing.arena.distinct_episodes(policy, seeds, listing.context, scores.values[0])
+    return Evaluation(listing.arena.id.name, seeds, scores.values[0], metrics, seconds, distinct)

@@ -97,7 +97,7 @@ class Run:
     @property
     def test(self) -> Summary:
         """The champion's scores on the held-out seeds."""
-        return summarize(champion_scores(self.result))
+        return summarize(champion_scores(self.result), self.result.distinct)
 
 
 def anneal(task: TaskSpec, **settings: Unpack[Annealing]) -> Run:

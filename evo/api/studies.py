@@ -1,11 +1,14 @@
 """Start and resume studies."""
 
 import logging
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import groupby, product
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from evo import tasks
+from evo.api.comparisons import Judged
 from evo.api.runs import is_outdated, refuse_to_mix
 from evo.errors import InputError
 from evo.parcel import Parcel
@@ -14,7 +17,6 @@ from evo.studies.comparison.samples import Pair
 from evo.studies.experiments.matches import as_installed, play_missing
 from evo.studies.experiments.plan import THESIS, Study, jobs_of, read_study
 from evo.studies.experiments.running import run_missing
-from evo.studies.reports.document import Report
 from evo.studies.reports.files import write_report
 from evo.tasks.locations import locations_for
 from evo.training.command import resume_command, runs_code
@@ -22,33 +24,47 @@ from evo.training.folder import RunFolder, create_folder, free_path, locked
 from evo.training.loop import Training
 from evo.workers import Workers
 
+if TYPE_CHECKING:
+    from evo.studies.results.scales import Normalize
+
 PLAN, THESIS_PLAN = "study.json", "thesis.json"
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class StudyResult:
-    path: Path
-    """The report's page."""
+class StudyResult(Judged):
     pairs: dict[str, list[Pair]]
     """For each task."""
-    report: Report
+
+    @property
+    def overall(self) -> list[Pair]:
+        """Across the tasks, if there are several."""
+        return self.verdicts.analysis.pairs if self.verdicts and len(self.pairs) > 1 else []
 
 
 def study(
-    file_or_name: str | Path,
+    file_or_name: str | Path | Mapping[str, Any],
     *,
+    normalize: "Normalize | None" = None,
     out: str | Path | None = None,
     jobs: int | None = None,
     cluster: str | None = None,
 ) -> StudyResult:
-    """Train each method on each task with each seed. If `out` holds this study, go on with it."""
-    path = Path(out) if out else free_path(Path("runs"), Path(file_or_name).stem)
-    if file_or_name == THESIS:
+    """Train each method on each task with each seed. If `out` holds this study, go on with it.
+
+    A mapping has the keys of a study's file.
+    """
+    name = "FILE" if isinstance(file_or_name, Mapping) else str(file_or_name)
+    path = Path(out) if out else free_path(Path("runs"), Path(name).stem.replace("FILE", "study"))
+    if name == THESIS:
         return _finish_thesis(path, Workers.of(jobs, cluster))
     plan = as_installed(read_study(file_or_name))
-    return _finish(plan, path, ("study", str(file_or_name)), Workers.of(jobs, cluster))
+    if normalize is not None:
+        from evo.studies.results.scales import scales_for
+
+        plan = plan.replace(normalize=scales_for(map(str, plan.tasks), normalize))
+    return _finish(plan, path, ("study", name), Workers.of(jobs, cluster))
 
 
 def resume_study(
@@ -80,7 +96,10 @@ def _finish(plan: Study, path: Path, words: tuple[str, str], workers: Workers) -
         Training(job.settings, listings[job.task], workers)
     for listing, name in product(listings, plan.matches.opponents if plan.matches else ()):
         listing.against([listing.player(name)])
-    if not (path / PLAN).exists() or Study.load(path / PLAN) != plan:
+    stored = Study.load(path / PLAN) if (path / PLAN).exists() else None
+    if stored and stored.replace(normalize=plan.normalize) == plan:
+        plan.save(path / PLAN)  # Other scales need no new runs.
+    else:
         options = [task.options for task in plan.tasks]
         create_folder(path, {PLAN: plan, **locations_for(path, options)})
     has_code = any(runs_code(task.name) for task in plan.tasks)
@@ -102,8 +121,8 @@ def _finish(plan: Study, path: Path, words: tuple[str, str], workers: Workers) -
         check_tasks()  # A data file or a module may have been edited meanwhile.
         if plan.matches:
             play_missing(plan.matches, jobs, listings, path, workers)
-        report, pairs = study_report(plan, jobs, path, saved_command(*words))
-        return StudyResult(write_report(report, path), pairs, report)
+        report, verdicts, pairs = study_report(plan, jobs, path, saved_command(*words))
+        return StudyResult(write_report(report, path), report, verdicts, pairs)
 
 
 def _finish_thesis(path: Path, workers: Workers) -> StudyResult:
@@ -123,4 +142,4 @@ def _finish_thesis(path: Path, workers: Workers) -> StudyResult:
             record.save(path / THESIS_PLAN)
             logger.info("%d of %d trials done", len(record.done), len(planned))
         report = thesis.thesis_report(record)
-        return StudyResult(write_report(report, path), {}, report)
+        return StudyResult(write_report(report, path), report, None, {})

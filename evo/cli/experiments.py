@@ -56,12 +56,18 @@ def study(
         ),
     ],
     out: Annotated[Path | None, Option(help="A new folder, or this study's to go on.")] = None,
+    normalize: flags.Normalize = None,
     jobs: flags.Jobs = None,
     cluster: flags.Cluster = None,
     json: Json = False,
 ) -> None:
     """Train several methods over several seeds, and compare them."""
-    run_study(evo.study, plan, {"out": out, "jobs": jobs, "cluster": cluster}, json)
+    run_study(
+        evo.study,
+        plan,
+        {"out": out, "normalize": normalize, "jobs": jobs, "cluster": cluster},
+        json,
+    )
 
 
 def run_study(
@@ -72,7 +78,9 @@ def run_study(
     with monitoring():
         result = start(subject, **keywords(given))
     pairs = [{"task": task, **asdict(pair)} for task, own in result.pairs.items() for pair in own]
-    print_outcome(result.report, result.path, {"pairs": pairs}, json=json)
+    overall = [asdict(pair) for pair in result.overall]
+    figures = {"pairs": pairs, "overall": overall, "aggregates": result.aggregates}
+    print_outcome(result.report, result.path, figures, json=json)
 
 
 COMMANDS = (search, study)

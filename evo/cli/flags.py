@@ -36,6 +36,9 @@ Init = Annotated[str | None, Option(metavar="PLAYER", help="Start from this play
 OwnTask = Annotated[str | None, Option(help="By default the player's own.")]
 PlayerName = Annotated[str, Argument(help="A run folder, a policy file or a built-in player.")]
 Episodes = Annotated[int | None, Option(help="Games to play; 1,000, or fewer in a browser.")]
+Normalize = Annotated[
+    str | None, Option(metavar="FILE", help="A table of task, low and high; or LOW,HIGH for all.")
+]
 RunPath = Annotated[Path, Argument(help="A run folder.")]
 
 

@@ -55,7 +55,7 @@ def print_outcome(
     if json:
         print_json({"report": page, "findings": report.findings, **figures})
         return
-    print(*report.findings, sep="\n")
+    print(*filter(None, [report.lead]), *report.findings, sep="\n")
     for table in report.tables[:tables]:
         print_table(replace(table, rows=table.rows[:MOST_ROWS]))
         if len(table.rows) > MOST_ROWS:

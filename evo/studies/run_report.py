@@ -46,7 +46,7 @@ def run_report(folder: RunFolder) -> Report:
 
 
 def _findings(result: Result, policy: Policy) -> Iterator[str]:
-    yield f"Held-out score{cut_text(result.metrics)}: {summarize(champion_scores(result))}."
+    yield f"Held-out score{cut_text(result.metrics)}: {summarize(champion_scores(result), result.distinct)}."
     yield (
         f"Policy: {policy}, {len(policy.parameters):,} parameters. Training took "
         f"{result.epochs:,} epochs, {result.steps:,} steps and {result.seconds:.1f} s."
@@ -69,7 +69,7 @@ def _held_out(result: Result) -> Iterator[Block]:
     rivals = {name: np.array(scores) for name, scores in result.rivals.items()}
     samples = {"this run": champion_scores(result)} | rivals
     note = "All play the same test seeds, which training and validation never saw."
-    yield summary_table("Held-out scores", samples, note)
+    yield summary_table("Held-out scores", samples, note, result.distinct)
     if np.isfinite(samples["this run"]).all():
         yield boxplots(samples, "Spread of the held-out scores")
     if result.elo:

@@ -19,6 +19,8 @@ class Summary(NamedTuple):
     """Divides by n, as the published Dino figures do."""
     margin: float
     """Half the width of the mean's 95% t interval; infinite for one score."""
+    distinct: int
+    """How many of the episodes differ. The interval rests on those."""
 
     def as_json(self) -> dict[str, float | str]:
         return {"mean": in_json(self.mean), "std": self.std, "episodes": self.episodes}
@@ -26,7 +28,12 @@ class Summary(NamedTuple):
     def __str__(self) -> str:
         if self.episodes == 1:
             return number(self.mean)
-        return f"{number(self.mean)} (95% interval {self.interval}, {self.episodes:,} episodes)"
+        if self.distinct == 1:
+            return f"{number(self.mean)} (all {self.episodes:,} episodes are the same game)"
+        kind = "different " * (self.distinct < self.episodes)
+        return (
+            f"{number(self.mean)} (95% interval {self.interval}, {self.distinct:,} {kind}episodes)"
+        )
 
     @property
     def interval(self) -> str:
@@ -35,14 +42,15 @@ class Summary(NamedTuple):
         return f"{number(self.mean - self.margin)} to {number(self.mean + self.margin)}"
 
 
-def summarize(scores: Floats | Sequence[float]) -> Summary:
+def summarize(scores: Floats | Sequence[float], distinct: int | None = None) -> Summary:
+    """After the first `distinct` scores, the same episodes come again."""
     from scipy.special import stdtrit  # A quarter of a second, which training need not wait for.
 
     if np.isposinf(scores).any():
-        return Summary(len(scores), math.inf, 0.0, math.inf)
-    count, std = len(scores), float(np.std(scores))
+        return Summary(len(scores), math.inf, 0.0, math.inf, len(scores))
+    count, std = min(distinct or len(scores), len(scores)), float(np.std(scores))
     margin = stdtrit(count - 1, 0.975) * std / math.sqrt(count - 1) if count > 1 else math.inf
-    return Summary(count, float(np.mean(scores)), std, float(margin))
+    return Summary(len(scores), float(np.mean(scores)), std, float(margin), count)
 
 
 def number(value: float) -> str:
@@ -50,12 +58,14 @@ def number(value: float) -> str:
     return f"{value:,.2f}" if 100 <= abs(value) < 1e12 else f"{value + 0.0:.4g}"
 
 
-def summary_table(title: str, samples: Mapping[str, Floats], note: str = "") -> Table:
+def summary_table(
+    title: str, samples: Mapping[str, Floats], note: str = "", distinct: int | None = None
+) -> Table:
     rows = []
     for name, scores in samples.items():
-        summary = summarize(scores)
+        summary = summarize(scores, distinct)
         mean, std, median = map(number, (summary.mean, summary.std, float(np.median(scores))))
-        rows.append((name, f"{len(scores):,}", mean, summary.interval, std, median))
+        rows.append((name, f"{summary.distinct:,}", mean, summary.interval, std, median))
     columns = ("Name", "n", "Mean", "95% interval", "Deviation", "Median")
     return Table(title, columns, rows, f"{note} Deviations divide by n.".strip())
 

@@ -20,6 +20,8 @@ class Result(Record):
     failed: int
     scores: tuple[float | Literal["Infinity"] | None, ...]
     """The champion's on the test seeds; None for a failure. Only a function's are infinite."""
+    distinct: int | None = None
+    """After how many of them the same episodes come again."""
     metrics: dict[str, float]
     rivals: dict[str, tuple[float, ...]]
     """The built-in players' on the same seeds."""

@@ -74,7 +74,10 @@ def held_out_result(training: Training, listing: Listing) -> Result:
     if training.settings.init and not isinstance(training.task, FunctionTask):
         players = {"its start": training.settings.init} | players
     rivals = {name: training.on_test_seeds(player).values[0] for name, player in players.items()}
+    seeds = episode_seeds(Purpose.TEST, training.settings.seed, own.values.size)
+    played = training.champion.policy, seeds, training.context, own.values[0]
     return Result(
+        distinct=listing.arena.distinct_episodes(*played),
         epochs=tally.epochs,
         steps=tally.steps,
         seconds=tally.time,

@@ -1,7 +1,7 @@
 """A study's file, and the runs that it asks for."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -95,6 +95,8 @@ class Study(Record):
     methods: dict[str, dict[str, JsonValue]] = Field(min_length=2, max_length=30)
     published: dict[str, tuple[float, ...]] = Field(default_factory=dict)
     """A paper's episode scores for some of the methods, to be shown beside ours."""
+    normalize: dict[str, tuple[float, float]] | None = None
+    """The low and the high score of each task."""
     matches: Matches | None = None
     online: Online | None = None
 
@@ -102,7 +104,7 @@ class Study(Record):
     @classmethod
     def _names_are_tasks(cls, tasks: Any) -> Any:
         entries = [tasks] if isinstance(tasks, str) else tasks
-        if not isinstance(entries, list):
+        if not isinstance(entries, list | tuple):
             return entries
         return [{"name": entry} if isinstance(entry, str) else entry for entry in entries]
 
@@ -114,7 +116,7 @@ class Study(Record):
     @field_validator("methods", mode="before")
     @classmethod
     def _names_are_methods(cls, methods: Any) -> Any:
-        return {str(name): {} for name in methods} if isinstance(methods, list) else methods
+        return {str(name): {} for name in methods} if isinstance(methods, list | tuple) else methods
 
     @model_validator(mode="after")
     def _nothing_repeats(self) -> Self:
@@ -127,6 +129,8 @@ class Study(Record):
         names = [*self.online.learners, *self.online.generalists] if self.online else []
         if len({*names, *self.methods}) < len(names) + len(self.methods):
             raise ValueError("a learner has the name of another, or of a method")
+        for name in set(map(str, self.tasks)) - self.normalize.keys() if self.normalize else ():
+            raise ValueError(f"normalize has no low and high for {name}")
         for name in self.published.keys() - self.methods.keys():
             raise unknown("published method", name, self.methods)
         return self
@@ -140,7 +144,9 @@ class Job(NamedTuple):
     """Within the study's."""
 
 
-def read_study(file_or_name: str | Path) -> Study:
+def read_study(file_or_name: str | Path | Mapping[str, Any]) -> Study:
+    if isinstance(file_or_name, Mapping):
+        return Study.checked({"title": "Study", **file_or_name}, "study key")
     path = Path(file_or_name)
     if not path.is_file() and not path.suffix:
         if str(path) not in BUILT_IN:

@@ -5,24 +5,27 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from evo.arrays import Floats
-from evo.studies.comparison.inference import bootstrap_interval, interquartile_mean
+from evo.studies.comparison.inference import interquartile_mean, iqm_interval
 from evo.studies.comparison.report import Analysis
 from evo.studies.comparison.samples import Design, Pair, Sample
+from evo.studies.comparison.suite import SuiteAnalysis
 from evo.studies.experiments.matches import matches_table, stored_rates
 from evo.studies.experiments.online import judged_claims, stored_careers
 from evo.studies.experiments.plan import Job, Study
-from evo.studies.reports.charts import bands, boxplots
+from evo.studies.reports.charts import boxplots
 from evo.studies.reports.document import Block, Data, Report, Table
+from evo.studies.results.curves import RUN, curve_chart, curves_of_runs
+from evo.studies.results.units import Evidence
+from evo.studies.results.verdicts import Verdicts
 from evo.studies.run_report import champion_scores, training_curves
 from evo.studies.summary import number, summary_table
 from evo.training.folder import RunFolder
 from evo.training.result import Result
 
-CURVE_POINTS = 200
-
-_BY_RUN = Design(False, "Runs are unpaired.", "methods")
+_BY_RUN = Design(False, "Runs are unpaired.", "methods", unit="run")
 
 
 class _Run(NamedTuple):
@@ -31,11 +34,14 @@ class _Run(NamedTuple):
     result: Result
     mean: float
 
+    def key(self, study: Study) -> tuple[str, str, str]:
+        return self.job.method, str(study.tasks[self.job.task]), str(self.job.settings.seed)
+
 
 def study_report(
     study: Study, jobs: Sequence[Job], path: Path, command: str
-) -> tuple[Report, dict[str, list[Pair]]]:
-    """The report, and each task's tested pairs."""
+) -> tuple[Report, Verdicts, dict[str, list[Pair]]]:
+    """The report, the verdicts on all tasks together, and each task's tested pairs."""
     folders = [RunFolder(path / job.folder) for job in jobs]
     results = [Result.load(folder.result) for folder in folders]
     scores = [float(champion_scores(result).mean()) for result in results]
@@ -52,6 +58,15 @@ def study_report(
         findings.append(finding)
         blocks += evidence
     runs = list(map(_Run, jobs, folders, results, scores))
+    curves = curves_of_runs({run.key(study): run.folder for run in runs})
+    rows = pd.DataFrame(
+        [(*run.key(study), run.mean) for run in runs], columns=["method", "task", "id", "score"]
+    )
+    measure = "win rate in the matches" if study.matches else "held-out mean score"
+    verdicts = Verdicts.of(Evidence(rows, _BY_RUN, measure, curves=curves), study.normalize)
+    if isinstance(verdicts.analysis, SuiteAnalysis):
+        findings += verdicts.analysis.findings()
+        blocks += verdicts.analysis.blocks()
     pairs = {}
     for index, task in enumerate(study.tasks):
         prefix = _prefix(study, index)
@@ -74,19 +89,29 @@ def study_report(
         pairs[str(task)] = analysis.pairs
         findings += [prefix + finding for finding in analysis.findings()]
         blocks += [_methods_table(means, steps, prefix), *analysis.test_tables(prefix)]
-        blocks += [_learning_curves(groups, prefix)]
+        blocks += [_learning_curves(curves[curves["task"] == str(task)], prefix)]
         blocks += [boxplots(means, f"{prefix}Held-out mean of each run")]
         if study.published:
             blocks += _replication(study.published, groups, prefix)
-    rows = [(str(study.tasks[r.job.task]), r.job.method, r.job.settings.seed, r.mean) for r in runs]
+    scored = [
+        (str(study.tasks[r.job.task]), r.job.method, r.job.settings.seed, r.mean) for r in runs
+    ]
     report = Report(
         study.title,
         [*findings, *filter(None, [study.description])],
         blocks,
         {"Command": command, "Training seeds": ", ".join(map(str, study.seeds))},
-        [Data("scores", ("task", "method", "seed", "score"), lambda: rows)],
+        [
+            Data("scores", ("task", "method", "seed", "score"), lambda: scored),
+            Data(
+                "curves",
+                ("method", "task", "seed", "step", "score"),
+                lambda: curves.itertuples(index=False),
+            ),
+        ],
+        lead=verdicts.lead,
     )
-    return report, pairs
+    return report, verdicts, pairs
 
 
 def _prefix(study: Study, task: int) -> str:
@@ -96,7 +121,7 @@ def _prefix(study: Study, task: int) -> str:
 def _methods_table(means: Mapping[str, Floats], steps: Mapping[str, Any], prefix: str) -> Table:
     rows = []
     for method, values in means.items():
-        interval = " to ".join(map(number, bootstrap_interval([values], interquartile_mean, 0.95)))
+        interval = " to ".join(map(number, iqm_interval(values, 0.95)))
         figures = (interquartile_mean(values), values.mean(), values.min(), values.max())
         middle, *others = map(number, figures)
         rows.append((method, str(len(values)), middle, interval, *others, f"{steps[method]:.3g}"))
@@ -104,22 +129,16 @@ def _methods_table(means: Mapping[str, Floats], steps: Mapping[str, Any], prefix
         f"{prefix}Held-out scores over training runs",
         ("Method", "Runs", "IQM", "95% interval", "Mean", "Lowest", "Highest", "Steps a run"),
         rows,
-        "IQM is the mean of the middle half of the runs, with a bootstrap interval.",
+        "IQM is the mean of the middle half of the runs.",
     )
 
 
-def _learning_curves(groups: Mapping[str, list[_Run]], prefix: str) -> Block:
-    most = max(run.result.steps for own in groups.values() for run in own)
-    grid = np.linspace(0, most, CURVE_POINTS + 1)[1:]
-
-    def curve(run: _Run) -> Floats:
-        rows = ((epoch["steps"], epoch["best"]) for epoch in run.folder.epochs())
-        steps, best = np.fromiter(rows, (float, 2)).T
-        return np.asarray(np.append(np.nan, best)[np.searchsorted(steps, grid, "right")])
-
-    curves = {method: np.array([curve(run) for run in own]) for method, own in groups.items()}
+def _learning_curves(curves: pd.DataFrame, prefix: str) -> Block:
+    # A run that has reached its target keeps its champion.
+    ends = curves.drop_duplicates(RUN, keep="last").assign(step=curves["step"].max())
     note = "The champion's validation score: the median of the runs, and their middle half."
-    return bands(grid, curves, f"{prefix}Learning curves", ("Steps", "Score"), note)
+    held = pd.concat([curves, ends])
+    return curve_chart(held, f"{prefix}Learning curves", ("Steps", "Score"), note)
 
 
 def _replication(
@@ -138,7 +157,9 @@ def _replication(
     if len(first) > 1:
         games = [Sample(name, own, list(map(str, range(len(own))))) for name, own in ours.items()]
         yield next(
-            Analysis.of(games, Design(True, "", "policies")).test_tables(f"{prefix}Our games. ")
+            Analysis.of(games, Design(True, "", "policies", unit="episode")).test_tables(
+                f"{prefix}Our games. "
+            )
         )
         listed = Analysis.of([Sample(*entry) for entry in theirs.items()], _BY_RUN)
         yield next(listed.test_tables(f"{prefix}The published games, which share no courses. "))

@@ -57,6 +57,8 @@ class Report:
     data: Sequence[Data] = ()
     links: dict[str, str] = field(default_factory=dict)
     """Files beside the page, by their captions."""
+    lead: str = ""
+    """What the findings are about, to stand before them."""
 
     @property
     def tables(self) -> list[Table]:

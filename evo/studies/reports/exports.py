@@ -27,7 +27,7 @@ def as_markdown(report: Report) -> str:
     def line(cells: Sequence[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
-    paragraphs = [f"# {text(report.title)}", *map(text, report.findings)]
+    paragraphs = [f"# {text(report.title)}", *map(text, [report.lead, *report.findings])]
     for table in report.tables:
         rule = ["---" if index < table.labels else "--:" for index in range(len(table.columns))]
         header, *rows = ([text(cell) for cell in row] for row in (table.columns, *table.rows))

@@ -1,7 +1,7 @@
 """Learning curves: one value for each run, and their chart."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
 import numpy as np
@@ -11,6 +11,7 @@ from evo.errors import InputError
 from evo.studies.comparison.samples import listed
 from evo.studies.reports.charts import bands
 from evo.studies.reports.document import Chart
+from evo.training.folder import RunFolder
 
 RUN = ["method", "task", "run"]
 FINISHED_SHARE = 0.9
@@ -55,10 +56,16 @@ def finished(curves: pd.DataFrame, at: At, step: str) -> tuple[pd.DataFrame, lis
         is_short[:] = False
     notes = []
     if is_short.any():
-        names = [f"{' '.join(filter(None, key))} ({end:,.10g})" for key, end in zip(ends.index[is_short], ends[is_short], strict=True)]
+        names = [
+            f"{' '.join(filter(None, key))} ({end:,.10g})"
+            for key, end in zip(ends.index[is_short], ends[is_short], strict=True)
+        ]
         notes.append(f"Left out as unfinished, with their last {step}: {listed(names)}.")
     reach = longest.groupby(methods).max()
-    if not isinstance(at, float) and (reach < FINISHED_SHARE * reach.groupby(level=1).transform("max")).any():
+    if (
+        not isinstance(at, float)
+        and (reach < FINISHED_SHARE * reach.groupby(level=1).transform("max")).any()
+    ):
         notes.append(
             f"The methods end at different {step}s, so this includes the longer training. "
             f"--at {reach.min():.10g} compares them at an equal one."
@@ -76,6 +83,18 @@ def value_at(curves: pd.DataFrame, at: At) -> pd.Series:
         curves = reached
     scores = curves.groupby(RUN, sort=False)["score"]
     return scores.mean() if at == "mean" else scores.last()
+
+
+def curves_of_runs(folders: Mapping[tuple[str, str, str], RunFolder]) -> pd.DataFrame:
+    """The champions' validation scores where they change, by method, task and run."""
+    curves = []
+    for key, folder in folders.items():
+        rows = ((epoch["steps"], epoch["best"]) for epoch in folder.epochs())
+        curve = pd.DataFrame(np.fromiter(rows, (float, 2)), columns=["step", "score"])
+        curve = curve[np.isfinite(curve["score"])]
+        is_level = (curve["score"].diff() == 0) & (curve["score"].diff(-1) == 0)
+        curves.append(curve[~is_level].assign(**dict(zip(RUN, key, strict=True))))
+    return pd.concat(curves, ignore_index=True)[[*RUN, "step", "score"]]
 
 
 def curve_charts(curves: pd.DataFrame, axis_names: tuple[str, str]) -> Iterator[Chart]:

@@ -52,7 +52,9 @@ def _optuna(sheet: Sheet, roles: Roles, lower_is_better: bool) -> tuple[Sheet, R
     cells = dict(zip(sheet.names, sheet.columns, strict=True))
     if "MINIMIZE" in cells.get("direction", ()) and not lower_is_better:
         raise InputError(f"{sheet.path} holds a study that minimizes. Add --lower-is-better.")
-    complete = sheet.only([at for at, state in enumerate(cells["state"]) if "COMPLETE" in state.upper()])
+    complete = sheet.only(
+        [at for at, state in enumerate(cells["state"]) if "COMPLETE" in state.upper()]
+    )
     if not complete.row_numbers:
         raise InputError(f"{sheet.path} has no complete trial.")
     if roles.by:  # The trials of one search learn from each other, whatever groups them.
@@ -62,6 +64,8 @@ def _optuna(sheet: Sheet, roles: Roles, lower_is_better: bool) -> tuple[Sheet, R
     trials = pd.DataFrame(dict(zip(complete.names, complete.columns, strict=True)))
     trials["value"] = complete.numbers(column_named(sheet, roles.column or "value"))
     trials[TRIALS] = complete.numbers(sheet.names.index("number"))
+    if not trials[TRIALS].duplicated().any():  # It may be sorted by value.
+        trials = trials.sort_values(TRIALS)
     known = {"seed", "sampler", *words.RUNS, *words.METHODS, *words.TASKS}
     given = {*roles.by, *roles.ids, roles.task_column}
     keys = [name for name in sheet.names if stem(name) in known or name in given]
@@ -72,7 +76,9 @@ def _optuna(sheet: Sheet, roles: Roles, lower_is_better: bool) -> tuple[Sheet, R
     best = searches.cummin() if lower_is_better else searches.cummax()
     columns = {**{name: trials[name] for name in (*keys, TRIALS)}, "best value": best}
     note = "a search is one run, scored by its best complete trial."
-    return _rewritten(sheet, dict(columns), note), roles._replace(column="best value", step_column=TRIALS)
+    return _rewritten(sheet, dict(columns), note), roles._replace(
+        column="best value", step_column=TRIALS
+    )
 
 
 def _weights_and_biases(sheet: Sheet, roles: Roles) -> tuple[Sheet, Roles]:
@@ -122,7 +128,9 @@ def _finished_runs(sheet: Sheet) -> Sheet:
     if any(stem(name) in words.EPISODES for name in sheet.names):  # There a failure is a result.
         return sheet
     for name, cells in zip(sheet.names, sheet.columns, strict=True):
-        states = {cell.casefold() for cell in set(cells)} if stem(name) in ("state", "statu") else set()
+        states = (
+            {cell.casefold() for cell in set(cells)} if stem(name) in ("state", "statu") else set()
+        )
         if states & words.FINISHED and states & words.UNFINISHED:
             rows = [at for at, cell in enumerate(cells) if cell.casefold() not in words.UNFINISHED]
             unfinished = " or ".join(sorted(states & words.UNFINISHED))

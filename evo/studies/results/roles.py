@@ -13,11 +13,10 @@ from evo.studies.results import vocabulary as words
 from evo.studies.results.vocabulary import stem, subject, words_in
 from evo.tables.margins import key_of
 from evo.tables.numbers import OUTCOMES, is_number
+from evo.tables.readers.json_tables import KEY
 from evo.tables.sheet import Sheet
 
 ACROSS = ("methods", "tasks", "runs")
-UNLABELLED = "(key)"
-"""Heads the inner keys of a JSON object, whose two levels do not say what they are."""
 _SAMPLE = 1000
 
 
@@ -109,7 +108,9 @@ class _Reader:
 
     def _free(self, is_wanted: Callable[[str], object] = lambda name: True) -> list[int]:
         taken = self.found.taken
-        return [at for at, name in enumerate(self.sheet.names) if at not in taken and is_wanted(name)]
+        return [
+            at for at, name in enumerate(self.sheet.names) if at not in taken and is_wanted(name)
+        ]
 
     def _methods(self) -> list[int]:
         named = self._free(lambda name: subject(name) in words.METHODS)
@@ -149,7 +150,9 @@ class _Reader:
             return []
         spelt = {key_of(names[at].rpartition("/")[2]): at for at in numeric}
         sure = [spelt[word] for word in words.STEPS if word in spelt]
-        rising = [at for at in numeric if stem(names[at]) in words.PERHAPS_STEPS and self._rises(at)]
+        rising = [
+            at for at in numeric if stem(names[at]) in words.PERHAPS_STEPS and self._rises(at)
+        ]
         steps = [at for at in (*sure, *rising) if self._varies(at, self.found.runs)]
         self.found.ignored += steps[1:]
         return steps[:1]
@@ -163,9 +166,9 @@ class _Reader:
         if not self._is_numeric(0):
             if found.across in ("tasks", "runs") and not found.methods:
                 found.methods = [0]
-            elif name == UNLABELLED or self._count(0) == len(cells):
+            elif name == KEY or self._count(0) == len(cells):
                 found.runs = [0]
-        elif name == UNLABELLED:
+        elif name == KEY:
             found.runs = [0]
         elif len(cells) > 2 and len(self._free()) > 2 and stem(name) not in words.POSITIONS:
             values = self._values(0)
@@ -177,7 +180,9 @@ class _Reader:
 
     def _scores(self) -> list[int]:
         found, sheet = self.found, self.sheet
-        numeric = [at for at in self._numeric() if words_in(sheet.names[at])[-1] not in words.SPREADS]
+        numeric = [
+            at for at in self._numeric() if words_in(sheet.names[at])[-1] not in words.SPREADS
+        ]
         names = [sheet.names[at] for at in numeric]
         if found.across and numeric:
             return numeric
@@ -196,7 +201,9 @@ class _Reader:
         if numeric and self.alone:
             kind = "tasks" if found.methods else "methods"
             remedy = f" If these columns are {kind}, and not metrics, add --across {kind}."
-        raise InputError(f"{sheet.path}: name the scores with --column, one of {sheet.names}.{remedy}")
+        raise InputError(
+            f"{sheet.path}: name the scores with --column, one of {sheet.names}.{remedy}"
+        )
 
     def _guessed_methods(self) -> list[int]:
         groupings = [at for at in self._free() if self._repeats(at) and self._count(at) > 1]

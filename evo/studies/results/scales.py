@@ -41,7 +41,9 @@ def scales_for(tasks: Iterable[str], given: Normalize) -> dict[str, tuple[float,
 
 
 def _read(source: str | Path | pd.DataFrame) -> dict[str, Sequence[float]]:
-    sheet = sheet_of(source, "normalize") if isinstance(source, pd.DataFrame) else read_sheet(source)
+    sheet = (
+        sheet_of(source, "normalize") if isinstance(source, pd.DataFrame) else read_sheet(source)
+    )
     task, *ends = (column_named(sheet, name) for name in ("task", "low", "high"))
     names = [name.casefold() for name in sheet.columns[task]]
     for row, name in enumerate(names):

@@ -4,27 +4,29 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from evo.errors import InputError, unknown
+from evo.policies.policy import Policy
 from evo.studies.comparison.samples import listed
+from evo.studies.results.curves import At, read_at
 from evo.studies.results.dialects import in_common_terms, selected
-from evo.studies.results.roles import ACROSS, UNLABELLED, Roles, column_named, find_layout
+from evo.studies.results.roles import ACROSS, Roles, column_named, find_layout
 from evo.studies.results.structure import as_tasks, settled
 from evo.studies.results.table import ResultTable, from_sheet
-from evo.studies.results.units import FILE
+from evo.studies.results.units import FILE, Evidence, evidence_from
 from evo.studies.results.vocabulary import SEEDED
 from evo.tables.frames import sheet_of
+from evo.tables.readers.json_tables import KEY
 from evo.tables.sheet import Sheet, read_sheet
 
-Source: TypeAlias = Path | pd.DataFrame
-
 _LOGS = ("scores.csv", "progress.csv", "progress.json", "evaluations.npz", "*monitor.csv")
-_LOGS += ("*tfevents*", "progress.txt", "metrics.csv")
+_LOGS += ("*tfevents*", "progress.txt", "metrics.csv", "result.json")
 _RANK = re.compile(r"\d+\.monitor\.csv")
 
 
@@ -33,54 +35,130 @@ def logs_in(folder: Path) -> list[Path]:
     return next(filter(None, (sorted(folder.glob(pattern)) for pattern in _LOGS)), [])
 
 
+def is_result(member: Any) -> bool:
+    """As against a player."""
+    if not isinstance(member, str | PathLike):
+        return not isinstance(member, Policy)
+    path = Path(member)
+    if path.suffix and not path.exists():
+        raise InputError(f"There is no file {member}. Check the path.")
+    if path.is_dir():
+        if (path / "study.json").exists() and not (path / "scores.csv").exists():
+            raise InputError(f"The study {path} is unfinished. Go on with it by evo resume.")
+        is_player = (path / "policy.json").exists() or (path / "search.json").exists()
+        return not is_player and bool(logs_in(path))
+    if not path.is_file() or path.suffix.lower() != ".json":
+        return path.is_file()
+    with path.open("rb") as file:
+        return b'"format"' not in (start := file.read(200)) or b'"task"' not in start
+
+
 @dataclass(frozen=True)
 class Reading:
     """The flags that bear on how tables are read."""
 
     roles: Roles
-    where: Sequence[tuple[str, str]] = ()
-    sheet: str | None = None
-    lower_is_better: bool = False
-    has_at: bool = False
-    has_pairing: bool = False
+    where: Sequence[tuple[str, str]]
+    sheet: str | None
+    at: At
+    paired: bool | None
+    lower_is_better: bool
 
-    def tables(self, named: Mapping[str, Sequence[Source]]) -> list[ResultTable]:
-        if self.roles.across not in (None, *ACROSS):
-            raise unknown("--across", str(self.roles.across), ACROSS)
+    @staticmethod
+    def of(keywords: Mapping[str, Any], paired: bool | None, lower_is_better: bool) -> "Reading":
+        given = {name: value for name, value in keywords.items() if value is not None}
+        where, sheet, at = (given.pop(name, None) for name in ("where", "sheet", "at"))
+        for name in given.keys() - Roles._fields:
+            raise unknown("keyword", name, (*Roles._fields, "where", "sheet", "at"))
+        if given.get("across", "runs") not in ACROSS:
+            raise unknown("--across", given["across"], ACROSS)
+        given |= {name: _as_tuple(given[name]) for name in given.keys() & {"by", "ids", "ignore"}}
+        return Reading(
+            Roles(**given), _conditions(where), sheet, read_at(at), paired, lower_is_better
+        )
+
+    def words(self) -> list[str]:
+        """As they are typed."""
+        flags = self.roles._asdict() | {"sheet": self.sheet, "at": self.at}
+        flags |= {"id": flags.pop("ids"), "where": tuple(map("=".join, self.where))}
+        return [
+            word
+            for name, values in flags.items()
+            for value in _as_tuple(values)
+            for word in ("--" + name.replace("_", "-"), value)
+        ]
+
+    def evidence(self, named: Mapping[str, Sequence[Any]]) -> Evidence:
+        first = next(iter(named.values()))[0]
+        if isinstance(first, Mapping) and len(named) == 1:
+            tables = [from_arrays(first)]
+        else:
+            tables = self._tables(named)
+        return evidence_from(tables, self.at, self.paired)
+
+    def _tables(self, named: Mapping[str, Sequence[Any]]) -> list[ResultTable]:
         runs = {name: list(self._runs(name, members)) for name, members in named.items()}
         is_grouped = any(len(own) > 1 for own in runs.values())
         alone = len(runs) == 1
-        tables = [(name, self._table(sheet, name, alone)) for name, own in runs.items() for sheet in own]
+        tables = [
+            (name, self._table(sheet, name, alone)) for name, own in runs.items() for sheet in own
+        ]
         if is_grouped:
             return _as_runs(tables)
         methods = [method for _, table in tables for method in table.rows["method"].unique()]
         if len(set(methods)) < len(methods) and not all(t.has("task") for _, t in tables):
-            return [replace(t, rows=t.rows.assign(method=f"{name}: " + t.rows["method"])) for name, t in tables]
+            return [
+                replace(t, rows=t.rows.assign(method=f"{name}: " + t.rows["method"]))
+                for name, t in tables
+            ]
         return _grouped_by_name(tables)
 
-    def _runs(self, name: str, members: Sequence[Source]) -> Iterator[Sheet]:
+    def _runs(self, name: str, members: Sequence[Any]) -> Iterator[Sheet]:
         """A folder is one run, and so are the Monitor files of its parallel environments."""
         runs: dict[Path, list[Path]] = {}
         for member in members:
             if isinstance(member, pd.DataFrame):
                 yield sheet_of(member, name)
-            elif member.is_dir():
-                runs[member] = logs_in(member)
+            elif not isinstance(member, str | PathLike):
+                raise InputError("Give arrays in one mapping from the methods' names.")
+            elif (path := Path(member)).is_dir():
+                runs[path] = logs_in(path)
             else:
-                runs.setdefault(member.parent if _RANK.fullmatch(member.name) else member, []).append(member)
+                runs.setdefault(path.parent if _RANK.fullmatch(path.name) else path, []).append(
+                    path
+                )
         for place, files in runs.items():
             first, *others = (read_sheet(file, sheet=self.sheet) for file in files)
             yield _joined(place, [first, *others]) if others else first
 
     def _table(self, sheet: Sheet, name: str, alone: bool) -> ResultTable:
-        sheet, roles = in_common_terms(selected(sheet, self.where), self.roles, lower_is_better=self.lower_is_better)
+        sheet, roles = in_common_terms(
+            selected(sheet, self.where), self.roles, lower_is_better=self.lower_is_better
+        )
         layout = find_layout(sheet, roles, alone=alone)
-        layout.ignored += [column_named(sheet, name) for name, _ in self.where if name in sheet.names]
+        layout.ignored += [
+            column_named(sheet, name) for name, _ in self.where if name in sheet.names
+        ]
         table = from_sheet(sheet, layout, name)
-        if roles.across == "methods" and table.names.get("run") == UNLABELLED:
+        if roles.across == "methods" and table.names.get("run") == KEY:
             table = as_tasks(table)
-        is_told = bool(roles.ids or roles.episode_column or roles.step_column or self.has_pairing)
-        return settled(table, is_told=is_told, has_at=self.has_at)
+        is_told = any((roles.ids, roles.episode_column, roles.step_column, self.paired is not None))
+        return settled(table, is_told=is_told, has_at=self.at is not None)
+
+
+def _as_tuple(values: Any) -> tuple[str, ...]:
+    if isinstance(values, list | tuple | set):
+        return tuple(map(str, values))
+    return () if values is None else (str(values),)
+
+
+def _conditions(where: Any) -> list[tuple[str, str]]:
+    if isinstance(where, Mapping):
+        return [(str(name), value) for name, own in where.items() for value in _as_tuple(own)]
+    parts = [text.partition("=") for text in _as_tuple(where)]
+    for name in (name for name, equals, _ in parts if not equals):
+        raise InputError(f"Write --where {name!r} as COLUMN=VALUE.")
+    return [(name.strip(), value) for name, _, value in parts]
 
 
 def _joined(place: Path, sheets: Sequence[Sheet]) -> Sheet:
@@ -96,15 +174,28 @@ def _as_runs(tables: Sequence[tuple[str, ResultTable]]) -> list[ResultTable]:
     for name, table in tables:
         if table.rows["method"].nunique() > 1 and len({name for name, _ in tables}) > 1:
             methods = listed(table.rows["method"].unique().tolist())
-            raise InputError(f"{table.source} holds {methods}, but a group is of one method. Add --where.")
-        rows = table.rows.assign(method=name) if len({name for name, _ in tables}) > 1 else table.rows
-        is_nested = table.has("run") and (table.has("step") or table.has("episode") or table.has("task"))
+            raise InputError(
+                f"{table.source} holds {methods}, but a group is of one method. Add --where."
+            )
+        rows = (
+            table.rows.assign(method=name) if len({name for name, _ in tables}) > 1 else table.rows
+        )
+        is_nested = table.has("run") and (
+            table.has("step") or table.has("episode") or table.has("task")
+        )
         if is_nested and table.names["run"] != "restart":
             runs.append(replace(table, rows=rows))
             continue
         rows = rows.assign(run=table.source + (" " + rows["run"] if is_nested else ""))
         names = table.names | {"run": FILE}
-        runs.append(replace(table, rows=rows, names=names, notes=[] if runs and table.gaps is not None else table.notes))
+        runs.append(
+            replace(
+                table,
+                rows=rows,
+                names=names,
+                notes=[] if runs and table.gaps is not None else table.notes,
+            )
+        )
     return runs
 
 
@@ -114,7 +205,9 @@ def _grouped_by_name(tables: Sequence[tuple[str, ResultTable]]) -> list[ResultTa
     methods = [match[1] for match in matches if match]
     are_curves = all(t.has("step") and not t.has("run") and not t.has("method") for _, t in tables)
     if are_curves and 1 < len(set(methods)) < len(methods) == len(tables):
-        return _as_runs([(method, table) for method, (_, table) in zip(methods, tables, strict=True)])
+        return _as_runs(
+            [(method, table) for method, (_, table) in zip(methods, tables, strict=True)]
+        )
     return [table for _, table in tables]
 
 
@@ -123,7 +216,10 @@ def from_arrays(scores: Mapping[Any, Any]) -> ResultTable:
     frames = []
     for method, own in scores.items():
         if isinstance(own, Mapping):
-            frames += [_unrolled(v, ("run", "step"), method=str(method), task=str(task)) for task, v in own.items()]
+            frames += [
+                _unrolled(v, ("run", "step"), method=str(method), task=str(task))
+                for task, v in own.items()
+            ]
         else:
             frames.append(_unrolled(own, ("run", "task", "step"), method=str(method)))
     if len({tuple(sorted(frame)) for frame in frames}) != 1:

@@ -10,8 +10,8 @@ from scipy import stats
 from evo.arrays import Floats
 from evo.errors import InputError
 from evo.studies.results import vocabulary as words
-from evo.studies.results.roles import UNLABELLED
 from evo.studies.results.table import KEYS, ResultTable
+from evo.tables.readers.json_tables import KEY
 
 RESTART = "restart"
 """Names the runs that are told apart where the step starts again."""
@@ -39,13 +39,17 @@ def _with_tasks_found(table: ResultTable) -> ResultTable:
     """Labels under an unknown heading are tasks, if their scores are of different sizes."""
     name, rows = table.names.get("run", "run"), table.rows
     labels = rows["run"].drop_duplicates()
-    is_known = {*words.words_in(name), words.subject(name)} & {"seed", *words.RUNS, *words.OTHER_IDS}
+    is_known = {*words.words_in(name), words.subject(name)} & {
+        "seed",
+        *words.RUNS,
+        *words.OTHER_IDS,
+    }
     is_numbered = labels.str.replace(r"\d+", "", regex=True).nunique() == 1
     if table.has("task") or table.has("step") or is_known or not table.has("run"):
         return table
     sizes = rows["score"].abs().groupby(rows["run"]).mean()
     is_varied = sizes.max() > WIDE_SCALES * sizes.min() and not labels.str.isdigit().all()
-    if name == UNLABELLED and not is_numbered:
+    if name == KEY and not is_numbered:
         if _explained(rows["score"], rows["method"]) > _explained(rows["score"], rows["run"]):
             raise InputError(
                 f"{table.source} does not say which level holds the methods. For "
@@ -66,7 +70,9 @@ def _explained(scores: pd.Series, groups: pd.Series) -> float:
     """The share of the variance of the ranks that lies between the groups."""
     ranks = scores.rank()
     total = float(np.var(ranks.to_numpy()))
-    return float(np.var(ranks.groupby(groups).transform("mean").to_numpy())) / total if total else 0.0
+    return (
+        float(np.var(ranks.groupby(groups).transform("mean").to_numpy())) / total if total else 0.0
+    )
 
 
 def _with_curves_found(table: ResultTable) -> ResultTable:
@@ -80,7 +86,9 @@ def _with_curves_found(table: ResultTable) -> ResultTable:
         return _ordered(table, name, "since the scores drift") if is_learning else table
     counts = (series["step"].diff().dropna() == 1).all() and series.size().max() <= FEW_ITERATIONS
     if counts and table.names["step"].casefold() == "iteration":  # It may count repetitions.
-        if not any(_has_trend(own.to_numpy(), 0.1, may_be_sorted=False) for _, own in series["score"]):
+        if not any(
+            _has_trend(own.to_numpy(), 0.1, may_be_sorted=False) for _, own in series["score"]
+        ):
             rows = rows.assign(run=rows["step"].astype(int).astype(str), step=np.nan)
             note = "took its few iterations, which show no trend, as repetitions."
             return _noted(table, note, rows, run=table.names["step"], step=None)
@@ -102,7 +110,9 @@ def _ordered(table: ResultTable, name: str, reason: str) -> ResultTable:
     if steps.isna().any():
         steps = rows.groupby(["method", "task", "run"]).cumcount() + 1
     note = f"took the {name}s in their order as a learning curve, {reason}."
-    return _noted(table, note, rows.assign(step=steps.astype(float), episode=""), step=name, episode=None)
+    return _noted(
+        table, note, rows.assign(step=steps.astype(float), episode=""), step=name, episode=None
+    )
 
 
 def _with_runs_from_names(table: ResultTable) -> ResultTable:
@@ -170,7 +180,9 @@ def _with_restarts(table: ResultTable) -> ResultTable:
     rows = rows.assign(run=restarts.groupby(groups).cumsum().astype(str))
     is_redone = rows.duplicated(KEYS, keep="last")
     note = f"told its runs apart where {table.names[key]} starts again."
-    return replace(_noted(table, note, rows[~is_redone], run=RESTART), spare=table.spare[~is_redone])
+    return replace(
+        _noted(table, note, rows[~is_redone], run=RESTART), spare=table.spare[~is_redone]
+    )
 
 
 def refuse_factor(source: str, name: str, example: str) -> NoReturn:

@@ -77,8 +77,12 @@ def from_sheet(sheet: Sheet, layout: Layout, method: str) -> ResultTable:
     notes = [*sheet.notes, *_reading(sheet, layout)]
     if not layout.steps:  # A log has many rows for other metrics.
         notes += _missing(sheet, rows[is_missing])
-    spare = {name: sheet.columns[at] for at, name in enumerate(sheet.names) if at not in layout.taken}
-    gaps = None if is_missing.any() else tuple(np.flatnonzero(np.diff(sheet.row_numbers) > 1).tolist())
+    spare = {
+        name: sheet.columns[at] for at, name in enumerate(sheet.names) if at not in layout.taken
+    }
+    gaps = (
+        None if is_missing.any() else tuple(np.flatnonzero(np.diff(sheet.row_numbers) > 1).tolist())
+    )
     rows = rows[~is_missing]
     return ResultTable(
         str(sheet.path),
@@ -126,7 +130,9 @@ def _labels(sheet: Sheet, columns: list[int], key: str) -> pd.Series:
     for column in sorted(columns, key=lambda at: words.stem(sheet.names[at])) if is_id else columns:
         cells = sheet.columns[column]
         if "" in cells:
-            problem = "it is empty, so the row cannot be paired." if is_id else f"it names no {key}."
+            problem = (
+                "it is empty, so the row cannot be paired." if is_id else f"it names no {key}."
+            )
             raise sheet.fault(cells.index(""), column, problem)
         spellings: dict[str, str] = {}
         forms = {

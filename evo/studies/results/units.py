@@ -17,9 +17,7 @@ from evo.studies.results.table import ResultTable
 
 FILE = "file"
 """Names the runs that are told apart by their files."""
-_MORE_RUNS = (
-    "To test methods, give several runs of each, with a seed column or as NAME='runs/a-*'."
-)
+_MORE_RUNS = "To test methods, give several runs of each, with a seed column or as NAME='runs/a-*'."
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,9 @@ class Evidence:
         tasks: dict[str, list[Sample]] = {}
         for (task, method), own in self.scores.groupby(["task", "method"], sort=False):
             keys = own["id"].tolist() if own["id"].iloc[0] else None
-            tasks.setdefault(str(task), []).append(Sample(str(method), own["score"].to_numpy(), keys))
+            tasks.setdefault(str(task), []).append(
+                Sample(str(method), own["score"].to_numpy(), keys)
+            )
         order = {method: at for at, method in enumerate(self.scores["method"].unique())}
         return {task: sorted(own, key=lambda s: order[s.name]) for task, own in tasks.items()}
 
@@ -90,7 +90,9 @@ def _by_runs(tables: Sequence[ResultTable], at: At, paired: bool | None) -> Evid
     if not spare.empty:
         runs = spare.groupby([rows[key] for key in RUN], sort=False)
         steady = runs.first().loc[:, (runs.nunique() <= 1).all()]
-        _refuse_factors(tables, scores, steady.reindex(pd.MultiIndex.from_frame(scores.iloc[:, :3])))
+        _refuse_factors(
+            tables, scores, steady.reindex(pd.MultiIndex.from_frame(scores.iloc[:, :3]))
+        )
 
     is_named = all(t.has("run") and t.names["run"] not in (RESTART, FILE) for t in tables)
     if paired and not is_named:
@@ -99,7 +101,11 @@ def _by_runs(tables: Sequence[ResultTable], at: At, paired: bool | None) -> Evid
         paired = is_named and _share_ids(scores)
     measure = tables[0].names["score"]
     if step:
-        moments = {None: f"at each run's last {step}", "last": f"at each run's last {step}", "mean": "averaged over each run's curve"}
+        moments = {
+            None: f"at each run's last {step}",
+            "last": f"at each run's last {step}",
+            "mean": "averaged over each run's curve",
+        }
         measure += " " + (f"at {step} {at:,.10g}" if isinstance(at, float) else moments[at])
     elif len(rows) > len(points):
         measure += ", averaged over each run's episodes"
@@ -122,8 +128,12 @@ def _with_runs(table: ResultTable) -> pd.DataFrame:
 def _without_copies(points: pd.DataFrame, rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """Runs that agree in every score are one. Those with few different scores may do so by luck."""
     runs = rows.groupby(RUN, sort=False)["score"]
-    hashes = pd.util.hash_pandas_object(pd.DataFrame({"at": runs.cumcount(), "score": rows["score"]}), index=False)
-    marks = hashes.groupby([rows[key] for key in RUN], sort=False).sum().rename("mark").reset_index()
+    hashes = pd.util.hash_pandas_object(
+        pd.DataFrame({"at": runs.cumcount(), "score": rows["score"]}), index=False
+    )
+    marks = (
+        hashes.groupby([rows[key] for key in RUN], sort=False).sum().rename("mark").reset_index()
+    )
     is_telling = (runs.nunique() > 3) | ((runs.nunique() > 1) & (runs.size() >= 50))
     copies = marks[marks.duplicated(["method", "task", "mark"]) & is_telling.to_numpy()]
     if copies.empty:
@@ -142,7 +152,9 @@ def _share_ids(scores: pd.DataFrame) -> bool:
     return all(len(a & b) >= max(2, min(len(a), len(b)) / 2) for a, b in combinations(ids, 2))
 
 
-def _refuse_factors(tables: Sequence[ResultTable], scores: pd.DataFrame, spare: pd.DataFrame) -> None:
+def _refuse_factors(
+    tables: Sequence[ResultTable], scores: pd.DataFrame, spare: pd.DataFrame
+) -> None:
     for name, cells in spare.reset_index(drop=True).items():
         if cells.notna().all() and is_factor(scores, cells):
             refuse_factor(tables[0].source, str(name), cells.iloc[0])
@@ -152,7 +164,10 @@ def _by_rows(tables: Sequence[ResultTable], paired: bool | None) -> Evidence:
     rows = pd.concat([table.rows for table in tables], ignore_index=True)
     with_ids = [table.has("run") or table.has("episode") for table in tables]
     ids = (rows["run"] + "/" + rows["episode"]).str.strip("/")
-    if all(table.has("episode") for table in tables) and rows.groupby("method")["run"].nunique().max() == 1:
+    if (
+        all(table.has("episode") for table in tables)
+        and rows.groupby("method")["run"].nunique().max() == 1
+    ):
         ids = rows["episode"]
     scores = rows[["method", "task"]].assign(id=ids, score=rows["score"])
     is_wide = len(tables) == 1 and tables[0].is_wide
@@ -163,7 +178,9 @@ def _by_rows(tables: Sequence[ResultTable], paired: bool | None) -> Evidence:
         paired = paired or len(tables) > 1 or scores["id"].duplicated().any()
         how = "Rows are paired by their seed or id." if paired else "The samples share no id."
     elif any(with_ids):
-        raise InputError("Only some files have a seed or id column. Add it to all, or drop --paired.")
+        raise InputError(
+            "Only some files have a seed or id column. Add it to all, or drop --paired."
+        )
     else:
         scores["id"] = (rows["row"] + 1 if is_wide else _positions(tables, rows)).astype(str)
         how, paired = "Rows are paired by their position.", True

@@ -44,7 +44,9 @@ def stem(name: str) -> str:
 
 def words_in(name: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()
-    return [stem(word) for word in re.findall(r"[a-z]+\d?\b|[a-z]+", spaced.replace("_", " "))] or [""]
+    return [stem(word) for word in re.findall(r"[a-z]+\d?\b|[a-z]+", spaced.replace("_", " "))] or [
+        ""
+    ]
 
 
 def subject(name: str) -> str:

@@ -110,7 +110,8 @@ class UnitTable:
 
     def _numbers(self, field: str) -> Floats:
         if field in _STATS:
-            return self.sheet.numbers(self.columns[field][0])
+            stats = [own[0] for name, own in self.columns.items() if name in _STATS]
+            return self.sheet.numbers(self.columns[field][0], beside=stats)
         flags = np.array([self.sheet.numbers(column, _FLAGS) for column in self.columns[field]])
         for column, row in np.argwhere((flags != 0) & (flags != 1) & ~np.isnan(flags)).tolist():
             problem = f"a flag is 0 or 1. If this is no {field} flag, pass --map {field}="

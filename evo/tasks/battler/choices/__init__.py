@@ -106,6 +106,11 @@ class ChoiceArena(Arena):
             -errors, errors.size, {k: np.broadcast_to(v, errors.shape) for k, v in metrics.items()}
         )
 
+    def distinct_episodes(
+        self, policy: Policy, seeds: Ints, context: Context, scores: Floats
+    ) -> int:
+        return min(len(seeds), len(self.sets[Purpose(seeds[0] // SPAN)].rates))
+
     def figures(self, metrics: Mapping[str, Floats]) -> dict[str, float]:
         means = super().figures(metrics)
         roots = {
