@@ -5,6 +5,7 @@ python benchmarks/verdicts.py [verdicts | coverage | one-task | speed ...] [--tr
 
 import argparse
 import time
+from dataclasses import replace
 
 import numpy as np
 from scipy import stats
@@ -43,11 +44,15 @@ def verdicts(trials):
         "One model on all tasks": {"own": 1},
         "One model on all tasks, 3 runs": {"own": 3, "runs": (3, 3)},
         "One model on all tasks, faint effect": {"own": 0.3},
+        "One model on all tasks, faint effect, 3 runs": {"own": 0.55, "runs": (3, 3)},
         "One score a task": {"runs": (1, 1)},
         "An effect of one deviation": {"effect": 1},
+        "The same, with seed effects shared by the methods": {"effect": 1, "shared": 1},
+        "The same, paired by seed": {"effect": 1, "shared": 1, "paired": True},
     }
     for name, case in cases.items():
-        results = (SuiteAnalysis.of(suite(**case), DESIGN).pairs for _ in range(trials))
+        design = replace(DESIGN, paired=case.pop("paired", False))
+        results = (SuiteAnalysis.of(suite(**case), design).pairs for _ in range(trials))
         share = np.mean([any(pair.winner for pair in pairs) for pairs in results])
         print(f"{name}: a verdict in {share:.1%}", flush=True)
 

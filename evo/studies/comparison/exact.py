@@ -15,7 +15,7 @@ MOST_RARE_OUTCOMES = 200
 def sum_p(distributions: Sequence[Floats], observed: int) -> float:
     """Of a sum of independent counts, each given by its chances of 0, 1, 2 and so on."""
     chances = reduce(np.convolve, distributions)
-    sums = np.arange(len(chances))
+    sums = np.arange(len(chances), dtype=np.float64)
     expected = float(chances @ sums)
     return _tails(chances, sums - expected, observed - expected)
 

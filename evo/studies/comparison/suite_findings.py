@@ -35,8 +35,9 @@ def findings(suite: "SuiteAnalysis") -> Iterator[str]:
     context = [suite.design.explanation, *(_BASES.get(name) for name in dict.fromkeys(measures))]
     if suite_pairs.STANDARDIZED in measures:
         context.append(
-            f"Runs of one name rank alike across the tasks ({p_clause(scores.concordance_p)}), so "
-            "each counts once, by its mean standardized score, which is free of the tasks' scales."
+            "Runs of one name may not be independent across the tasks (agreement of their ranks, "
+            f"{p_clause(scores.concordance_p)}), so each counts once, by its mean standardized "
+            "score, which is free of the tasks' scales."
         )
     if measures:
         context.append("This is about these tasks, and says nothing of others.")

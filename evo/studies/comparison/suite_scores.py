@@ -15,7 +15,7 @@ from evo.studies.comparison.samples import Design, Sample, listed
 
 Scales: TypeAlias = Mapping[str, tuple[float, float]]
 
-LINKED_BELOW = 0.1
+LINKED_BELOW = 0.2
 """Lenient, since a missed link gives false verdicts, and a false one only costs some power."""
 
 
