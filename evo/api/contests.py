@@ -105,6 +105,7 @@ class Contest:
             notes,
             curves_of_runs(folders) if folders else None,
             ("Steps", "Validation score"),
+            may_link_tasks=False,
         )
 
     def _described(self, method: str, member: Player) -> dict[str, Any]:

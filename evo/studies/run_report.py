@@ -46,7 +46,8 @@ def run_report(folder: RunFolder) -> Report:
 
 
 def _findings(result: Result, policy: Policy) -> Iterator[str]:
-    yield f"Held-out score{cut_text(result.metrics)}: {summarize(champion_scores(result), result.distinct)}."
+    summary = summarize(champion_scores(result), result.distinct)
+    yield f"Held-out score{cut_text(result.metrics)}: {summary}."
     yield (
         f"Policy: {policy}, {len(policy.parameters):,} parameters. Training took "
         f"{result.epochs:,} epochs, {result.steps:,} steps and {result.seconds:.1f} s."

@@ -100,10 +100,3 @@ def listed(items: list[str], most: int = 8) -> str:
     return ", ".join(items[:most]) + (
         f" and {len(items) - most:,} more" if len(items) > most else ""
     )
-
-
-def as_groups(samples: list[Sample]) -> list[Sample]:
-    for sample in samples:
-        if len(sample.scores) < 2:
-            raise InputError(f"{sample.name} is one run. To compare methods, each needs 2 or more.")
-    return samples

@@ -63,7 +63,9 @@ def study_report(
         [(*run.key(study), run.mean) for run in runs], columns=["method", "task", "id", "score"]
     )
     measure = "win rate in the matches" if study.matches else "held-out mean score"
-    verdicts = Verdicts.of(Evidence(rows, _BY_RUN, measure, curves=curves), study.normalize)
+    verdicts = Verdicts.of(
+        Evidence(rows, _BY_RUN, measure, curves=curves, may_link_tasks=False), study.normalize
+    )
     if isinstance(verdicts.analysis, SuiteAnalysis):
         findings += verdicts.analysis.findings()
         blocks += verdicts.analysis.blocks()

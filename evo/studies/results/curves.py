@@ -25,7 +25,7 @@ At: TypeAlias = str | float | None
 
 def read_at(at: object) -> At:
     if at is None or str(at).casefold() in ("last", "mean"):
-        return at and str(at).casefold()
+        return None if at is None else str(at).casefold()
     try:
         if math.isfinite(step := float(str(at).replace(",", ""))):
             return step
@@ -49,7 +49,7 @@ def finished(curves: pd.DataFrame, at: At, step: str) -> tuple[pd.DataFrame, lis
     if not isinstance(at, float) and (is_short.groupby(methods[0]).mean() > 0.5).any():
         if at is None:
             raise InputError(
-                f"The runs end at different {step}s, from {ends.min():,.10g} to {ends.max():,.10g}. "
+                f"The runs end at different {step}s, {ends.min():,.10g} to {ends.max():,.10g}. "
                 f"Compare them at one, as with --at {ends.min():.10g}. If each one is finished, "
                 "give --at last."
             )
@@ -94,7 +94,7 @@ def curves_of_runs(folders: Mapping[tuple[str, str, str], RunFolder]) -> pd.Data
         curve = curve[np.isfinite(curve["score"])]
         is_level = (curve["score"].diff() == 0) & (curve["score"].diff(-1) == 0)
         curves.append(curve[~is_level].assign(**dict(zip(RUN, key, strict=True))))
-    return pd.concat(curves, ignore_index=True)[[*RUN, "step", "score"]]
+    return pd.DataFrame(pd.concat(curves, ignore_index=True), columns=[*RUN, "step", "score"])
 
 
 def curve_charts(curves: pd.DataFrame, axis_names: tuple[str, str]) -> Iterator[Chart]:

@@ -134,7 +134,8 @@ def _finished_runs(sheet: Sheet) -> Sheet:
         if states & words.FINISHED and states & words.UNFINISHED:
             rows = [at for at, cell in enumerate(cells) if cell.casefold() not in words.UNFINISHED]
             unfinished = " or ".join(sorted(states & words.UNFINISHED))
-            note = f"{sheet.path}: left out {len(cells) - len(rows):,} rows whose {name} is {unfinished}."
+            left_out = len(cells) - len(rows)
+            note = f"{sheet.path}: left out {left_out:,} rows whose {name} is {unfinished}."
             return replace(sheet.only(rows), notes=[*sheet.notes, note])
     return sheet
 

@@ -137,7 +137,7 @@ class _Reader:
             others = self._free(lambda name: words_in(name)[-1] == "id")
         # Runs that share a seed are one run, but the seeds within one run are its episodes.
         if runs and seeds and not self._varies(seeds[0], within=runs):
-            found.ignored, runs = found.ignored + runs, []
+            others, runs = others + runs, []
         found.runs = runs or seeds or others
         within = [at for at in (*seeds, *others) if at not in found.runs]
         found.runs += [at for at in within if stem(names[at]) == "fold"]
@@ -154,7 +154,7 @@ class _Reader:
             at for at in numeric if stem(names[at]) in words.PERHAPS_STEPS and self._rises(at)
         ]
         steps = [at for at in (*sure, *rising) if self._varies(at, self.found.runs)]
-        self.found.ignored += steps[1:]
+        self.found.ignored += [at for at in steps if at != steps[0]]
         return steps[:1]
 
     def _take_first_column(self) -> None:
@@ -193,7 +193,8 @@ class _Reader:
         if numeric and all(_names_a_run(name.rstrip("0123456789")) for name in names):
             found.across = "runs"
             return numeric
-        are_metrics = any(words.MEASURES.intersection(words_in(name)) for name in names)
+        measures = {frozenset(words.MEASURES.intersection(words_in(name))) for name in names}
+        are_metrics = len(measures) > 1 or all("/" in name for name in names)
         if numeric and self.alone and not found.methods and not are_metrics:
             found.across = "methods"
             return numeric

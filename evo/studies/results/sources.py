@@ -25,8 +25,10 @@ from evo.tables.frames import sheet_of
 from evo.tables.readers.json_tables import KEY
 from evo.tables.sheet import Sheet, read_sheet
 
-_LOGS = ("scores.csv", "progress.csv", "progress.json", "evaluations.npz", "*monitor.csv")
-_LOGS += ("*tfevents*", "progress.txt", "metrics.csv", "result.json")
+_LOGS = (
+    *("scores.csv", "progress.csv", "progress.json", "evaluations.npz", "*monitor.csv"),
+    *("*tfevents*", "progress.txt", "metrics.csv", "result.json"),
+)
 _RANK = re.compile(r"\d+\.monitor\.csv")
 
 
@@ -222,7 +224,7 @@ def from_arrays(scores: Mapping[Any, Any]) -> ResultTable:
             ]
         else:
             frames.append(_unrolled(own, ("run", "task", "step"), method=str(method)))
-    if len({tuple(sorted(frame)) for frame in frames}) != 1:
+    if len({frozenset(frame) for frame in frames}) != 1:
         raise InputError("Give a mapping from two or more methods to arrays of one form.")
     rows = pd.concat(frames)
     missing = int(rows["score"].isna().sum())

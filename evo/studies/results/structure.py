@@ -1,6 +1,7 @@
 """What the rows of a result table show beyond its names: curves, restarts, tasks and repeats."""
 
 from dataclasses import replace
+from functools import partial
 from typing import NoReturn
 
 import numpy as np
@@ -81,24 +82,24 @@ def _with_curves_found(table: ResultTable) -> ResultTable:
         return table
     series = rows.groupby(["method", "task"], sort=False)
     if not table.has("step"):
-        is_learning = any(_has_trend(own.to_numpy(), SURE_TREND) for _, own in series["score"])
+        trend = partial(_has_trend, level=SURE_TREND, may_be_sorted=not table.has("episode"))
+        is_learning = any(trend(own.to_numpy()) for _, own in series["score"])
         name = table.names.get("episode", "row")
         return _ordered(table, name, "since the scores drift") if is_learning else table
     counts = (series["step"].diff().dropna() == 1).all() and series.size().max() <= FEW_ITERATIONS
-    if counts and table.names["step"].casefold() == "iteration":  # It may count repetitions.
-        if not any(
-            _has_trend(own.to_numpy(), 0.1, may_be_sorted=False) for _, own in series["score"]
-        ):
-            rows = rows.assign(run=rows["step"].astype(int).astype(str), step=np.nan)
-            note = "took its few iterations, which show no trend, as repetitions."
-            return _noted(table, note, rows, run=table.names["step"], step=None)
-    return table
+    if not counts or table.names["step"].casefold() != "iteration":
+        return table
+    if any(_has_trend(own.to_numpy(), 0.1, may_be_sorted=False) for _, own in series["score"]):
+        return table
+    rows = rows.assign(run=rows["step"].astype(int).astype(str), step=np.nan)
+    note = "took its few iterations, which show no trend, as repetitions."
+    return _noted(table, note, rows, run=table.names["step"], step=None)
 
 
-def _has_trend(scores: Floats, level: float, *, may_be_sorted: bool = True) -> bool:
+def _has_trend(scores: Floats, level: float, *, may_be_sorted: bool) -> bool:
     changes = np.diff(scores)
     is_sorted = (changes >= 0).all() or (changes <= 0).all()
-    if not changes.any() or (may_be_sorted and (is_sorted or len(np.unique(scores)) <= 3)):
+    if len(np.unique(scores)) <= 3 or (may_be_sorted and is_sorted):
         return False
     trend = stats.kendalltau(np.arange(len(scores)), scores)
     return bool(trend.pvalue < level and abs(trend.statistic) > 0.15)
@@ -154,7 +155,7 @@ def _with_unique_keys(table: ResultTable) -> ResultTable:
 
 
 def _checked_for_timesteps(table: ResultTable) -> ResultTable:
-    if table.has("step") and table.has("episode"):
+    if table.has("step") and words.subject(table.names.get("episode", "")) in words.EPISODES:
         rows = table.rows
         same = (rows[KEYS[:3]] == rows[KEYS[:3]].shift()).all(axis=1)
         if (same & (rows["step"].diff() < 0) & (rows["episode"] != rows["episode"].shift())).any():

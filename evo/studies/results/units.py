@@ -31,12 +31,15 @@ class Evidence:
     curves: pd.DataFrame | None = None
     """`method`, `task`, `run`, `step` and `score`."""
     axis_names: tuple[str, str] = ("Step", "Score")
+    may_link_tasks: bool = True
+    """Whether one id may stand for one trained model that was scored on all tasks."""
 
     def samples(self) -> dict[str, list[Sample]]:
         """By task."""
         tasks: dict[str, list[Sample]] = {}
+        has_keys = self.design.paired or self.may_link_tasks
         for (task, method), own in self.scores.groupby(["task", "method"], sort=False):
-            keys = own["id"].tolist() if own["id"].iloc[0] else None
+            keys = own["id"].tolist() if own["id"].iloc[0] and has_keys else None
             tasks.setdefault(str(task), []).append(
                 Sample(str(method), own["score"].to_numpy(), keys)
             )
@@ -70,6 +73,8 @@ def _has_runs(table: ResultTable) -> bool:
         return False
     if not table.has("episode"):  # Copies of one run, or the result of one seed
         return bool(rows["run"].nunique() == 1 and words.subject(table.names["run"]) == "seed")
+    if words.subject(table.names["episode"]) in words.RUNS:  # They share their seed.
+        return True
     return bool(rows.groupby("method")["run"].nunique().max() > 1 and rows.duplicated(RUN).any())
 
 
@@ -114,6 +119,8 @@ def _by_runs(tables: Sequence[ResultTable], at: At, paired: bool | None) -> Evid
     if any(not (t.has("run") or t.has("step") or t.has("episode")) for t in tables):
         design = Design(False, "Each row counts as a run.", "samples", unit="run")
         scores = scores.assign(id="")
+    if scores["task"].nunique() > 1 and not scores.duplicated(["method", "task"]).any():
+        design = Design(True, "Scores are paired by task.", "samples", unit="task")
     axis_names = (step or "", tables[0].names["score"])
     return Evidence(scores, design, measure, notes, points if step else None, axis_names)
 
@@ -175,7 +182,7 @@ def _by_rows(tables: Sequence[ResultTable], paired: bool | None) -> Evidence:
         reason = "as asked" if paired is False else "since they have no seed or id column in common"
         how, paired = f"The samples are unpaired, {reason}.", False
     elif all(with_ids):
-        paired = paired or len(tables) > 1 or scores["id"].duplicated().any()
+        paired = paired or len(tables) > 1 or bool(scores["id"].duplicated().any())
         how = "Rows are paired by their seed or id." if paired else "The samples share no id."
     elif any(with_ids):
         raise InputError(

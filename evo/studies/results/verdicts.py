@@ -24,7 +24,7 @@ class Verdicts:
     def of(evidence: Evidence, normalize: Normalize | None) -> "Verdicts":
         tasks = evidence.samples()
         if len(tasks) == 1 and normalize is None:
-            return Verdicts(evidence, Analysis.of(*tasks.values(), evidence.design))
+            return Verdicts(evidence, Analysis.of(next(iter(tasks.values())), evidence.design))
         scales = None if normalize is None else scales_for(tasks, normalize)
         return Verdicts(evidence, SuiteAnalysis.of(tasks, evidence.design, scales))
 
@@ -33,9 +33,11 @@ class Verdicts:
         """What was compared, by which unit and how many."""
         scores, unit = self.evidence.scores, self.evidence.design.unit
         counts, tasks = scores.groupby(["method", "task"]).size(), scores["task"].nunique()
-        low, high = counts.min(), counts.max()
+        low, high = int(counts.min()), int(counts.max())
         many = f"{low:,} {unit}{'s' * (low > 1)}" if low == high else f"{low:,} to {high:,} {unit}s"
         where = f" on each of {tasks:,} tasks" * (tasks > 1)
+        if unit == "task":
+            many = "one score"
         return (
             f"Compared {listed(scores['method'].unique().tolist())} by {self.evidence.measure}. "
             f"The unit is the {unit}, and each has {many}{where}."

@@ -1,0 +1,242 @@
+"""Learning curves, tasks and repeats: the unit of a test is what is independent."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import evo
+
+pytestmark = pytest.mark.usefixtures("no_charts")
+
+
+@pytest.fixture(autouse=True)
+def among_results(in_empty_folder):
+    shutil.copytree(Path(__file__).parents[1] / "data/results", ".", dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("line", "n", "winner", "p"),
+    [
+        ("curves_noseed.csv", 3, None, 0.587),
+        ("curves_noseed.csv --at mean", 3, None, 0.567),
+        ("curves_seed.csv --unpaired", 3, None, 0.587),
+        ("metric_rows.csv --where metric=coverage", 8, "good", 0),
+        ("metric_rows.csv --where Metric=ERROR --lower-is-better", 8, "good", 0),
+        ("dataset_name.csv", 8, "new", 2**-7),
+        ("suite_game.csv", 36, "steady", 0),
+        ("task_first.json --across tasks", 3, None, 0.75),
+        ("hidden.xlsx", 8, "a", 0),
+        ("wins.csv ties.csv", 1000, None, 0.225),
+    ],
+)
+def test_the_verdict_rests_on_the_independent_units(command, line, n, winner, p):
+    pair = command.json(f"compare {line}")["pairs"][0]
+    assert (pair["n"], pair["winner"], pair["holm_p"]) == (n, winner, pytest.approx(p, abs=1e-3))
+
+
+@pytest.mark.parametrize(
+    ("line", "means"),
+    [
+        ("board_quick.csv board_slow.csv", [80, 100]),
+        ("board_quick.csv board_slow.csv --at 1200", [50.6, 10]),
+        ("wandb_wide.csv", [8, 10]),
+        ("a.monitor.csv b.monitor.csv", [13, 22.4]),
+        ("trials_short.csv trials_long.csv", [0.76, 0.88]),
+        ("trials_short.csv trials_long.csv --lower-is-better --at 1", [0.7, 0.71]),
+    ],
+)
+def test_single_runs_get_no_test(command, line, means):
+    printed = command.json(f"compare {line}")
+    assert list(printed["means"].values()) == pytest.approx(means)
+    assert [(p["n"], p["t_p"], p["winner"]) for p in printed["pairs"]] == [(1, None, None)]
+
+
+@pytest.mark.parametrize(
+    ("line", "remedy"),
+    [
+        ("metric_rows.csv", "--where metric=coverage"),
+        ("metric_rows.csv --where metric=eror", "Did you mean 'error'?"),
+        ("task_first.json", "--across tasks"),
+        ("a.monitor.csv", "one method"),
+        ("formula.xlsx", "no saved values"),
+        ("curves_seed.csv --at 1e9", "--at 30000 or less"),
+        ("curves_seed.csv --at soon", "last, mean or a step"),
+        ("suite_game.csv --normalize ours.csv", "'task'"),
+    ],
+)
+def test_what_is_unclear_is_refused_with_its_flag(command, line, remedy):
+    assert remedy in command.refusal(f"compare {line}")
+
+
+def test_the_first_line_tells_the_unit(command):
+    first = command("compare suite_game.csv").out.splitlines()[0]
+    assert first.endswith("The unit is the run, and each has 3 runs on each of 12 tasks.")
+
+
+def curves(runs=4, steps=20, tasks=("",)):
+    rng = np.random.default_rng(0)
+    rows = [
+        (method, task, seed, 100 * step, level * (1 - 0.8**step) + rng.normal(0, 0.1))
+        for method in ("a", "b")
+        for task in tasks
+        for seed, level in enumerate(rng.normal(10, 2, runs))
+        for step in range(1, steps + 1)
+    ]
+    frame = pd.DataFrame(rows, columns=["method", "env", "seed", "step", "reward"])
+    return frame if tasks[0] else frame.drop(columns="env")
+
+
+def last_values(frame):
+    return frame[frame["step"] == frame["step"].max()].groupby("method")["reward"].agg(list)
+
+
+def as_files(frame):
+    for (method, seed), own in frame.groupby(["method", "seed"]):
+        own[["step", "reward"]].to_csv(f"{method}_seed{seed}.csv", index=False)
+
+
+LAYOUTS = {
+    "long": lambda frame: [frame],
+    "shuffled": lambda frame: [frame.sample(frac=1, random_state=0).sort_values("method")],
+    "restarts": lambda frame: [frame.drop(columns="seed")],
+    "wide": lambda frame: [frame.pivot(index=["seed", "step"], columns="method", values="reward")],
+    "named runs": lambda frame: [
+        frame.assign(method=frame["method"] + "-seed" + frame["seed"].astype(str)).drop(
+            columns="seed"
+        )
+    ],
+    "copies": lambda frame: [pd.concat([frame, frame.assign(seed=frame["seed"] + 9)])],
+    "groups": lambda frame: as_files(frame) or ["a=a_seed*", "b=b_seed*"],
+    "files": lambda frame: as_files(frame) or sorted(Path().glob("?_seed*")),
+    "arrays": lambda frame: [
+        {name: own["reward"].to_numpy().reshape(4, 1, -1) for name, own in frame.groupby("method")}
+    ],
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_curves_in_any_layout_give_one_value_a_run(layout):
+    frame = curves()
+    (pair,) = evo.compare(*LAYOUTS[layout](frame), paired=False).pairs
+    welch = stats.ttest_ind(*last_values(frame), equal_var=False)
+    assert (pair.n, pair.t_p) == (4, pytest.approx(welch.pvalue))
+
+
+def test_an_unfinished_run_is_left_out():
+    frame = curves()
+    result = evo.compare(frame.query("method == 'a' or seed > 0 or step < 500"))
+    assert result.samples[1].scores.tolist() == last_values(frame)["b"][1:]
+    assert "Left out as unfinished" in " ".join(result.report.findings)
+    ragged = frame.query("step <= 400 * (seed + 1)")
+    with pytest.raises(evo.InputError, match="--at 400"):
+        evo.compare(ragged)
+    assert evo.compare(ragged, at=400).pairs[0].n == evo.compare(ragged, at="last").pairs[0].n == 4
+
+
+def test_a_training_log_by_episode_is_one_curve():
+    frame = curves(runs=1, steps=40).drop(columns="seed").rename(columns={"step": "episode"})
+    assert evo.compare(frame).pairs[0].n == 1
+    assert evo.compare(frame, episode_column="episode").pairs[0].n == 40
+
+
+@pytest.mark.parametrize("keys", [["method", "seed", "step"], ["method", "step"], ["method"]])
+def test_a_column_that_splits_the_rows_needs_a_role(keys):
+    frame = curves(tasks=("near", "far")).rename(columns={"env": "arena"})
+    frame["reward"] *= np.where(frame["arena"] == "far", 100, 1)
+    frame = frame if "step" in keys else frame.query("step == 2000")
+    with pytest.raises(evo.InputError, match="--where arena=near"):
+        evo.compare(frame[[*keys, "arena", "reward"]])
+    result = evo.compare(frame[[*keys, "arena", "reward"]], task_column="arena")
+    assert result.tables["means"].shape == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("columns", "n"),
+    [
+        ({"seed": [0] * 5, "score": [4.1] * 5}, 1),
+        ({"seed": [0] * 5, "run": range(5), "score": [4.1, 4.2, 4.3, 4.1, 4.4]}, 1),
+        ({"episode": range(99), "score": [4.1] * 99}, 1),
+        ({"episode": range(99), "score": np.resize([0.123456, 0.7, 0.3, 0.9], 99)}, 4),
+        ({"run": [1, 1, 2, 2], "seed": [7, 8, 7, 8], "score": [1.5, 2, 3, 5]}, 2),
+        ({"train_seed": [1, 1, 2, 2], "eval_seed": [7, 8, 7, 8], "score": [1.5, 2, 3, 5]}, 2),
+        ({"State": ["finished"] * 3 + ["crashed"], "score": [1.5, 2, 3, 0]}, 3),
+    ],
+)
+def test_repeats_and_crashes_are_no_evidence(columns, n):
+    ours = pd.DataFrame(columns)
+    assert evo.compare({"a": ours, "b": ours.assign(score=ours["score"] * 2)}).pairs[0].n == n
+
+
+def test_aggregates_need_scales_and_come_as_data_frames(command):
+    scores = np.random.default_rng(0).uniform(0, 1, (2, 4, 3))
+    highs = np.array([1, 10, 1000])
+    raw = dict(zip("ab", scores * highs, strict=True))
+    assert not evo.compare(raw).aggregates
+    result = evo.compare(raw, normalize={str(task): (0, high) for task, high in enumerate(highs)})
+    iqm = result.tables["aggregates"].set_index(["method", "aggregate"]).loc["a", "iqm"]
+    assert iqm["value"] == pytest.approx(stats.trim_mean(scores[0], 0.25, axis=None))
+    Path("scales.csv").write_text("Task;Low;High\n0;0;1\n1;0;10\n2;0;1000\n")
+    printed = command.json("compare --normalize scales.csv", result.path.with_name("scores.csv"))
+    assert printed["aggregates"]["a"]["iqm"]["value"] == pytest.approx(iqm["value"])
+    assert printed["means"] == {}
+
+
+TINY = {"epochs": 2, "population": 4, "validation_episodes": 4, "test_episodes": 4}
+
+
+def test_runs_with_one_seed_are_one_and_unfinished_ones_none(command):
+    for name, seed in {"a-1": 0, "a-2": 0, "a-3": 0, "b-1": 1, "b-2": 2, "b-3": 3}.items():
+        evo.evolve("cartpole", seed=seed, out=name, **TINY)
+    Path("b-3/result.json").unlink()
+    result = evo.compare("a=a-*", "b=b-*", episodes=20)
+    assert [len(sample.scores) for sample in result.samples] == [1, 2]
+    assert result.pairs[0].holm_p is None
+    assert "b-3" in " ".join(result.report.findings)
+    assert "unfinished" in command.refusal("compare b-3")
+
+
+def test_a_game_without_luck_is_one_episode():
+    class Corridor:
+        observations, actions = ("x",), ("left", "right")
+
+        def reset(self, seed):
+            return (0,)
+
+        def step(self, action):
+            return (0,), action, True
+
+    run = evo.evolve(Corridor, jobs=1, **TINY)
+    assert "all 4 episodes are the same game" in run.report.findings[0]
+    lazy = run.policy.replace(parameters=(0.0,) * len(run.policy.parameters))
+    (pair,) = evo.compare(run, lazy, task=Corridor, jobs=1).pairs
+    assert (pair.n, pair.mean_difference, pair.winner) == (1, 1, None)
+
+
+def test_seeds_trains_the_method_and_the_tree_again(command):
+    run = evo.evolve("cartpole", seed=7, **TINY)
+    printed = command.json("compare --seeds 3 --episodes 20 --jobs 1", run.path)
+    assert (printed["unit"], printed["pairs"][0]["n"]) == ("run", 3)
+    settings = [json.loads(path.read_text()) for path in run.path.glob("seeds/*/config.json")]
+    assert {(own["method"], own["seed"]) for own in settings} == {
+        (method, seed) for method in ("cmaes", "baseline") for seed in (8, 9, 10)
+    }
+
+
+def test_a_study_of_several_tasks_from_a_mapping():
+    tasks = [
+        {"name": "cartpole", "label": name, "settings": {"hidden": [n]}}
+        for n, name in enumerate("xy", 2)
+    ]
+    plan = {"tasks": tasks, "seeds": 2, "settings": TINY, "methods": ["es", "random"]}
+    result = evo.study(plan, normalize=(0, 500), jobs=1)
+    scores = result.tables["scores"].query("method == 'es'")["score"]
+    assert result.aggregates["es"]["mean"]["value"] == pytest.approx(scores.mean() / 500)
+    assert (list(result.pairs), len(result.overall)) == (["x", "y"], 1)
+    written = pd.read_csv(result.path.with_name("curves.csv"))
+    assert written.groupby(["method", "task", "seed"]).ngroups == 8
+    assert evo.compare(result.path.parent).tables["means"].shape == (2, 2)
