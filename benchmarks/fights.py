@@ -7,10 +7,10 @@ from time import perf_counter
 
 import numpy as np
 
-from evo.tasks.battler.ring import Ring
-from evo.tasks.battler.unit_table import UnitTable
-from evo.tasks.battler.units import Roster, Unit
-from evo.workers import Workers
+from evo.parallel.workers import Workers
+from evo.tasks.battler.fights.simulator import Simulator
+from evo.tasks.battler.rosters.unit_table import UnitTable
+from evo.tasks.battler.rosters.units import Roster, Unit
 
 PAIRS, FIGHTS = 1000, 2000
 RNG = np.random.default_rng(0)
@@ -18,10 +18,10 @@ RNG = np.random.default_rng(0)
 
 def rate(roster: Roster, pool: list[int]) -> str:
     """Over many random pairs of boards, so that no branch predictor learns one fight."""
-    ring, boards = Ring.of(roster, Workers(1)), RNG.choice(pool, (2, PAIRS, 7))
-    ring.duel((0,), (0,), np.arange(1))  # compiles
+    simulator, boards = Simulator.of(roster, Workers(1)), RNG.choice(pool, (2, PAIRS, 7))
+    simulator.duel((0,), (0,), np.arange(1))  # compiles
     pairs, started = np.arange(PAIRS), perf_counter()
-    ring.margins(*boards, pairs, pairs, np.arange(PAIRS * FIGHTS).reshape(FIGHTS, PAIRS))
+    simulator.margins(*boards, pairs, pairs, np.arange(PAIRS * FIGHTS).reshape(FIGHTS, PAIRS))
     return f"{PAIRS * FIGHTS / (perf_counter() - started) / 1e6:.2f} M fights/s"
 
 
@@ -40,7 +40,7 @@ if peer.returncode:
         f"Firestone did not run; see the top of {script}.\n{peer.stderr.decode()[-600:]}"
     )
 theirs, started = json.loads(peer.stdout.splitlines()[-1]), perf_counter()
-margins = Ring.of(plain, Workers(1)).duel(
+margins = Simulator.of(plain, Workers(1)).duel(
     tuple(range(7)), tuple(range(7, 14)), np.arange(2_000_000)
 )
 ours = len(margins) / (perf_counter() - started)

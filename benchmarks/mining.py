@@ -15,15 +15,15 @@ import measure
 import numpy as np
 
 import evo
+from evo.parallel.workers import Workers
 from evo.studies.lineups.racing import race
-from evo.tasks.battler.lineup import against, strong_field
-from evo.tasks.battler.lineup_space import Constraints, LineupSpace
-from evo.tasks.battler.ring import Ring
-from evo.tasks.battler.unit_table import UnitTable
-from evo.workers import Workers
+from evo.tasks.battler.fights.simulator import Simulator
+from evo.tasks.battler.lineups.space import Constraints, LineupSpace
+from evo.tasks.battler.lineups.task import against, strong_field
+from evo.tasks.battler.rosters.unit_table import UnitTable
 
 ROSTER = UnitTable(None).roster
-RING = Ring.of(ROSTER, Workers.of(None))
+SIMULATOR = Simulator.of(ROSTER, Workers.of(None))
 
 
 def timed(line: str) -> None:
@@ -50,13 +50,13 @@ def times() -> None:
 def enumeration() -> None:
     """Lineups of 4 from the 10 units of level 1: all 5,040 are played."""
     space = LineupSpace(ROSTER, Constraints(size=4, max_level=1))
-    opponents, seeds = strong_field(RING, space), np.arange(400_000)
+    opponents, seeds = strong_field(SIMULATOR, space), np.arange(400_000)
     path = save_rows("opponents.csv", [ROSTER.names(lineup) for lineup in opponents.lineups])
-    leaders = race(RING, permutations(space.pool, 4), opponents, 0, keep=10, heat=5_000_000)
-    best = against(RING, leaders, opponents, seeds).mean(axis=1).max()
+    leaders = race(SIMULATOR, permutations(space.pool, 4), opponents, 0, keep=10, heat=5_000_000)
+    best = against(SIMULATOR, leaders, opponents, seeds).mean(axis=1).max()
     for seed in range(1, 11):
         found = evo.mine(opponents=path, size=4, max_level=1, seed=seed).lineups[0].units
-        rate = against(RING, [tuple(map(ROSTER.find, found))], opponents, seeds).mean()
+        rate = against(SIMULATOR, [tuple(map(ROSTER.find, found))], opponents, seeds).mean()
         print(f"seed {seed}: {best - rate:.4f} below the best, {best:.4f}", flush=True)
 
 

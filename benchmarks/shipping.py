@@ -17,7 +17,9 @@ CHOICES = 100_000
 
 
 def exports() -> None:
-    tests = runpy.run_path(str(Path(__file__).resolve().parents[1] / "tests" / "test_exports.py"))
+    tests = runpy.run_path(
+        str(Path(__file__).resolve().parents[1] / "tests" / "exporting/test_exports.py")
+    )
     for family in tests["FAMILIES"]:
         for run in tests["FORMATS"]:
             with tempfile.TemporaryDirectory() as folder, chdir(folder):

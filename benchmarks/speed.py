@@ -21,9 +21,9 @@ import re, evo
 from evo.engine.kernels import lane_kernel
 from evo.policy_tasks import Architecture
 from evo.tasks import load
-listing = load("cartpole")
-listing.task(Architecture()).prepare(listing.context)
-(code,) = lane_kernel(listing.arena.game).inspect_asm().values()
+definition = load("cartpole")
+definition.task(Architecture()).prepare(definition.context)
+(code,) = lane_kernel(definition.arena.game).inspect_asm().values()
 # The networks use fused additions, and the rules plain ones.
 for name, operation in (("network", "vfmadd"), ("rules", "vadd")):
     print(name, len(re.findall(operation + r"\\w*ps.*ymm", code)), "vector additions,", end=" ")

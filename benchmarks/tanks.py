@@ -12,23 +12,23 @@ import numpy as np
 
 import evo
 from evo import tasks
-from evo.engine.cache import kernel
-from evo.engine.simd import copy_record
-from evo.engine.stepper import Episode, Mover
+from evo.arenas.stepping import Episode
+from evo.compiling.cache import kernel
+from evo.compiling.simd import copy_record
+from evo.parallel.workers import Workers
 from evo.policies.parts import Tree
 from evo.tasks.tanks import world
 from evo.tasks.tanks.observations import TYPES
 from evo.tasks.tanks.orders import STRATEGIES
 from evo.tasks.tanks.rules import ACTIONS, TICKS_A_ROUND, step
-from evo.workers import Workers
 
-LISTING = tasks.load("tanks")
-ARENA, PLAYERS = LISTING.arena, LISTING.players
+DEFINITION = tasks.load("tanks")
+ARENA, PLAYERS = DEFINITION.arena, DEFINITION.players
 ASSAULT = ACTIONS.index("assault")
 
 
 def play(player: evo.Policy, opponent: str, games: int):
-    context = LISTING.against([PLAYERS[opponent]]).context
+    context = DEFINITION.against([PLAYERS[opponent]]).context
     return ARENA.score(player, np.arange(games), context, Workers.of(None))
 
 
@@ -54,7 +54,7 @@ def fixed() -> None:
 
 def profiler() -> None:
     for index, name in enumerate(TYPES):
-        context = LISTING.against([PLAYERS[name]]).context
+        context = DEFINITION.against([PLAYERS[name]]).context
         views = [
             ARENA.record(watcher, np.array([seed]), context).seen
             for watcher in PLAYERS.values()
@@ -78,7 +78,7 @@ def speed() -> None:
                 rounds += 1
         return rounds
 
-    start = Episode(ARENA, 0, [Mover(ARENA, PLAYERS["random"])]).record
+    start = Episode(ARENA, 0, [PLAYERS["random"]]).record
     for army in start.view(np.recarray)[0].armies:
         army.knows_base = True
         while army.count < world.MOST_UNITS:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+from evo.reports.charts import curves
+from evo.reports.drawing import render
 from evo.schedules import NOMINAL_STEPS, SCHEDULES
-from evo.studies.reports.charts import curves
-from evo.studies.reports.drawing import render
 
 steps = np.arange(NOMINAL_STEPS, dtype=float)
 lines = {name: np.vectorize(family.schedule(30))(steps) for name, family in SCHEDULES.items()}

@@ -1,11 +1,8 @@
 """The one error that means "the input is wrong", and helpers that word it."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import TypeVar
-
-from evo.shell import python_command
 
 T = TypeVar("T")
 
@@ -29,23 +26,3 @@ def look_up(kind: str, name: str, known: Mapping[str, T]) -> T:
     if name not in known:
         raise unknown(kind, name, known)
     return known[name]
-
-
-@contextmanager
-def needing_extra(extra: str) -> Iterator[None]:
-    """Around the import of an optional library."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        install = python_command("pip", "install", *_requirements_of(extra))
-        raise InputError(
-            f"This needs {error.name}, of the extra [{extra}]. Run: {install}"
-        ) from None
-
-
-def _requirements_of(extra: str) -> list[str]:
-    """Installing these works from any folder, and leaves evo itself as it was installed."""
-    from importlib.metadata import requires  # It is slow to import.
-
-    entries = (entry.partition(";") for entry in requires("evo-toolkit") or ())
-    return [name.strip() for name, _, marker in entries if f"extra == '{extra}'" in marker]

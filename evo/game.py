@@ -8,15 +8,32 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import FunctionType
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import DTypeLike
 
-from evo.arrays import Flags, Singles
-from evo.engine.simd import as_singles
+from evo.compiling.marks import compiled, compiled_apart
+from evo.compiling.simd import as_float32, copy_record, stack
 from evo.errors import InputError
+from evo.support.arrays import Flags, Floats32
+
+__all__ = [
+    "ENGINE_FIELDS",
+    "RULES",
+    "Decision",
+    "Game",
+    "Scale",
+    "State",
+    "Tables",
+    "below",
+    "compiled",
+    "compiled_apart",
+    "copy_record",
+    "stack",
+    "uniform",
+    "write",
+]
 
 # A record's fields and a game's tables are typed by Numba, when the game is compiled.
 State: TypeAlias = Any
@@ -24,27 +41,6 @@ Tables: TypeAlias = Any
 
 RULES = ("reset", "observe", "step", "turn", "forbid", "script")
 ENGINE_FIELDS = {"seed": np.uint32, "draws": np.uint32}
-
-F = TypeVar("F", bound=Callable[..., object])
-
-COMPILED = "evo_compiled"
-"""Numba's options. As an attribute it survives pickling, which Numba's registration does not."""
-_REGISTERED: set[object] = set()
-
-
-def compiled(function: F) -> F:
-    """Mark a function that a game's rules call: it is inlined into the engine's loop."""
-    if function not in _REGISTERED:
-        _REGISTERED.add(function)
-        options = vars(function).setdefault(COMPILED, {"forceinline": True})
-        register_jitable(**options, error_model="numpy", _nrt=False)(function)
-    return function
-
-
-def compiled_apart(function: F) -> F:
-    """`compiled` for a large function, of which inlined copies would only cost compile time."""
-    vars(function)[COMPILED] = {"forceinline": False}
-    return compiled(function)
 
 
 class Scale(NamedTuple):
@@ -90,7 +86,7 @@ class Game:
     actions: tuple[str, ...]
     max_steps: int
     reset: Callable[[State, Tables], None]
-    observe: Callable[[State, Tables, Singles], None]
+    observe: Callable[[State, Tables, Floats32], None]
     """Writes what the seat to move can see, in the order of `observations`."""
     step: Callable[[State, Tables, int], bool]
     """Applies an index of `actions`, adds to `state.score`, and says whether the game is over."""
@@ -170,8 +166,8 @@ def below(state: State, limit: int) -> np.int32:
 
 
 @compiled
-def write(out: Singles, start: int, values: tuple[Any, ...]) -> None:
+def write(out: Floats32, start: int, values: tuple[Any, ...]) -> None:
     """Copy a group of observations to `out[start:]`."""
-    singles = as_singles(values)
-    for offset in range(len(singles)):
-        out[start + offset] = singles[offset]
+    floats = as_float32(values)
+    for offset in range(len(floats)):
+        out[start + offset] = floats[offset]

@@ -21,7 +21,7 @@ def in_empty_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def no_charts(monkeypatch):
     """Drawing takes longer than a small training, so tests about other things skip it."""
-    from evo.studies.reports import files
+    from evo.reports import files
 
     monkeypatch.setattr(files, "render", lambda chart, formats: dict.fromkeys(formats, b""))
 
@@ -63,9 +63,9 @@ class Command:
 
 @pytest.fixture(scope="session")
 def chromium():
-    """The module `evo.browser`, if it can work here."""
+    """The module `evo.support.browser`, if it can work here."""
     try:
-        from evo import browser
+        from evo.support import browser
 
         browser.find_browser()
     except InputError as error:

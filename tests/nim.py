@@ -5,12 +5,12 @@ The first seat says who begins. Then they take one to three stones in turn, and 
 
 import numpy as np
 
-from evo.engine.rollout import CompiledArena
+from evo.arenas.compiled import CompiledArena
+from evo.arenas.scores import Context
 from evo.game import Decision, Game, Scale, below, compiled
-from evo.listing import Listing
 from evo.policies.parts import Script
 from evo.policies.policy import Policy
-from evo.task import Context
+from evo.problems.definition import TaskDefinition
 
 BEGIN, WAIT = 3, 4
 PERFECT = 1
@@ -89,4 +89,4 @@ PLAYERS = {
     )
     for name in GAME.scripts
 }
-LISTING = Listing(arena=ARENA, context=Context(opponents=(PLAYERS["perfect"],)))
+DEFINITION = TaskDefinition(arena=ARENA, context=Context(opponents=(PLAYERS["perfect"],)))

@@ -17,19 +17,19 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 import evo
-from evo import records, tasks
-from evo.cli import flags
-from evo.policy_tasks import Architecture
+from evo import flags, tasks
+from evo.problems.families import Architecture
+from evo.spreadsheets.numbers import parse
+from evo.spreadsheets.sheet import read_sheet
 from evo.studies.comparison.layout import Roles
 from evo.studies.comparison.pairing import from_files
 from evo.studies.experiments.plan import read_study
 from evo.studies.search import space
-from evo.tables.numbers import parse
-from evo.tables.sheet import read_sheet
-from evo.tasks.battler.lineup_files import join_names, parse_lineup, read_lineups
-from evo.tasks.battler.notation import parse_abilities
-from evo.tasks.battler.unit_table import UnitTable
-from evo.tasks.battler.units import Ability, Effect, Keyword, Roster, Target, Trigger, Unit
+from evo.support import records
+from evo.tasks.battler.lineups.files import join_names, parse_lineup, read_lineups
+from evo.tasks.battler.rosters.notation import parse_abilities
+from evo.tasks.battler.rosters.unit_table import UnitTable
+from evo.tasks.battler.rosters.units import Ability, Effect, Keyword, Roster, Target, Trigger, Unit
 from evo.tasks.combat import roster as combat
 from evo.tasks.combat import tables
 from evo.training.settings import Budget

@@ -1,27 +1,70 @@
+"""Imports point one way, between folders and between modules."""
+
 import ast
-import re
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["cli", "api", "studies", "tasks", "core", "schedules"]
+RANKS = [
+    *("errors", "support", "flags", "spreadsheets", "parallel", "compiling", "game", "schedules"),
+    *("optimizers", "policies", "exporting", "recording", "engine", "arenas", "problems"),
+    *("learners", "training", "reports", "authoring", "tasks", "studies", "api", "cli"),
+]
+FOR_GAMES = {"authoring", "game", "errors", "support", "spreadsheets", "reports", "tasks"}
+NO_GAMES = {"own", "gym_view", "locations"}
+
+FILES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in (ROOT / "evo").rglob("*.py")
+    if path.parent.name != "evo" or not path.name.startswith("__")
+}
 
 
-def layer(module):
-    name = module.split(".")[1] if "." in module else "api"  # `evo` itself offers the API
-    return LAYERS.index(name if name in LAYERS else "core")
+def imports_of(path):
+    """Also those within functions, and those for type checks alone."""
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            members = (f"{node.module}.{alias.name}" for alias in node.names)
+            yield from (member if member in FILES else node.module for member in members)
+        elif isinstance(node, ast.Import):
+            yield from ("evo.api" if alias.name == "evo" else alias.name for alias in node.names)
 
 
-def test_imports_point_one_way():
-    for path in (ROOT / "evo").rglob("*.py"):
-        own = ".".join(path.relative_to(ROOT).parts)
-        if own in ("evo.__init__.py", "evo.__main__.py"):
-            continue
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "evo":
-                assert layer(f"{node.module}.{node.names[0].name}") >= layer(own), path
+IMPORTS = {module: FILES.keys() & set(imports_of(path)) for module, path in FILES.items()}
 
 
-def test_games_do_not_import_each_other():
-    for path in (ROOT / "evo/tasks").glob("*/**/*.py"):
-        own = path.relative_to(ROOT).parts[2]
-        assert set(re.findall(r"from evo\.tasks\.(\w+)", path.read_text("utf-8"))) <= {own}, path
+def part(module, depth):
+    return [*module.split("."), ""][depth]
+
+
+def test_each_folder_imports_only_those_below_it():
+    for module, imported in IMPORTS.items():
+        for other in imported:
+            assert RANKS.index(part(other, 1)) <= RANKS.index(part(module, 1)), (module, other)
+
+
+def test_there_is_no_cycle():
+    assert len(list(TopologicalSorter(IMPORTS).static_order())) == len(FILES)
+
+
+def test_games_import_the_authoring_api_and_not_each_other():
+    for module, imported in IMPORTS.items():
+        if part(module, 1) == "tasks" and part(module, 2) not in {"", *NO_GAMES}:
+            assert {part(other, 1) for other in imported} <= FOR_GAMES, module
+            games = {part(other, 2) for other in imported if part(other, 1) == "tasks"}
+            assert games <= {part(module, 2)}, module
+
+
+def test_only_what_is_about_units_imports_a_game():
+    for module, imported in IMPORTS.items():
+        games = {part(other, 2) for other in imported if part(other, 1) == "tasks"} - {
+            "",
+            *NO_GAMES,
+        }
+        assert part(module, 1) == "tasks" or games <= (
+            {"battler"} if "lineups" in module else set()
+        )
+
+
+def test_few_files_are_loose():
+    assert sum(path.is_file() for path in (ROOT / "evo").iterdir()) <= 8

@@ -17,12 +17,14 @@ from evo.api.lineups import (
 )
 from evo.api.players import Evaluation, evaluate, load
 from evo.api.replays import Replay, watch
-from evo.api.runs import Run, anneal, evolve, report, resume
+from evo.api.resuming import resume
+from evo.api.runs import Run, anneal, evolve, report
 from evo.api.searches import SearchResult, resume_search, search
 from evo.api.studies import StudyResult, resume_study, study
+from evo.arenas.functions import Function, function
 from evo.errors import InputError
-from evo.function_task import Function, function
 from evo.game import Decision, Game, Scale, below, compiled, compiled_apart, uniform, write
+from evo.optimizers.base import Optimizer, Tuning
 from evo.policies.policy import Policy
 from evo.studies.lineups.odds import Odds
 from evo.training.loop import Epoch
@@ -41,6 +43,7 @@ __all__ = [
     "Learned",
     "MiningResult",
     "Odds",
+    "Optimizer",
     "Optimum",
     "Policy",
     "Replay",
@@ -48,6 +51,7 @@ __all__ = [
     "Scale",
     "SearchResult",
     "StudyResult",
+    "Tuning",
     "anneal",
     "balance",
     "baseline",

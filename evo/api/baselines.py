@@ -9,16 +9,17 @@ from evo import tasks
 from evo.api.players import Player
 from evo.api.runs import Run, evolve, is_outdated, run_in
 from evo.errors import InputError
-from evo.listing import Listing
+from evo.parallel.workers import Workers
 from evo.policies.policy import Policy
+from evo.problems.definition import TaskDefinition
 from evo.studies.experiments.plan import MAX_SEEDS, Job
 from evo.studies.experiments.running import run_missing
+from evo.support.folders import locked, resume_command
 from evo.tasks import TaskSpec
-from evo.training.command import resume_command, training_command
+from evo.training.command import training_command
 from evo.training.configuring import configure
-from evo.training.folder import RunFolder, locked
+from evo.training.folder import RunFolder
 from evo.training.settings import BASELINE, CALLABLE, Settings
-from evo.workers import Workers
 
 logger = logging.getLogger(__name__)
 
@@ -33,12 +34,12 @@ def baseline(task: TaskSpec, *, distill: Player | None = None, **settings: Any) 
 
 def baseline_for(player: Player, task: TaskSpec | None, workers: Workers) -> Path:
     """A tree with a run's observations, objective, budget and seed, kept in the run's folder."""
-    folder, run, listing = _opened(player, task)
-    settings = _tree_settings(run, listing)
-    path = _place_for(folder / "baseline", settings, listing, workers)
+    folder, run, definition = _opened(player, task)
+    settings = _tree_settings(run, definition)
+    path = _place_for(folder / "baseline", settings, definition, workers)
     if not RunFolder(path).result.exists():
         with locked(folder):
-            run_in(path, settings, listing, workers)
+            run_in(path, settings, definition, workers)
     return path
 
 
@@ -48,26 +49,26 @@ def repeated_with_trees(
     """Runs like this one and their trees, on the next seeds. It may itself have been picked."""
     if not 2 <= count <= MAX_SEEDS:
         raise InputError(f"Invalid seeds: must be from 2 to {MAX_SEEDS} (got {count}).")
-    folder, run, listing = _opened(player, task)
+    folder, run, definition = _opened(player, task)
     if run.method == BASELINE or CALLABLE in str(run.stages[-1].tuning):
         raise InputError("--seeds cannot repeat a tree, or a run with a Python schedule.")
     jobs = []
     for seed in range(run.seed + 1, run.seed + count + 1):
         again = run.replace(
-            task=listing.arena.id, seed=seed, command=f"{run.command} --seed {seed}"
+            task=definition.arena.id, seed=seed, command=f"{run.command} --seed {seed}"
         )
-        for settings in (again, _tree_settings(again, listing)):
+        for settings in (again, _tree_settings(again, definition)):
             path = folder / "seeds" / f"{settings.method}-{seed}"
             jobs.append(
-                Job(0, settings.method, settings, _place_for(path, settings, listing, workers))
+                Job(0, settings.method, settings, _place_for(path, settings, definition, workers))
             )
     with locked(folder):
-        for done in run_missing(jobs, [listing], Path(), workers):
+        for done in run_missing(jobs, [definition], Path(), workers):
             logger.info("%d of %d runs done", done, len(jobs))
     return [job.folder for job in jobs[::2]], [job.folder for job in jobs[1::2]]
 
 
-def _opened(player: Player, task: TaskSpec | None) -> tuple[Path, Settings, Listing]:
+def _opened(player: Player, task: TaskSpec | None) -> tuple[Path, Settings, TaskDefinition]:
     if isinstance(player, Policy) or not Path(player).is_dir():
         raise InputError("Give two or more players, or one run folder to meet its tree baseline.")
     folder = RunFolder(player)
@@ -80,19 +81,21 @@ def _opened(player: Player, task: TaskSpec | None) -> tuple[Path, Settings, List
     return folder.path, run, tasks.reload(run.task, task, folder.path)
 
 
-def _tree_settings(run: Settings, listing: Listing) -> Settings:
+def _tree_settings(run: Settings, definition: TaskDefinition) -> Settings:
     given = run.model_dump(include={"seed", "objective", "target", "certainty"}) | run.budget.limits
     given["inputs"] = run.stages[-1].architecture.inputs
-    settings = configure(listing, BASELINE, given).replace(opponents=run.opponents)
+    settings = configure(definition, BASELINE, given).replace(opponents=run.opponents)
     return settings.replace(command=training_command(settings, given, run.task.options))
 
 
-def _place_for(stem: Path, settings: Settings, listing: Listing, workers: Workers) -> Path:
+def _place_for(
+    stem: Path, settings: Settings, definition: TaskDefinition, workers: Workers
+) -> Path:
     """Where such a run is or can be put. An extended run or an edited task needs a new one."""
     paths = (Path(f"{stem}{f'-{number}' * (number > 1)}") for number in itertools.count(1))
     return next(
         path
         for path in paths
         if not path.exists()
-        or (RunFolder(path).settings() == settings and not is_outdated(path, listing, workers))
+        or (RunFolder(path).settings() == settings and not is_outdated(path, definition, workers))
     )

@@ -1,12 +1,13 @@
 """Describe, check and set up tasks."""
 
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from evo import tasks
 from evo.api.players import TaskOptions
-from evo.checking import Check, check_task
 from evo.errors import look_up
+from evo.training.checking import Check, check_task
 
 
 def describe_tasks(name: str | None = None) -> list[dict[str, Any]]:
@@ -23,17 +24,17 @@ def _summary(name: str) -> str:
 
 
 def _describe(name: str) -> dict[str, Any]:
-    listing = tasks.load(name)
+    definition = tasks.load(name)
     module = tasks.module_of(name) if name in tasks.BUILT_IN else None
     options = module.Options.model_fields if module else {}
     return {
         "name": name,
         "summary": _summary(name),
-        "observations": list(listing.arena.interface.observations),
-        "actions": list(listing.arena.interface.actions),
+        "observations": list(definition.arena.interface.observations),
+        "actions": list(definition.arena.interface.actions),
         "options": {key: field.description for key, field in options.items()},
-        "presets": list(listing.presets),
-        "players": list(listing.players),
+        "presets": list(definition.presets),
+        "players": list(definition.players),
     }
 
 
@@ -44,6 +45,5 @@ def check(task: tasks.TaskSpec, options: TaskOptions | None = None) -> list[Chec
 
 def setup(what: str) -> Path:
     """Install a real game into the user's cache, and return its folder."""
-    from evo.tasks.combat.showdown import node
-
-    return look_up("real game", what, {"showdown": node.install})()
+    folder: Path = resolve_name(look_up("real game", what, tasks.registered("SETUPS")))()
+    return folder

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from evo.api.baselines import baseline_for, repeated_with_trees
 from evo.api.players import Opponents, Player, TaskOptions, fresh_seeds, name_all
 from evo.errors import InputError
+from evo.parallel.workers import Workers
 from evo.policies.policy import Policy
+from evo.reports.document import Report
+from evo.reports.files import write_report
 from evo.studies.comparison.samples import Pair, Sample
-from evo.studies.reports.document import Report
-from evo.studies.reports.files import write_report
+from evo.support.folders import check_free, create_folder, free_path
 from evo.tasks import TaskSpec
 from evo.training.command import command_line, flag_text
-from evo.training.folder import check_free, create_folder, free_path
-from evo.workers import Workers
 
 if TYPE_CHECKING:  # pandas and SciPy are slow to import.
     from pandas import DataFrame
@@ -100,7 +100,8 @@ def compare(
     if len(kinds) != 1:
         raise InputError("Give players or score files, not both. evo evaluate --json makes a file.")
     reader = Reading.of(reading, paired, lower_is_better)
-    flags: dict[str, object] = {"alpha": alpha, "paired": paired, "seeds": seeds}
+    flags: dict[str, object] = {"alpha": alpha, "seeds": seeds}
+    flags["paired" if paired else "unpaired"] = paired is not None or None
     if True in kinds:
         if seeds is not None:
             raise InputError("--seeds trains again, so it takes one run folder.")
@@ -113,11 +114,11 @@ def compare(
         contest = Contest(task, options, opponent, real, episodes, seed, workers)
         evidence = contest.evidence(_with_baseline(named, task, seeds, workers), paired)
         flags |= {"task": task if isinstance(task, str) else None, "opponent": opponent}
-        flags |= {"real": real, "episodes": episodes, "seed": seed}
+        flags |= {"real": real or None, "episodes": episodes, "seed": seed}
     design = replace(evidence.design, alpha=alpha, lower_is_better=lower_is_better)
     verdicts = Verdicts.of(replace(evidence, design=design), normalize)
 
-    flags["lower_is_better"] = lower_is_better
+    flags["lower_is_better"] = lower_is_better or None
     flags["normalize"] = normalize if isinstance(normalize, str | Path | None) else "FILE"
     texts = (flag_text(e) if isinstance(e, str | PathLike | Policy) else "FILE" for e in entrants)
     methods = evidence.scores["method"].unique()

@@ -10,15 +10,15 @@ import numpy as np
 import pandas as pd
 
 from evo.api.players import Opponents, Player, TaskOptions, fresh_seeds, load, seat_all
-from evo.arrays import Floats, Ints
 from evo.errors import InputError
+from evo.parallel.workers import Workers
 from evo.policies.policy import Policy
 from evo.studies.comparison.samples import Design, listed
 from evo.studies.results.curves import curves_of_runs
 from evo.studies.results.units import Evidence
+from evo.support.arrays import Floats, Ints
 from evo.tasks import TaskSpec
 from evo.training.folder import RunFolder
-from evo.workers import Workers
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,8 @@ class Contest:
 
     def _play(self, players: Sequence[Player]) -> tuple[str, Ints, list[Floats]]:
         """The task's name, the seeds of episodes that differ, and each player's scores on them."""
-        policies, listing = seat_all(players, self.task, self.options, self.opponent, self.real)
-        arena, context = listing.arena, listing.context
+        policies, definition = seat_all(players, self.task, self.options, self.opponent, self.real)
+        arena, context = definition.arena, definition.context
         seeds = fresh_seeds(self.seed, self.episodes or arena.usual_episodes)
         scores = [arena.score(own, seeds, context, self.workers).values[0] for own in policies]
         distinct = max(

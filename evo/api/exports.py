@@ -2,34 +2,27 @@
 
 import logging
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
 
-from evo import exporting
+from evo import tasks
 from evo.api.players import Player, load
 from evo.errors import InputError, look_up
+from evo.exporting import FORMATS
 from evo.policies.parts import Reader
 from evo.policies.policy import Policy
-from evo.training.folder import new_file, write_file
+from evo.support.folders import new_file, write_file
 
 logger = logging.getLogger(__name__)
 
 
-def _console(policy: Policy) -> str:
-    from evo.tasks.dino.chrome.page import console_snippet
-
-    return console_snippet(policy)
-
-
-_FORMATS: dict[str, tuple[str, Callable[[Policy], str | bytes]]] = {
-    "python": (".py", exporting.as_python),
-    "js": (".js", exporting.as_javascript),
-    "mjs": (".mjs", exporting.as_javascript_module),
-    "c": (".c", exporting.as_c),
-    "onnx": (".onnx", exporting.as_onnx),
-    "onnx-masked": (".onnx", partial(exporting.as_onnx, needs_legal=True)),
-    "console": (".js", _console),
-}
+def _format(name: str) -> tuple[str, Callable[[Policy], str | bytes]]:
+    if name in FORMATS:
+        return FORMATS[name]
+    known: dict[str, Any] = FORMATS | tasks.registered("EXPORTS")
+    suffix, place = look_up("format", name, known)
+    return suffix, resolve_name(place)
 
 
 def export(
@@ -41,12 +34,12 @@ def export(
 ) -> Path:
     """Write a policy as one file that needs nothing of evo. By default `out` tells the format."""
     if format is None:
-        fitting = (name for name, (suffix, _) in _FORMATS.items() if str(out).endswith(suffix))
+        fitting = (name for name, (suffix, _) in FORMATS.items() if str(out).endswith(suffix))
         if not (format := next(fitting, "") if out else "python"):
-            raise InputError(f"The name {out} tells no format. Give --format {'|'.join(_FORMATS)}.")
+            raise InputError(f"The name {out} tells no format. Give --format {'|'.join(FORMATS)}.")
     if format == "js" and str(out).endswith(".mjs"):
         format = "mjs"
-    suffix, convert = look_up("format", format, _FORMATS)
+    suffix, convert = _format(format)
     path, policy = new_file(out, "policy", suffix), load(player, task)
     content = convert(policy)
     for decision, part in policy.parts.items():

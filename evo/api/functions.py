@@ -10,16 +10,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from evo import optimizers, tasks
+from evo.arenas.functions import DOMAIN, Function, FunctionArena
 from evo.errors import InputError
-from evo.function_task import DOMAIN, Function, FunctionArena, FunctionTask
-from evo.listing import Listing
+from evo.optimizers import Method
+from evo.parallel.workers import Workers
+from evo.problems.definition import TaskDefinition
+from evo.problems.functions import FunctionTask
+from evo.support.user_code import as_number
 from evo.training.configuring import configure
-from evo.training.loop import Training
 from evo.training.objectives import fitness, for_optimizer
-from evo.training.runner import Callback, champion_on_test_seeds, epochs_of
+from evo.training.runner import Callback, champion_on_test_seeds, epochs_of, training_for
 from evo.training.settings import Settings, callables_in
-from evo.user_code import as_number
-from evo.workers import Workers
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +38,7 @@ class Optimum(NamedTuple):
 def maximize(
     function: Callable[..., Any],
     *,
-    method: str | None = None,
+    method: Method | None = None,
     jobs: int | None = None,
     cluster: str | None = None,
     callbacks: Sequence[Callback] = (),
@@ -47,14 +48,16 @@ def maximize(
 
     `settings` are those of `Function` and of training, where `steps` limits all calls.
     """
-    listing, configured = _set_up(function, method, settings)
-    training = Training(configured, listing, Workers.of(jobs, cluster), callables_in(settings))
+    definition, configured = _set_up(function, method, settings)
+    training = training_for(
+        configured, definition, Workers.of(jobs, cluster), callables_in(settings)
+    )
     for _ in epochs_of(training, callbacks):
         pass
     values = champion_on_test_seeds(training).values
     if lost := int(np.isnan(values).sum()):
         logger.warning("The value leaves out %d of %d calls, which failed.", lost, values.size)
-    x = training.champion.policy.vector.astype(_arena(listing).domain.kind)
+    x = training.champion.policy.vector.astype(_arena(definition).domain.kind)
     return Optimum(x, float(np.nanmean(values)), training.tally.steps, training.tally.failed + lost)
 
 
@@ -77,15 +80,19 @@ class AskTell:
     """An optimizer for a loop of your own. Higher scores are better."""
 
     def __init__(
-        self, method: str | None = None, *, epochs: int = 1000, seed: int = 0, **settings: Any
+        self, method: Method | None = None, *, epochs: int = 1000, seed: int = 0, **settings: Any
     ) -> None:
         """`epochs` is how many you mean to run; it paces the cooling and the step sizes."""
-        listing, configured = _set_up(np.size, method, settings | {"epochs": epochs, "seed": seed})
-        task = FunctionTask(_arena(listing))
+        definition, configured = _set_up(
+            np.size, method, settings | {"epochs": epochs, "seed": seed}
+        )
+        task = FunctionTask(_arena(definition))
         rng, space = np.random.default_rng(seed), task.space
-        start = task.adopt(listing.start, rng) if listing.start else space.sample(rng)
+        start = task.adopt(definition.start, rng) if definition.start else space.sample(rng)
         tuning = configured.stages[0].tuning | callables_in(settings)
-        self._optimizer = optimizers.create(configured.method, space, start, tuning, rng)
+        self._optimizer = optimizers.create(
+            definition.optimizer(configured.method), space, start, tuning, rng
+        )
         self._domain, self._epochs, self._epoch, self._asked = task.domain, epochs, 0, 0
 
     @property
@@ -113,8 +120,8 @@ class AskTell:
 
 
 def _set_up(
-    function: Callable[..., Any], method: str | None, settings: dict[str, Any]
-) -> tuple[Listing, Settings]:
+    function: Callable[..., Any], method: Method | None, settings: dict[str, Any]
+) -> tuple[TaskDefinition, Settings]:
     domain = {name: value for name, value in settings.items() if name in DOMAIN}
     given = {name: value for name, value in settings.items() if name not in domain}
     task = (
@@ -122,10 +129,10 @@ def _set_up(
         if isinstance(function, Function)
         else Function(function, **domain)
     )
-    listing = tasks.load(task)
-    return listing, configure(listing, method, given)
+    definition = tasks.load(task).with_method(method)
+    return definition, configure(definition, None, given)
 
 
-def _arena(listing: Listing) -> FunctionArena:
-    assert isinstance(listing.arena, FunctionArena)
-    return listing.arena
+def _arena(definition: TaskDefinition) -> FunctionArena:
+    assert isinstance(definition.arena, FunctionArena)
+    return definition.arena

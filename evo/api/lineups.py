@@ -1,7 +1,7 @@
 """Fights, lineup mining and balance analysis."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic, perf_counter
@@ -10,26 +10,31 @@ from typing import Any, NamedTuple
 from evo.api.players import fresh_seeds
 from evo.api.replays import write_replay
 from evo.errors import InputError
+from evo.parallel.workers import Workers
+from evo.reports.document import Report
+from evo.reports.files import write_report
+from evo.reports.replay.page import replay_page
 from evo.studies.lineups import balance as balancing
+from evo.studies.lineups.balance import Balancing, SourceTable
 from evo.studies.lineups.balance_report import NEW_TABLE, balance_report
 from evo.studies.lineups.mining import Miner, Mining
 from evo.studies.lineups.mining_report import mining_report
 from evo.studies.lineups.odds import Odds, best_order
 from evo.studies.lineups.ranking import rank
-from evo.studies.replay.page import replay_page
-from evo.studies.reports.document import Report
-from evo.studies.reports.files import write_report
-from evo.tasks.battler.lineup_files import join_names, parse_lineup, read_lineups
-from evo.tasks.battler.lineup_space import Constraints
-from evo.tasks.battler.narration import narrate
-from evo.tasks.battler.ring import Ring
-from evo.tasks.battler.scenes import SCRIPT, fight_take
-from evo.tasks.battler.unit_table import UnitTable
-from evo.training.command import command_line, resume_command
-from evo.training.folder import check_free, create_folder, free_path, locked, new_file
-from evo.workers import Workers
+from evo.support.folders import (
+    check_free,
+    free_path,
+    new_file,
+)
+from evo.support.jobs import JobFolder
+from evo.tasks.battler.fights.narration import narrate
+from evo.tasks.battler.fights.scenes import SCRIPT, fight_clip
+from evo.tasks.battler.fights.simulator import Simulator
+from evo.tasks.battler.lineups.files import join_names, parse_lineup, read_lineups
+from evo.tasks.battler.lineups.space import Constraints
+from evo.tasks.battler.rosters.unit_table import UnitTable
+from evo.training.command import command_line
 
-PLAN = "mining.json"
 SECONDS_BETWEEN_NOTES = 2.0
 
 logger = logging.getLogger(__name__)
@@ -97,17 +102,17 @@ def fight(
     """
     roster, seeds = UnitTable(units, columns).roster, fresh_seeds(seed, fights, "fights")
     ours, theirs = parse_lineup(first, roster), parse_lineup(second, roster)
-    ring = Ring.of(roster, Workers.of(jobs))
-    events, started = ring.log(ours, theirs, seeds[0]), perf_counter()
-    margins = ring.duel(ours, theirs, seeds)
+    simulator = Simulator.of(roster, Workers.of(jobs))
+    events, started = simulator.log(ours, theirs, seeds[0]), perf_counter()
+    margins = simulator.duel(ours, theirs, seeds)
     seconds, reordered = perf_counter() - started, None
     if order:
-        best = best_order(ring, ours, theirs, seed)
-        reordered = roster.names(best), Odds.of(ring.duel(best, theirs, seeds))
+        best = best_order(simulator, ours, theirs, seed)
+        reordered = roster.names(best), Odds.of(simulator.duel(best, theirs, seeds))
     if watch:
-        takes = {"A": fight_take(ring, roster, ours, theirs, int(seeds[0]))}
+        clips = {"A": fight_clip(simulator, roster, ours, theirs, int(seeds[0]))}
         caption = f"The first fight of seed {seed}. A win scores 1, and a tie a half."
-        write_replay(replay_page("A fight", caption, SCRIPT, takes), new_file(watch, "", ""))
+        write_replay(replay_page("A fight", caption, SCRIPT, clips), new_file(watch, "", ""))
     log = list(narrate(events, roster, int(margins[0])))
     return FightResult(Odds.of(margins), seconds, log, reordered, roster.notes)
 
@@ -124,13 +129,13 @@ def mine(
     plan = _plan("mine", UnitTable(units, columns), units, columns, settings)
     miner = Miner(plan, Workers.of(jobs))
     path = Path(out) if out else free_path(Path("runs"), "mine")
-    create_folder(path, {PLAN: plan})
-    return _finish_mining(miner, path)
+    return _finish_mining(JobFolder.begin(path, plan), miner)
 
 
 def resume_mining(folder: str | Path, *, jobs: int | None = None) -> MiningResult:
     """Go on with stopped mining. The folder has its own copy of the units."""
-    return _finish_mining(Miner(Mining.load(Path(folder) / PLAN), Workers.of(jobs)), Path(folder))
+    job = JobFolder.open(folder, Mining)
+    return _finish_mining(job, Miner(job.plan, Workers.of(jobs)))
 
 
 def balance(
@@ -148,26 +153,37 @@ def balance(
     if out:
         check_free(Path(out))
     table, workers = UnitTable(units, columns), Workers.of(jobs)
-    plan = _plan("balance", table, units, columns, settings, suggest=suggest)
-    logger.info("Mining the metagame and rating the units.")
-    before, after = balancing.analyze(plan, workers), None
-    if suggest:
-        logger.info("Searching for changes, and mining again.")
-        mended = balancing.suggest(before)
-        after = (
-            before
-            if mended is plan.roster
-            else balancing.analyze(plan.replace(roster=mended), workers)
-        )
-    report = balance_report(before, after, table)
+    plan = _plan("balance", table, units, columns, settings, suggest=suggest or None)
+    miner = Miner(plan, workers)
     path = Path(out) if out else free_path(Path("reports"), "balance")
-    create_folder(path, {})
-    rated = [
-        UnitBalance(plan.roster.units[v.unit].name, *v.strength, v.share, v.is_dominant, v.is_dead)
-        for v in before.verdicts
-    ]
-    suggested = path / f"{NEW_TABLE}.csv" if after and after is not before else None
-    return BalanceResult(write_report(report, path), rated, suggested, report)
+    whole = Balancing(before=plan, table=SourceTable.of(table) if suggest else None)
+    return _finish_balance(JobFolder.begin(path, whole), miner, workers)
+
+
+def resume_balance(folder: str | Path, *, jobs: int | None = None) -> BalanceResult:
+    job, workers = JobFolder.open(folder, Balancing), Workers.of(jobs)
+    return _finish_balance(job, Miner(job.plan.before, workers), workers)
+
+
+def _finish_balance(job: JobFolder[Balancing], miner: Miner, workers: Workers) -> BalanceResult:
+    with job.working():
+        _play_rounds(miner, lambda plan: job.keep(job.plan.replace(before=plan)))
+        before, after, roster = balancing.analyze(miner), None, miner.plan.roster
+        if job.plan.table:
+            logger.info("Searching for changes, and mining again.")
+            mended = job.plan.after or miner.plan.replace(roster=balancing.suggest(before), done=())
+            after = before
+            if mended.roster != roster:
+                again = Miner(mended, workers)
+                _play_rounds(again, lambda plan: job.keep(job.plan.replace(after=plan)))
+                after = balancing.analyze(again)
+        report = balance_report(before, after, job.plan.table)
+        rated = [
+            UnitBalance(roster.units[v.unit].name, *v.strength, v.share, v.is_dominant, v.is_dead)
+            for v in before.verdicts
+        ]
+        suggested = job.path / f"{NEW_TABLE}.csv" if after and after is not before else None
+        return BalanceResult(write_report(report, job.path), rated, suggested, report)
 
 
 def _plan(
@@ -191,20 +207,23 @@ def _plan(
     return Mining.checked(own | fixed)
 
 
-def _finish_mining(miner: Miner, path: Path) -> MiningResult:
-    logger.info("Mining in %s. If stopped, go on with: %s", path, resume_command(path))
-    with locked(path):
-        saved_at = monotonic()
-        for plan in miner.play_rounds():
-            if monotonic() - saved_at > SECONDS_BETWEEN_NOTES:
-                plan.save(path / PLAN)
-                saved_at = monotonic()
-                logger.info("%d of %d rounds done", len(plan.done), len(miner.schedule))
-        miner.plan.save(path / PLAN)
+def _play_rounds(miner: Miner, keep: Callable[[Mining], None]) -> None:
+    saved_at = monotonic()
+    for plan in miner.play_rounds():
+        if monotonic() - saved_at > SECONDS_BETWEEN_NOTES:
+            keep(plan)
+            saved_at = monotonic()
+            logger.info("%d of %d rounds done", len(plan.done), len(miner.schedule))
+    keep(miner.plan)
+
+
+def _finish_mining(job: JobFolder[Mining], miner: Miner) -> MiningResult:
+    with job.working():
+        _play_rounds(miner, job.keep)
         ranking = rank(miner, None)
         report = mining_report(miner, ranking)
         lineups = [
             MinedLineup(miner.plan.roster.names(lineup), float(rate), float(weight))
             for lineup, weight, rate in zip(*ranking[:3], strict=True)
         ]
-        return MiningResult(write_report(report, path), lineups, report)
+        return MiningResult(write_report(report, job.path), lineups, report)

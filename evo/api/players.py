@@ -9,20 +9,20 @@ from time import perf_counter
 from typing import TypeAlias, cast
 
 from evo import tasks
-from evo.arrays import Floats, Ints
+from evo.arenas.functions import FunctionArena
 from evo.errors import InputError, unknown
-from evo.fingerprint import differ
-from evo.function_task import FunctionArena
-from evo.listing import Listing
+from evo.parallel.workers import Workers
 from evo.policies.policy import Policy
-from evo.shell import evo_command
-from evo.studies.summary import Summary, summarize
+from evo.problems.definition import TaskDefinition
+from evo.reports.summary import Summary, summarize
+from evo.support.arrays import Floats, Ints
+from evo.support.fingerprint import differ
+from evo.support.seeds import Purpose, episode_seeds
+from evo.support.shell import evo_command
 from evo.tasks import TaskSpec
 from evo.training.folder import RunFolder
 from evo.training.objectives import succeeded
-from evo.training.seeds import Purpose, episode_seeds
 from evo.training.settings import MAX_EPISODES
-from evo.workers import Workers
 
 logger = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ def load(player: Player, task: TaskSpec | None = None) -> Policy:
     return find_player(player, tasks.load(task) if task else None)
 
 
-def find_player(player: Player, listing: Listing | None) -> Policy:
+def find_player(player: Player, definition: TaskDefinition | None) -> Policy:
     if isinstance(player, Policy):
         return player
     path, name = Path(player), fspath(player)
@@ -61,9 +61,9 @@ def find_player(player: Player, listing: Listing | None) -> Policy:
         return Policy.load(RunFolder(path).policy if path.is_dir() else path)
     if path.suffix or len(path.parts) > 1:
         raise InputError(f"There is no run folder or policy file {name}. Check the path.")
-    listings = [listing] if listing else map(tasks.load, tasks.WITH_PLAYERS)
+    definitions = [definition] if definition else map(tasks.load, tasks.WITH_PLAYERS)
     known: list[str] = []
-    for entry in listings:
+    for entry in definitions:
         if name in entry.players:
             return entry.players[name]
         known += entry.players
@@ -77,34 +77,34 @@ def seat_all(
     opponent: Opponents = (),
     real: bool = False,
     visible: bool = False,
-) -> tuple[list[Policy], Listing]:
+) -> tuple[list[Policy], TaskDefinition]:
     """The players, and where they are to play: on `task`, or else on the first one's own."""
-    listing = (
+    definition = (
         tasks.load(task, options) if isinstance(task, str) and task in tasks.BUILT_IN else None
     )
     # A saved player knows its task and options, and then says whose built-in players are meant.
     saved = [player for player in players if isinstance(player, Policy) or Path(player).exists()]
-    first = find_player((saved or players)[0], listing)
+    first = find_player((saved or players)[0], definition)
     origin = Path() if not saved or isinstance(saved[0], Policy) else Path(saved[0])
-    listing = tasks.reload(first.task, task, origin, options)
-    policies = [find_player(player, listing) for player in players]
+    definition = tasks.reload(first.task, task, origin, options)
+    policies = [find_player(player, definition) for player in players]
     if task:
-        policies = [listing.arena.renamed(policy) for policy in policies]
+        policies = [definition.arena.renamed(policy) for policy in policies]
     for policy in policies:
         if task is None and policy.task.name != first.task.name:
             raise InputError(
                 f"The players are for {first.task.name} and {policy.task.name}. Choose with --task."
             )
-        present = listing.arena.id
+        present = definition.arena.id
         if policy.task.name == present.name and differ(policy.task.source, present.source):
             logger.info("The task has changed since a policy was trained.")
-        listing.arena.admit(policy)
-    listing = against(listing, opponent)
-    return policies, listing.made_real(visible) if real or visible else listing
+        definition.arena.admit(policy)
+    definition = against(definition, opponent)
+    return policies, definition.made_real(visible) if real or visible else definition
 
 
-def against(listing: Listing, opponent: Opponents) -> Listing:
-    return listing.against([find_player(rival, listing) for rival in as_list(opponent)])
+def against(definition: TaskDefinition, opponent: Opponents) -> TaskDefinition:
+    return definition.against([find_player(rival, definition) for rival in as_list(opponent)])
 
 
 def name_all(players: Sequence[Player], given: Mapping[int, str] | None = None) -> list[str]:
@@ -153,16 +153,18 @@ def evaluate(
     in a window at its own speed. There are 1,000 by default, but fewer in a browser.
     """
     workers = Workers.of(jobs, cluster)
-    (policy,), listing = seat_all([player], task, options, opponent, real, visible)
-    seeds = fresh_seeds(seed, listing.arena.usual_episodes if episodes is None else episodes)
-    listing.arena.prepare(policy.parts, listing.context)
+    (policy,), definition = seat_all([player], task, options, opponent, real, visible)
+    seeds = fresh_seeds(seed, definition.arena.usual_episodes if episodes is None else episodes)
+    definition.arena.prepare(policy.parts, definition.context)
     started = perf_counter()
-    scores = listing.arena.score(policy, seeds, listing.context, workers)
-    is_function = isinstance(listing.arena, FunctionArena)
+    scores = definition.arena.score(policy, seeds, definition.context, workers)
+    is_function = isinstance(definition.arena, FunctionArena)
     for seed in seeds[~succeeded(scores.values[0], infinity_wins=is_function)]:
-        check = evo_command("check", listing.arena.id.name)
+        check = evo_command("check", definition.arena.id.name)
         raise InputError(f"The episode with seed {seed} scored NaN or infinity. Try: {check}")
-    metrics = listing.arena.figures(scores.metrics)
+    metrics = definition.arena.figures(scores.metrics)
     seconds = perf_counter() - started
-    distinct = listing.arena.distinct_episodes(policy, seeds, listing.context, scores.values[0])
-    return Evaluation(listing.arena.id.name, seeds, scores.values[0], metrics, seconds, distinct)
+    distinct = definition.arena.distinct_episodes(
+        policy, seeds, definition.context, scores.values[0]
+    )
+    return Evaluation(definition.arena.id.name, seeds, scores.values[0], metrics, seconds, distinct)

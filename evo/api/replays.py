@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from evo.api.players import Opponents, Player, TaskOptions, fresh_seeds, name_all, seat_all
 from evo.errors import InputError
-from evo.listing import Listing
 from evo.policies.policy import Policy
-from evo.studies.replay.page import MOST_PLAYERS, replay_page
+from evo.problems.definition import TaskDefinition
+from evo.reports.replay.page import MOST_PLAYERS, replay_page
+from evo.support.folders import new_file, write_file
 from evo.tasks import TaskSpec
-from evo.training.folder import RunFolder, new_file, write_file
+from evo.training.folder import RunFolder
 
 
 class Replay(NamedTuple):
@@ -36,38 +37,38 @@ def watch(
     if not 1 <= len(players) <= MOST_PLAYERS:
         raise InputError(f"A replay shows 1 to {MOST_PLAYERS} players, not {len(players)}.")
     path = new_file(out, "replay", ".html")
-    policies, listing = seat_all(players, task, options, opponent)
+    policies, definition = seat_all(players, task, options, opponent)
     named = dict(zip(name_all(players), policies, strict=True))
-    html, scores = replay_of(named, listing, seed, episode)
+    html, scores = replay_of(named, definition, seed, episode)
     write_replay(html, path, start, seconds)
     return Replay(path, scores)
 
 
 def replay_of(
-    players: Mapping[str, Policy], listing: Listing, seed: int = 0, episode: int = 1
+    players: Mapping[str, Policy], definition: TaskDefinition, seed: int = 0, episode: int = 1
 ) -> tuple[str, dict[str, float]]:
     """The page, and each player's score."""
-    arena, game = listing.arena, int(fresh_seeds(seed, episode, "episode")[-1])
-    if listing.stage is None:
+    arena, game = definition.arena, int(fresh_seeds(seed, episode, "episode")[-1])
+    if definition.renderer is None:
         raise InputError(f"{arena.id.name} has no replay. Only the built-in games have artwork.")
-    shoot = listing.stage.shoot
-    takes = {name: shoot(arena, own, game, listing.context) for name, own in players.items()}
+    render = definition.renderer.render
+    clips = {name: render(arena, own, game, definition.context) for name, own in players.items()}
     title = f"{arena.id.name}: {', '.join(players)}"
     caption = f"Episode {episode:,} of seed {seed}, as the engine played it."
-    html = replay_page(title, caption, listing.stage.script, takes, arena.interface.actions)
-    return html, {name: take.score for name, take in takes.items()}
+    html = replay_page(title, caption, definition.renderer.script, clips, arena.interface.actions)
+    return html, {name: clip.score for name, clip in clips.items()}
 
 
-def leave_replay(folder: RunFolder, policy: Policy, listing: Listing) -> None:
+def leave_replay(folder: RunFolder, policy: Policy, definition: TaskDefinition) -> None:
     """For a run's report to link to, if its game has artwork."""
-    if listing.stage:
-        write_replay(replay_of({folder.path.name: policy}, listing)[0], folder.replay)
+    if definition.renderer:
+        write_replay(replay_of({folder.path.name: policy}, definition)[0], folder.replay)
 
 
 def write_replay(html: str, path: Path, start: int | None = None, seconds: float = 8) -> None:
     content = html.encode()
     if path.suffix.lower() == ".gif":
-        from evo.studies.replay.gif import replay_gif
+        from evo.reports.replay.gif import replay_gif
 
         content = replay_gif(html, start, seconds)
     write_file(path, content)

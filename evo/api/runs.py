@@ -11,27 +11,29 @@ from typing import Any, NoReturn, TypedDict, Unpack
 from evo import tasks
 from evo.api.players import Opponents, Player, TaskOptions, as_list, find_player
 from evo.api.replays import leave_replay
-from evo.disk import patiently
+from evo.arenas.functions import DOMAIN
 from evo.errors import InputError
-from evo.fingerprint import differ, fingerprint
-from evo.function_task import DOMAIN
-from evo.listing import Listing
+from evo.optimizers import Method
+from evo.parallel.workers import Workers
 from evo.policies.policy import Policy, TaskId
-from evo.policy_tasks import TreeTask
-from evo.studies.reports.document import Report
-from evo.studies.reports.files import write_report
-from evo.studies.run_report import champion_scores, run_report
-from evo.studies.summary import Summary, summarize
+from evo.problems.definition import TaskDefinition
+from evo.problems.families import NetworkTask, TreeTask
+from evo.reports.document import Report
+from evo.reports.files import write_report
+from evo.reports.runs import champion_scores, run_report
+from evo.reports.summary import Summary, summarize
+from evo.support.disk import patiently
+from evo.support.fingerprint import differ, fingerprint
+from evo.support.folders import check_free, free_path, locked, resume_command, runs_code
 from evo.tasks import TaskSpec
 from evo.tasks.locations import locations_for
-from evo.training.command import resume_command, runs_code, training_command
+from evo.training.command import training_command
 from evo.training.configuring import configure
-from evo.training.folder import RunFolder, check_free, free_path, locked
+from evo.training.folder import RunFolder
 from evo.training.loop import Training
 from evo.training.result import Result
-from evo.training.runner import Callback, held_out_result, train_to_end
+from evo.training.runner import Callback, held_out_result, train_to_end, training_for
 from evo.training.settings import CALLABLE, SELF, Budget, Settings, callables_in
-from evo.workers import Workers
 
 logger = logging.getLogger(__name__)
 
@@ -86,6 +88,7 @@ class Run:
     policy: Policy
     result: Result
     report: Report
+    has_tree_baseline: bool = False
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -107,7 +110,7 @@ def anneal(task: TaskSpec, **settings: Unpack[Annealing]) -> Run:
 
 def evolve(
     task: TaskSpec,
-    method: str | None = None,
+    method: Method | None = None,
     *,
     options: TaskOptions | None = None,
     preset: str | None = None,
@@ -125,71 +128,76 @@ def evolve(
     """
     if callable(task):
         options = {**(options or {}), **{key: given.pop(key) for key in DOMAIN if key in given}}
-    listing = tasks.load(task, options)
+    definition = tasks.load(task, options).with_method(method)
     named = {"preset": preset, "init": init, "distill": distill, **given}
     rivals = as_list(given.get("opponent", ()))
     given["opponent"] = [
-        rival if rival == SELF else find_player(rival, listing) for rival in rivals
+        rival if rival == SELF else find_player(rival, definition) for rival in rivals
     ]
-    given["fixed"] = {k: p and find_player(p, listing) for k, p in given.get("fixed", {}).items()}
-    start = None if init is None else listing.arena.renamed(find_player(init, listing))
+    given["fixed"] = {
+        k: p and find_player(p, definition) for k, p in given.get("fixed", {}).items()
+    }
+    start = None if init is None else definition.arena.renamed(find_player(init, definition))
     if distill is not None:
         if init is not None:
             raise InputError("Give --init or --distill, not both.")
-        start = _distilled(distill, listing, configure(listing, method, given, preset))
-    settings = configure(listing, method, given, preset, start)
+        start = _distilled(distill, definition, configure(definition, None, given, preset))
+    settings = configure(definition, None, given, preset, start)
     command = training_command(settings, named, options or {})
     workers = Workers.of(jobs, cluster)
-    training = Training(settings.replace(command=command), listing, workers, callables_in(given))
-    folder = RunFolder(out_folder(out, listing, settings.method))
+    training = training_for(
+        settings.replace(command=command), definition, workers, callables_in(given)
+    )
+    folder = RunFolder(out_folder(out, definition, settings.method))
     check_free(folder.path)
     training.prepare()  # A game that does not compile leaves no folder.
     folder.create(training, **locations_for(folder.path, [settings.task.options]))
     with locked(folder.path):
-        return _finish(training, listing, folder, callbacks)
+        return _finish(training, definition, folder, callbacks)
 
 
-def _distilled(teacher: Player, listing: Listing, settings: Settings) -> Policy:
-    from evo.studies.distillation import distill  # scikit-learn is slow to import.
+def _distilled(teacher: Player, definition: TaskDefinition, settings: Settings) -> Policy:
+    from evo.training.distillation import distill  # scikit-learn is slow to import.
 
-    student = listing.task(settings.stages[-1].architecture)
+    student = definition.task(settings.stages[-1].architecture)
     if not isinstance(student, TreeTask):
         raise InputError("Only a general decision tree can be distilled. Use evo baseline.")
-    policy = listing.arena.renamed(find_player(teacher, listing))
-    return distill(policy, student, listing, settings.seed)
+    policy = definition.arena.renamed(find_player(teacher, definition))
+    return distill(policy, student, definition, settings.seed)
 
 
-def out_folder(out: str | Path | None, listing: Listing, job: str) -> Path:
-    name = re.sub(r"[^\w.-]+", "", listing.arena.id.name.rpartition(":")[2])
-    return Path(out) if out else free_path(Path("runs"), f"{name}-{job}")
+def out_folder(out: str | Path | None, definition: TaskDefinition, job: str) -> Path:
+    name = re.sub(r"[^\w.-]+", "", definition.arena.id.name.rpartition(":")[2])
+    return Path(out) if out else free_path(Path("runs"), f"{name}-{job.rpartition(':')[2]}")
 
 
-def run_in(path: Path, settings: Settings, listing: Listing, workers: Workers) -> Run:
+def run_in(path: Path, settings: Settings, definition: TaskDefinition, workers: Workers) -> Run:
     """Train a run that is part of a larger job, from wherever it got to before."""
-    folder, training = RunFolder(path), Training(settings, listing, workers)
+    folder, training = RunFolder(path), training_for(settings, definition, workers)
     if not path.exists():
         folder.create(training)
     folder.restore(training)
-    return _finish(training, listing, folder, ())
+    return _finish(training, definition, folder, ())
 
 
-def is_outdated(run: Path, listing: Listing, workers: Workers) -> bool:
+def is_outdated(run: Path, definition: TaskDefinition, workers: Workers) -> bool:
     """Whether the run in that folder was trained on another state of the task."""
     folder = RunFolder(run)
     settings = folder.settings()
-    if differ(settings.task.source, listing.arena.id.source):
+    if differ(settings.task.source, definition.arena.id.source):
         return True
-    if not listing.is_editable:
+    if not definition.is_editable:
         return False
-    training = Training(settings, listing, workers)
+    training = training_for(settings, definition, workers)
     folder.restore(training)
     return training.task_has_changed()
 
 
-def resume(
+def resume_run(
     run: str | PathLike[str],
     *,
     task: TaskSpec | None = None,
+    method: Method | None = None,
     schedule: Callable[[int], float] | None = None,
     jobs: int | None = None,
     cluster: str | None = None,
@@ -198,15 +206,15 @@ def resume(
 ) -> Run:
     """Go on with a stopped run. With `epochs`, `steps` or `time`, train for that much more.
 
-    A run folder holds no code, so your own `task` or `schedule` has to be given again.
+    A run folder holds no code, so your own `task`, `method` or `schedule` has to be given again.
     """
     folder, extension = RunFolder(run), Budget.checked(more)
     settings = folder.settings()
-    listing = tasks.reload(settings.task, task, folder.path)
-    settings = settings.replace(task=same_task(settings.task, listing))
+    definition = tasks.reload(settings.task, task, folder.path).with_method(method)
+    settings = settings.replace(task=same_task(settings.task, definition))
     callables = callables_in({"schedule": schedule})
     _check_callables(settings, callables)
-    training = Training(settings, listing, Workers.of(jobs, cluster), callables)
+    training = training_for(settings, definition, Workers.of(jobs, cluster), callables)
     with locked(folder.path):
         folder.restore(training)
         if training.task_has_changed():
@@ -215,12 +223,12 @@ def resume(
             patiently(folder.result.unlink, missing_ok=True)
             training.extend(extension)
         training.settings.save(folder.config)
-        return _finish(training, listing, folder, callbacks)
+        return _finish(training, definition, folder, callbacks)
 
 
-def same_task(stored: TaskId, listing: Listing) -> TaskId:
+def same_task(stored: TaskId, definition: TaskDefinition) -> TaskId:
     """Refuse another task, but let users go on after they have mended their own."""
-    present = listing.arena.id
+    present = definition.arena.id
     if present.name.rpartition(":")[2] != stored.name.rpartition(":")[2]:
         raise InputError(f"This was begun on {stored.name}, not on {present.name}.")
     if present.version != stored.version or (
@@ -271,7 +279,7 @@ def _check_callables(settings: Settings, callables: Mapping[str, object]) -> Non
 
 
 def _finish(
-    training: Training, listing: Listing, folder: RunFolder, callbacks: Sequence[Callback]
+    training: Training, definition: TaskDefinition, folder: RunFolder, callbacks: Sequence[Callback]
 ) -> Run:
     if training.finished:
         logger.info("%s is finished; --epochs, --steps or --time extends it.", folder.path)
@@ -279,13 +287,17 @@ def _finish(
         logger.info("Training in %s", folder.path)
     try:
         train_to_end(training, folder, callbacks)
-        result = held_out_result(training, listing)
+        result = held_out_result(training, definition)
         result.save(folder.result)
-        leave_replay(folder, training.champion.policy, replace(listing, context=training.context))
+        leave_replay(
+            folder, training.champion.policy, replace(definition, context=training.context)
+        )
         content = run_report(folder)
         write_report(content, folder.path)
     except BaseException:
         again = resume_command(folder.path, training.settings.task.name)
         logger.info("Stopped. The best policy so far is %s. Go on with: %s", folder.policy, again)
         raise
-    return Run(folder, training.champion.policy, result, content)
+    is_network = isinstance(training.task, NetworkTask)
+    has_tree = is_network and "tree" in definition.families
+    return Run(folder, training.champion.policy, result, content, has_tree)

@@ -10,12 +10,12 @@ from evo import tasks
 from evo.api.players import TaskOptions
 from evo.api.runs import Run, is_outdated, out_folder, refuse_to_mix, run_in, same_task
 from evo.errors import InputError, unknown
-from evo.fingerprint import differ
-from evo.listing import Listing
-from evo.records import read_toml
-from evo.shell import pasteable
-from evo.studies.reports.document import Report
-from evo.studies.reports.files import write_report
+from evo.optimizers import Method
+from evo.parallel.workers import Workers
+from evo.problems.definition import TaskDefinition
+from evo.reports.document import Report
+from evo.reports.files import write_report
+from evo.reports.summary import number
 from evo.studies.search.records import SAMPLERS, Search, Trial
 from evo.studies.search.space import (
     SearchSpace,
@@ -25,16 +25,17 @@ from evo.studies.search.space import (
     grid_values,
     parse_space,
 )
-from evo.studies.summary import number
+from evo.support.fingerprint import differ
+from evo.support.folders import resume_command
+from evo.support.jobs import JobFolder
+from evo.support.records import read_toml
+from evo.support.shell import pasteable
 from evo.tasks import TaskSpec
 from evo.tasks.locations import locations_for
-from evo.training.command import command_line, resume_command, training_command
+from evo.training.command import command_line, training_command
 from evo.training.configuring import configure
-from evo.training.folder import create_folder, locked
-from evo.training.settings import Budget
-from evo.workers import Workers
+from evo.training.settings import Budget, optimizer_of
 
-PLAN = "search.json"
 DEFAULT_TRIALS = 20
 TRIALS_PER_RUN = 8
 """By default, this many trials share the budget of one run."""
@@ -56,7 +57,7 @@ class SearchResult:
 
 def search(
     task: TaskSpec,
-    method: str | None = None,
+    method: Method | None = None,
     *,
     sampler: str = "optuna",
     trials: int | None = None,
@@ -75,9 +76,9 @@ def search(
         raise unknown("sampler", sampler, SAMPLERS)
     if "init" in given:
         raise InputError("A search varies the network, so its trials start anew. Drop --init.")
-    listing, workers = tasks.load(task, options), Workers.of(jobs, cluster)
-    base = configure(listing, method, given | {"seed": seed}, preset)
-    dimensions = _dimensions(space, listing, base.method, given)
+    definition, workers = tasks.load(task, options).with_method(method), Workers.of(jobs, cluster)
+    base = configure(definition, None, given | {"seed": seed}, preset)
+    dimensions = _dimensions(space, definition, base.method, given)
     shared = {
         "method": base.method,
         "sampler": sampler,
@@ -101,25 +102,27 @@ def search(
             **shared,
         }
     )
-    path = out_folder(out, listing, "search")
-    create_folder(path, {PLAN: plan, **locations_for(path, [plan.task.options])})
-    return _finish(plan, listing, path, workers)
+    path = out_folder(out, definition, "search")
+    job = JobFolder.begin(path, plan, **locations_for(path, [plan.task.options]))
+    return _finish(job, definition, workers)
 
 
 def resume_search(
     folder: str | Path,
     *,
     task: TaskSpec | None = None,
+    method: Method | None = None,
     jobs: int | None = None,
     cluster: str | None = None,
 ) -> SearchResult:
     """Go on with a stopped search. Its finished batches of trials are kept."""
-    plan = Search.load(Path(folder) / PLAN)
-    listing = tasks.reload(plan.task, task, Path(folder))
-    if plan.done and differ(plan.task.source, listing.arena.id.source):
-        refuse_to_mix(Path(folder))
-    plan = plan.replace(task=same_task(plan.task, listing))
-    return _finish(plan, listing, Path(folder), Workers.of(jobs, cluster))
+    job = JobFolder.open(folder, Search)
+    definition = tasks.reload(job.plan.task, task, job.path).with_method(method)
+    definition.optimizer(optimizer_of(job.plan.method))  # A user's own has to be given again.
+    if job.plan.done and differ(job.plan.task.source, definition.arena.id.source):
+        refuse_to_mix(job.path)
+    job.plan = job.plan.replace(task=same_task(job.plan.task, definition))
+    return _finish(job, definition, Workers.of(jobs, cluster))
 
 
 def _space_name(space: object) -> object:
@@ -128,12 +131,12 @@ def _space_name(space: object) -> object:
 
 def _dimensions(
     space: Mapping[str, Any] | str | Path | None,
-    listing: Listing,
+    definition: TaskDefinition,
     method: str,
     given: Mapping[str, Any],
 ) -> SearchSpace:
     if space is None:
-        offered = default_space(method, has_network=bool(listing.arena.interface.observations))
+        offered = default_space(definition, method)
         dimensions = {name: entry for name, entry in offered.items() if name not in given}
         if not dimensions:
             raise InputError("The flags fix every setting of the default space. Give a --space.")
@@ -143,40 +146,39 @@ def _dimensions(
         raise InputError(f"{name} is the same for all trials. Take it out of the search space.")
     for name, dimension in dimensions.items():
         for value in grid_values(dimension):
-            configure(listing, method, applicable({**given, name: value}))
+            configure(definition, method, applicable({**given, name: value}))
     return dimensions
 
 
-def _finish(plan: Search, listing: Listing, path: Path, workers: Workers) -> SearchResult:
+def _finish(job: JobFolder[Search], definition: TaskDefinition, workers: Workers) -> SearchResult:
     from evo.studies.search import optuna_study, report, trials  # Optuna is slow to import.
 
+    plan, path = job.plan, job.path
+
     def check_task() -> None:
-        if trials.leader_is_outdated(plan, listing, workers):
+        if trials.leader_is_outdated(job.plan, definition, workers):
             refuse_to_mix(path)
 
-    again = resume_command(path, plan.task.name)
-    logger.info("Searching in %s. If stopped, go on with: %s", path, again)
-    with locked(path):
+    with job.working(resume_command(path, plan.task.name)):
         check_task()
         while len(plan.done) < plan.trials:
-            batch = trials.next_batch(plan, listing, workers)
+            batch = trials.next_batch(plan, definition, workers)
             check_task()
-            plan = plan.with_trials(batch)
-            plan.save(path / PLAN)
+            job.keep(plan := plan.with_trials(batch))
             top = ", ".join(map(number, plan.done[plan.ranking()[0]].scores[-1:]))
             logger.info("%d of %d trials done, best %s", len(plan.done), plan.trials, top)
         best = plan.done[plan.ranking()[0]]
         if best.state != "complete":
             raise InputError(f"No trial could be trained: {best.fault}")
         optuna_study.export(plan, path / "optuna.db")
-        settings = trials.trial_settings(plan, listing, best.settings, plan.seed + 1)
+        settings = trials.trial_settings(plan, definition, best.settings, plan.seed + 1)
         given = applicable(
             {"preset": plan.preset, **plan.given, **best.settings, "seed": settings.seed}
         )
         command = training_command(settings, given, plan.task.options)
-        if (path / "winner").exists() and is_outdated(path / "winner", listing, workers):
+        if (path / "winner").exists() and is_outdated(path / "winner", definition, workers):
             refuse_to_mix(path)
-        winner = run_in(path / "winner", settings.replace(command=command), listing, workers)
+        winner = run_in(path / "winner", settings.replace(command=command), definition, workers)
         check_task()
         command = pasteable(command)
         content = report.search_report(plan, winner.test, command)

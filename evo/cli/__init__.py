@@ -8,7 +8,7 @@ import typer
 
 from evo.cli import comparing, experiments, learners, lineups, players, replays, training
 from evo.errors import InputError
-from evo.process import set_up_command_line
+from evo.support.process import set_up_command_line
 
 BAD_INPUT, INTERRUPTED = 2, 130
 

@@ -7,18 +7,8 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import evo
-from evo.cli.flags import (
-    Episodes,
-    Jobs,
-    Json,
-    Normalize,
-    Opponent,
-    Real,
-    Set,
-    Units,
-    taking,
-    task_options,
-)
+from evo.cli.parsing import taking, task_options
+from evo.flags import Episodes, Jobs, Json, Normalize, Opponent, Real, Set, Units
 
 
 def _tables(

@@ -5,12 +5,12 @@ from typing import Annotated
 from typer import Option
 
 import evo
-from evo.cli import flags
-from evo.cli.flags import keywords
+from evo import flags
+from evo.cli.parsing import keywords
 
 
 def learn(
-    task: Annotated[str, Option(help="A game with lessons for learners.")] = "tanks",
+    task: Annotated[str, Option(help="A game with rewards for learners.")] = "tanks",
     method: Annotated[str | None, Option(help="q (default) or sarsa.")] = None,
     layers: Annotated[str | None, Option(help="multi (default) or single.")] = None,
     profiler: Annotated[
@@ -32,7 +32,7 @@ def learn(
     """Learn tables from game to game, by Q-learning or SARSA."""
     given = {name: value for name, value in locals().items() if name not in ("task", "json")}
     from evo.cli.output import monitoring, print_outcome
-    from evo.studies.summary import summarize
+    from evo.reports.summary import summarize
 
     with monitoring():
         learned = evo.learn(task, **keywords(given))

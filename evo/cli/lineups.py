@@ -1,16 +1,16 @@
 """The commands for a designer's unit table."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 import evo
-from evo.cli.flags import Jobs, Json, keywords, pairs, taking
+from evo.cli.parsing import keywords, pairs, taking
+from evo.flags import Jobs, Json
 
 if TYPE_CHECKING:
-    from evo.api import MiningResult, Odds
+    from evo.api import Odds
 
 Names = Annotated[
     str, Argument(help='Unit names with commas between; quote one that has a "comma, inside".')
@@ -67,7 +67,7 @@ def fight(
 ) -> None:
     """Give the odds of two lineups."""
     from evo.cli.output import monitoring, print_json
-    from evo.tasks.battler.lineup_files import join_names
+    from evo.tasks.battler.lineups.files import join_names
 
     with monitoring():
         result = evo.fight(
@@ -122,19 +122,10 @@ def mine(
     **given: Any,
 ) -> None:
     """Find the lineups that dominate, and what beats them."""
+    from evo.cli.results import run_and_print
+
     own = {"opponents": opponents, "top": top, "method": method, "screen": screen}
-    run_mining(evo.mine, given.pop("units"), given | own, json)
-
-
-def run_mining(
-    start: Callable[..., "MiningResult"], subject: object, given: dict[str, Any], json: bool
-) -> None:
-    from evo.cli.output import monitoring, print_outcome
-
-    with monitoring():
-        result = start(subject, **_keywords(given))
-    figures = {"run": result.path.parent, "lineups": [entry._asdict() for entry in result.lineups]}
-    print_outcome(result.report, result.path, figures, json=json)
+    run_and_print(evo.mine, given.pop("units"), _keywords(given | own), json)
 
 
 @taking(table, mining)
@@ -144,12 +135,9 @@ def balance(
     **given: Any,
 ) -> None:
     """Rate each unit for its level or cost, and find the dominant and the dead."""
-    from evo.cli.output import monitoring, print_outcome
+    from evo.cli.results import run_and_print
 
-    with monitoring():
-        result = evo.balance(suggest=suggest, **_keywords(given))
-    figures = {"units": [unit._asdict() for unit in result.units], "suggested": result.suggested}
-    print_outcome(result.report, result.path, figures, json=json)
+    run_and_print(evo.balance, given.pop("units"), _keywords(given | {"suggest": suggest}), json)
 
 
 COMMANDS = (fight, mine, balance)

@@ -17,8 +17,8 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from evo.studies.reports.document import Report, Table, Verbatim
-from evo.studies.summary import number
+from evo.reports.document import Report, Table, Verbatim
+from evo.reports.summary import number
 from evo.training.loop import Epoch
 
 SECONDS_BETWEEN_LINES = 3.0

@@ -5,20 +5,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 import evo
-from evo.cli.flags import (
-    Cluster,
-    Episodes,
-    Jobs,
-    Json,
-    Opponent,
-    OwnTask,
-    PlayerName,
-    Real,
-    Set,
-    Units,
-    pairs,
-    task_options,
-)
+from evo.cli.parsing import pairs, task_options
+from evo.flags import Cluster, Episodes, Jobs, Json, Opponent, OwnTask, PlayerName, Real, Set, Units
 
 
 def evaluate(
@@ -39,7 +27,7 @@ def evaluate(
 ) -> None:
     """Score a player on fresh games."""
     from evo.cli.output import monitoring, print_json
-    from evo.studies.summary import cut_text, figures_text, number
+    from evo.reports.summary import cut_text, figures_text, number
     from evo.training.result import in_json
 
     with monitoring():

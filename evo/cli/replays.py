@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 import evo
-from evo.cli.flags import Json, Opponent, OwnTask, PlayerName, Set, Units, task_options
+from evo.cli.parsing import task_options
+from evo.flags import Json, Opponent, OwnTask, PlayerName, Set, Units
 
 
 def watch(
@@ -26,7 +27,7 @@ def watch(
 ) -> None:
     """Write a replay of one game, as a page or a GIF."""
     from evo.cli.output import monitoring, print_json
-    from evo.studies.summary import number
+    from evo.reports.summary import number
 
     with monitoring():
         replay = evo.watch(

@@ -1,6 +1,8 @@
 """A policy as one file that needs nothing of evo."""
 
 import json
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from pprint import pformat
 
@@ -45,6 +47,17 @@ def as_onnx(policy: Policy, *, needs_legal: bool = False) -> bytes:
     from evo.exporting.onnx_model import onnx_model
 
     return onnx_model(blueprint(policy), needs_legal)
+
+
+FORMATS: dict[str, tuple[str, Callable[[Policy], str | bytes]]] = {
+    "python": (".py", as_python),
+    "js": (".js", as_javascript),
+    "mjs": (".mjs", as_javascript_module),
+    "c": (".c", as_c),
+    "onnx": (".onnx", as_onnx),
+    "onnx-masked": (".onnx", partial(as_onnx, needs_legal=True)),
+}
+"""Each with its suffix."""
 
 
 def _filled(language: str, policy: Policy) -> str:

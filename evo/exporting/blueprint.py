@@ -9,10 +9,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evo.arrays import Floats
 from evo.errors import InputError
 from evo.policies.parts import Layer, Network, Reader, Table, Tree
 from evo.policies.policy import Policy
+from evo.support.arrays import Floats
 
 Blueprint: TypeAlias = dict[str, Any]
 
@@ -39,7 +39,7 @@ def _contents(part: Reader, values: Floats, inputs: list[int]) -> dict[str, Any]
     if isinstance(part, Network):
         return _network(part, values, inputs)
     if isinstance(part, Table):
-        ratings = _singles(values.reshape(-1, len(part.actions)))
+        ratings = _as_float32(values.reshape(-1, len(part.actions)))
         return {"inputs": inputs, "counts": list(part.states.values()), "ratings": ratings}
     return _tree(part, values, inputs)
 
@@ -53,10 +53,10 @@ def _network(network: Network, values: Floats, inputs: list[int]) -> dict[str, A
         )
     return {
         "rows": np.reshape(inputs, rows).tolist(),
-        "centers": _singles(np.reshape([entry.center for entry in network.inputs], rows)),
-        "gains": _singles(np.reshape([1 / entry.spread for entry in network.inputs], rows)),
+        "centers": _as_float32(np.reshape([entry.center for entry in network.inputs], rows)),
+        "gains": _as_float32(np.reshape([1 / entry.spread for entry in network.inputs], rows)),
         "activation": network.activation,
-        "layers": [{"weights": _singles(w.T), "biases": _singles(b)} for w, b in layers],
+        "layers": [{"weights": _as_float32(w.T), "biases": _as_float32(b)} for w, b in layers],
     }
 
 
@@ -65,11 +65,11 @@ def _tree(tree: Tree, values: Floats, inputs: list[int]) -> dict[str, Any]:
     ratings = leaves if tree.output_leaves else np.eye(len(tree.actions))[leaves.astype(int)]
     return {
         "inputs": [inputs[int(index)] for index in tests[::2]],
-        "thresholds": _singles(tests[1::2]),
-        "ratings": _singles(ratings.reshape(tree.tests + 1, -1)),
+        "thresholds": _as_float32(tests[1::2]),
+        "ratings": _as_float32(ratings.reshape(tree.tests + 1, -1)),
     }
 
 
-def _singles(values: ArrayLike) -> Any:
+def _as_float32(values: ArrayLike) -> Any:
     """In the fewest digits that give the engine's float32 values."""
     return np.asarray(values, np.float32).astype(str).astype(np.float64).tolist()

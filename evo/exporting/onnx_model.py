@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evo.errors import needing_extra
 from evo.exporting.blueprint import Blueprint
+from evo.support.extras import needing_extra
 
 with needing_extra("onnx"):
     from onnx import TensorProto, helper, numpy_helper

@@ -11,32 +11,34 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evo.arrays import Flags, Floats, Ints, Singles
-from evo.engine.cache import Kernel, compile_by, kernel
-from evo.engine.kernels import DICE, chooser, start_episode
-from evo.engine.parts import Part, Wiring, table_row
-from evo.engine.rollout import CompiledArena
-from evo.engine.simd import LANES, as_words, stack
-from evo.engine.wiring import padded, units_needed, wire
+from evo.arenas.compiled import CompiledArena
+from evo.arenas.scores import Scores
+from evo.compiling.cache import Kernel, compile_by, kernel
+from evo.compiling.simd import LANES, as_words, stack
+from evo.engine.episodes import DICE, chooser, episode_loop, start_episode
 from evo.errors import InputError, look_up
 from evo.game import Game, State, Tables, compiled, uniform
-from evo.learners.lesson import Learner, Lesson
-from evo.listing import Listing
+from evo.learners.settings import Learner
+from evo.policies.compiled.forward import table_row
+from evo.policies.compiled.layout import Layout, PartRecord, lay_out, padded, units_needed
 from evo.policies.parts import Table
 from evo.policies.policy import Policy
-from evo.task import Scores
-from evo.training.seeds import Purpose, episode_seeds
+from evo.problems.definition import TaskDefinition
+from evo.problems.learning import LearnerSpec
+from evo.support.arrays import Flags, Floats, Floats32, Ints
+from evo.support.seeds import Purpose, episode_seeds
 
 LONGEST_TRACE, FAINTEST_TRACE = 256, 1e-3
 GAMES_A_CALL = 2000
 
 
-class _Mind(NamedTuple):
-    values: Singles  # the tables, as the policy's parameters
+class _LearnerState(NamedTuple):
+    values: Floats32  # the tables, as the policy's parameters
     rewards: Floats  # [decision, profile, result]; profile 0 is the layer's own
     beliefs: Ints  # the observation of each further profile
     visits: Ints  # [decision, step % LONGEST_TRACE]: places in `values`
     depths: Ints  # [decision]: the steps of this game, and how many of them are still traced
+    profile: Ints  # the one that its last observations have shown
     earlier: Floats  # [decision, result], at its last step
     rate: float
     discount: float
@@ -45,73 +47,110 @@ class _Mind(NamedTuple):
 
 
 @compiled
-def _reinforce(mind: _Mind, decision: int, profile: int, results: Floats, future: float) -> None:
+def _reinforce(learner: _LearnerState, decision: int, results: Floats, future: float) -> None:
     """Move the layer's last values towards what has come of them."""
-    steps, traced = mind.depths[decision, 0], mind.depths[decision, 1]
-    error, weight = mind.discount * future, 1.0
+    steps, traced = learner.depths[decision, 0], learner.depths[decision, 1]
+    error, weight = learner.discount * future, 1.0
     for index in range(len(results)):
-        error += mind.rewards[decision, profile, index] * (
-            results[index] - mind.earlier[decision, index]
+        error += learner.rewards[decision, learner.profile[0], index] * (
+            results[index] - learner.earlier[decision, index]
         )
-        mind.earlier[decision, index] = results[index]
-    error -= mind.values[mind.visits[decision, (steps - 1) % LONGEST_TRACE]]
+        learner.earlier[decision, index] = results[index]
+    error -= learner.values[learner.visits[decision, (steps - 1) % LONGEST_TRACE]]
     for age in range(min(traced, LONGEST_TRACE)):
-        place = mind.visits[decision, (steps - 1 - age) % LONGEST_TRACE]
+        place = learner.visits[decision, (steps - 1 - age) % LONGEST_TRACE]
         if place >= 0:
-            mind.values[place] += mind.rate * weight * error
-        weight *= mind.discount * mind.trace
+            learner.values[place] += learner.rate * weight * error
+        weight *= learner.discount * learner.trace
         if weight < FAINTEST_TRACE:
             break
 
 
 @compiled
-def _remember(mind: _Mind, decision: int, place: int, keeps_trace: bool) -> None:
-    steps, traced = mind.depths[decision, 0], mind.depths[decision, 1] * keeps_trace
-    for age in range(min(traced, LONGEST_TRACE) if mind.trace else 0):  # Replacing traces
+def _remember(learner: _LearnerState, decision: int, place: int, keeps_trace: bool) -> None:
+    steps, traced = (
+        learner.depths[decision, 0],
+        learner.depths[decision, 1] * keeps_trace,
+    )
+    for age in range(min(traced, LONGEST_TRACE) if learner.trace else 0):  # Replacing traces
         slot = (steps - 1 - age) % LONGEST_TRACE
-        mind.visits[decision, slot] = (
-            -1 if mind.visits[decision, slot] == place else mind.visits[decision, slot]
+        learner.visits[decision, slot] = (
+            -1 if learner.visits[decision, slot] == place else learner.visits[decision, slot]
         )
-    mind.visits[decision, steps % LONGEST_TRACE] = place
-    mind.depths[decision, 0], mind.depths[decision, 1] = steps + 1, traced + 1
+    learner.visits[decision, steps % LONGEST_TRACE] = place
+    learner.depths[decision, 0], learner.depths[decision, 1] = steps + 1, traced + 1
 
 
 @compiled
 def _pick(
-    part: Part, wiring: Wiring, values: Singles, legal: Flags, dice: State, is_greedy: bool
+    part: PartRecord, layout: Layout, values: Floats32, legal: Flags, dice: State, is_greedy: bool
 ) -> int:
     """The index of the best legal action, or of any. Ties are drawn."""
     chosen, best, ties = 0, -np.inf, 0
     for index in range(part.actions):
         value = values[index] if is_greedy else 0.0
-        if legal[wiring.actions[part.first_action + index]] and value >= best:
+        if legal[layout.actions[part.first_action + index]] and value >= best:
             best, ties = value, 1 if value > best else ties + 1
             chosen = index if uniform(dice) * ties < 1 else chosen
     return chosen
 
 
 @compiled
-def _profile(mind: _Mind, seen: Singles) -> int:
+def _profile(learner: _LearnerState, seen: Floats32) -> int:
     strongest = 0
-    for index in range(len(mind.beliefs)):
-        if not strongest or seen[mind.beliefs[index]] > seen[mind.beliefs[strongest - 1]]:
+    for index in range(len(learner.beliefs)):
+        if not strongest or seen[learner.beliefs[index]] > seen[learner.beliefs[strongest - 1]]:
             strongest = index + 1
     return strongest
 
 
 @lru_cache(maxsize=8)
 def _learning_kernel(game: Game) -> Kernel:
-    reset, turn, choose, step = game.reset, game.turn, chooser(game), game.step
-    observe, forbid = game.observe, game.forbid
-    dtype, max_steps, seats = game.state_dtype, game.max_steps, game.seats
+    reset, turn, choose = game.reset, game.turn, chooser(game)
+    observe, forbid, dtype, seats = game.observe, game.forbid, game.state_dtype, game.seats
     observations, actions = len(game.observations), len(game.actions)
+
+    @compiled
+    def read_results(memory: Floats32, seating: Ints, results: Floats) -> None:
+        for result in range(len(results)):
+            results[result] = memory[result * seats + seating.argmin()]
+
+    @compiled
+    def decide(state: State, tables: Tables, age: int, players: Any) -> int:
+        layout, learner, opponents, seating, exploration, results, memory, scratch = players
+        seen, legal, units, dice = scratch
+        seat, decision = turn(state, tables)
+        player = seating[seat]
+        part = layout.parts[player, decision]
+        if player:
+            weights = opponents[player - 1]
+            return choose(
+                state, tables, layout, part, weights, seen, legal, units, 0.0, dice, False
+            )
+        if age:
+            read_results(memory, seating, results)
+        observe(state, tables, seen)
+        legal[:] = True
+        forbid(state, tables, legal)
+        row, learner.profile[0] = table_row(part, layout, seen), _profile(learner, seen)
+        values = learner.values[row:]
+        best = _pick(part, layout, values, legal, dice, True)
+        is_exploring = uniform(dice) < exploration
+        index = _pick(part, layout, values, legal, dice, False) if is_exploring else best
+        # Watkins's Q(λ) traces only the greedy path.
+        keeps_trace = learner.is_on_policy or values[index] == values[best]
+        _reinforce(learner, decision, results, values[index if learner.is_on_policy else best])
+        _remember(learner, decision, row + index, keeps_trace)
+        return int(layout.actions[part.first_action + index])
+
+    play_on = episode_loop(game, decide)
 
     def play_and_learn(
         tables: Tables,
-        wiring: Wiring,
-        mind: _Mind,
-        opponents: Singles,
-        units: Singles,
+        layout: Layout,
+        learner: _LearnerState,
+        opponents: Floats32,
+        units: Floats32,
         seeds: Ints,
         seating: Ints,
         explorations: Floats,
@@ -119,88 +158,45 @@ def _learning_kernel(game: Game) -> Kernel:
     ) -> int:
         record = stack(1, dtype)
         state, memory, dice = record[0], as_words(record), stack(1, DICE)[0]
-        seen, legal, steps = stack(observations, np.float32), stack(actions, np.bool_), 0
+        scratch = stack(observations, np.float32), stack(actions, np.bool_), units, dice
+        steps = 0
         for episode in range(len(seeds)):
             start_episode(memory, state, seeds[episode])
             reset(state, tables)
-            dice.seed, dice.draws, mind.depths[:] = ~state.seed, 0, 0
-            own_seat, now, age, over, profile = (
-                seating[episode].argmin(),
-                results[episode],
-                0,
-                False,
-                0,
-            )
-            while not over and age < max_steps:
-                seat, decision = turn(state, tables)
-                player = seating[episode, seat]
-                part = wiring.parts[player, decision]
-                if player:
-                    parameters = opponents[player - 1]
-                    action = choose(
-                        state,
-                        tables,
-                        wiring,
-                        part,
-                        parameters,
-                        seen,
-                        legal,
-                        units,
-                        0.0,
-                        dice,
-                        False,
-                    )
-                else:
-                    observe(state, tables, seen)
-                    legal[:] = True
-                    forbid(state, tables, legal)
-                    row, profile = table_row(part, wiring, seen), _profile(mind, seen)
-                    values = mind.values[row:]
-                    best = _pick(part, wiring, values, legal, dice, True)
-                    is_exploring = uniform(dice) < explorations[episode]
-                    index = (
-                        _pick(part, wiring, values, legal, dice, False) if is_exploring else best
-                    )
-                    # Watkins's Q(λ) traces only the greedy path.
-                    keeps_trace = mind.is_on_policy or values[index] == values[best]
-                    _reinforce(
-                        mind, decision, profile, now, values[index if mind.is_on_policy else best]
-                    )
-                    _remember(mind, decision, row + index, keeps_trace)
-                    action = wiring.actions[part.first_action + index]
-                over, age = step(state, tables, action), age + 1
-                for result in range(len(now)):
-                    now[result] = memory[result * seats + own_seat]
-            for decision in range(len(mind.depths)):
-                _reinforce(mind, decision, profile, now, 0.0)
-            steps += age
+            dice.seed, dice.draws, learner.depths[:], learner.profile[0] = ~state.seed, 0, 0, 0
+            seated, now, exploration = seating[episode], results[episode], explorations[episode]
+            players = layout, learner, opponents, seated, exploration, now, memory, scratch
+            steps += play_on(state, tables, 0, players)[0]
+            read_results(memory, seated, now)
+            for decision in range(len(learner.depths)):
+                _reinforce(learner, decision, now, 0.0)
         return steps
 
     return kernel(play_and_learn)
 
 
 def learn_online(
-    listing: Listing, learner: Learner, start: Policy | None = None
+    definition: TaskDefinition, learner: Learner, start: Policy | None = None
 ) -> tuple[Policy, Scores]:
-    return deque(learning(listing, learner, start), maxlen=1).pop()
+    return deque(learning(definition, learner, start), maxlen=1).pop()
 
 
 def learning(
-    listing: Listing, learner: Learner, start: Policy | None = None
+    definition: TaskDefinition, learner: Learner, start: Policy | None = None
 ) -> Iterator[tuple[Policy, Scores]]:
     """Now and then, the tables frozen into a greedy policy, and the results of the games so far."""
-    arena, opponents = listing.arena, listing.context.opponents
-    if not (listing.lessons and isinstance(arena, CompiledArena)):
-        raise InputError(f"{arena.id.name} has no lessons for online learners. Try --task tanks.")
-    game, lesson = arena.game, look_up("layers", learner.layers, listing.lessons)
-    blank = _blank_policy(arena, lesson)
+    arena, opponents = definition.arena, definition.context.opponents
+    if not (definition.learner_specs and isinstance(arena, CompiledArena)):
+        raise InputError(f"{arena.id.name} has no rewards for online learners. Try --task tanks.")
+    game, spec = arena.game, look_up("layers", learner.layers, definition.learner_specs)
+    blank = _blank_policy(arena, spec)
     if start and start.parts != blank.parts:
         raise InputError("A learner can only go on from tables with the same layers.")
     players = [blank.parts, *(opponent.parts for opponent in opponents)]
-    wiring = wire(arena.interface, players, list(game.decisions), game.scripts)
-    mind = _mind(game, lesson, learner, (start or blank).vector)
-    units = np.zeros(units_needed(wiring) + LANES, np.float32)
-    fixed = (arena.tables, wiring, mind, padded([own.vector for own in opponents]), units)
+    layout = lay_out(arena.interface, players, list(game.decisions), game.scripts)
+    learner_state = _learner_state(game, spec, learner, (start or blank).vector)
+    units = np.zeros(units_needed(layout) + LANES, np.float32)
+    fixed = (arena.tables, layout, learner_state, padded([own.vector for own in opponents]), units)
 
     seeds = episode_seeds(Purpose.TRAINING, learner.seed, learner.games)
     explorations = np.linspace(learner.exploration, 0, len(seeds), endpoint=False)
@@ -209,37 +205,40 @@ def learning(
     for first in range(0, len(seeds), GAMES_A_CALL):
         share = (array[first : first + GAMES_A_CALL] for array in by_game)
         steps += compile_by(partial(_learning_kernel(game), *fixed, *share), "the learner")
-        if not np.isfinite(mind.values).all():
+        if not np.isfinite(learner_state.values).all():
             raise InputError(
                 "The learner's values grew without bound. Lower the rate or the trace."
             )
         scores, *metrics = results[: first + GAMES_A_CALL].T[:, None]
         played = Scores(scores, steps, dict(zip(game.metrics, metrics, strict=True)))
-        yield arena.policy(blank.parts, mind.values.tolist()), played
+        yield arena.policy(blank.parts, learner_state.values.tolist()), played
 
 
-def _blank_policy(arena: CompiledArena, lesson: Lesson) -> Policy:
+def _blank_policy(arena: CompiledArena, spec: LearnerSpec) -> Policy:
     parts = {}
     for name, decision in arena.decisions.items():
-        states, actions, _ = lesson.layers.get(name, ({}, decision.actions, {}))
+        states, actions, _ = spec.layers.get(name, ({}, decision.actions, {}))
         parts[name] = Table(states=dict(states), actions=actions)
     return arena.policy(parts, [0.0] * sum(part.size for part in parts.values()))
 
 
-def _mind(game: Game, lesson: Lesson, learner: Learner, values: Floats) -> _Mind:
-    profiles, decisions = lesson.profiles if learner.profiler else {}, list(game.decisions)
+def _learner_state(
+    game: Game, spec: LearnerSpec, learner: Learner, values: Floats
+) -> _LearnerState:
+    profiles, decisions = spec.profiles if learner.profiler else {}, list(game.decisions)
     rewards = np.zeros((len(decisions), 1 + len(profiles), len(game.results)))
-    for depth, (name, layer) in enumerate(lesson.layers.items()):
+    for depth, (name, layer) in enumerate(spec.layers.items()):
         others = [layer.rewards if depth else own for own in profiles.values()]
         rewards[decisions.index(name)] = [
             [own.get(result, 0) for result in game.results] for own in (layer.rewards, *others)
         ]
-    return _Mind(
+    return _LearnerState(
         values.astype(np.float32),
         rewards,
         np.array([list(game.observations).index(name) for name in profiles], np.int64),
         np.zeros((len(decisions), LONGEST_TRACE), np.int64),
         np.zeros((len(decisions), 2), np.int64),
+        np.zeros(1, np.int64),
         np.zeros((len(decisions), len(game.results))),
         learner.rate,
         learner.discount,

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from evo.arrays import Floats
 from evo.errors import InputError, look_up
 from evo.optimizers.base import Optimizer
-from evo.spaces import Discrete, Space
+from evo.optimizers.spaces import Discrete, Space
+from evo.support.arrays import Floats
 
 # By name, because their libraries take up to a second to import.
 METHODS = {
@@ -20,6 +20,10 @@ METHODS = {
     "es": "es.EvolutionStrategy",
     "random": "random_search.RandomSearch",
 }
+OWN_METHOD = "python:"
+"""Stands before the name of a user's class."""
+
+Method: TypeAlias = str | type[Optimizer[Any]]
 
 
 def optimizer_type(method: str) -> type[Optimizer[Any]]:
@@ -29,9 +33,15 @@ def optimizer_type(method: str) -> type[Optimizer[Any]]:
 
 
 def create(
-    method: str, space: Space, start: Floats, tuning: Mapping[str, Any], rng: np.random.Generator
+    kind: type[Optimizer[Any]],
+    space: Space,
+    start: Floats,
+    tuning: Mapping[str, Any],
+    rng: np.random.Generator,
 ) -> Optimizer[Any]:
-    kind = optimizer_type(method)
+    method = next(
+        (name for name, path in METHODS.items() if path.endswith(kind.__name__)), kind.__name__
+    )
     if isinstance(space, Discrete) and not kind.handles_discrete:
         raise InputError(
             f"{method} needs real numbers. On this task use anneal, climb, genetic or random."

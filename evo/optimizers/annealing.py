@@ -1,18 +1,18 @@
 """Simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983) for noisy scores."""
 
 import math
-from collections.abc import Callable
-from typing import ClassVar, Literal, Self
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, PositiveInt, model_validator
 
-from evo.arrays import Floats
 from evo.errors import InputError, look_up
-from evo.optimizers.base import Optimizer, Tuning
+from evo.optimizers.base import STEP_RANGE, Optimizer, Tuning
 from evo.optimizers.moves import AdaptiveMoves, DiscreteMoves, MixedMoves, Moves, UniformMoves
+from evo.optimizers.spaces import Discrete, Space
 from evo.schedules import NOMINAL_STEPS, SCHEDULES
-from evo.spaces import Discrete, Space
+from evo.support.arrays import Floats
 
 PENALTY_RATIO = 1e6
 
@@ -68,6 +68,10 @@ class Annealer(Optimizer[AnnealingTuning]):
 
     tuning_type: ClassVar[type[Tuning]] = AnnealingTuning
     handles_discrete = True
+    search_space: ClassVar[Mapping[str, Any]] = {
+        "schedule": ["exponential", "geometric", "hyperbolic", "boltzmann"],
+        "step": STEP_RANGE,
+    }
     saved = (*Optimizer.saved, "moves", "t0", "epoch")
 
     def __init__(
@@ -122,6 +126,7 @@ class HillClimber(Annealer):
     """Takes the challenger only if it is at least as good."""
 
     tuning_type: ClassVar[type[Tuning]] = Tuning
+    search_space: ClassVar[Mapping[str, Any]] = Optimizer.search_space
 
     def __init__(
         self, space: Space, start: Floats, tuning: Tuning, rng: np.random.Generator

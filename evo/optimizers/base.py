@@ -7,14 +7,15 @@ from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 import numpy as np
 from pydantic import Field
 
-from evo.arrays import Floats
-from evo.records import Record
-from evo.spaces import Space
+from evo.optimizers.spaces import Space
+from evo.support.arrays import Floats
+from evo.support.records import Record
 
 PlainData: TypeAlias = dict[str, Any]
 """Numbers, text and arrays, in nested dictionaries and lists."""
 
 MAX_POPULATION = 100_000
+STEP_RANGE = {"low": 0.05, "high": 0.5, "log": True, "points": 2}
 
 
 class Tuning(Record):
@@ -57,7 +58,9 @@ def _state_of(value: object) -> object:
 class Optimizer(Stateful, ABC, Generic[T]):
     """Maximizes a fitness through alternating calls of `ask` and `tell`."""
 
-    tuning_type: ClassVar[type[Tuning]]
+    tuning_type: ClassVar[type[Tuning]] = Tuning
+    search_space: ClassVar[Mapping[str, Any]] = {"step": STEP_RANGE, "population": [16, 128]}
+    """What `evo search` varies by default, in the terms of a `--space` file."""
     handles_discrete: ClassVar[bool] = False
     saved: ClassVar[tuple[str, ...]] = ("rng", "best")
 

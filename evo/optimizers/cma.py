@@ -6,15 +6,15 @@ adapter reads its fields, and pyproject.toml holds its version fixed.
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from cmaes import CMA, SepCMA
 from pydantic import Field
 
-from evo.arrays import Floats
-from evo.optimizers.base import MAX_POPULATION, Optimizer, PlainData, Tuning
-from evo.spaces import Reals, Space
+from evo.optimizers.base import MAX_POPULATION, STEP_RANGE, Optimizer, PlainData, Tuning
+from evo.optimizers.spaces import Reals, Space
+from evo.support.arrays import Floats
 
 MOST_DIMENSIONS_FOR_FULL = 200
 MOST_UPDATE_VALUES = 30_000_000  # The library's update holds population x size x size.
@@ -32,6 +32,10 @@ class CmaTuning(Tuning):
 
 class Cma(Optimizer[CmaTuning]):
     tuning_type = CmaTuning
+    search_space: ClassVar[Mapping[str, Any]] = {
+        "step": STEP_RANGE,
+        "population": {"low": 16, "high": 128, "log": True},
+    }
     saved = (*Optimizer.saved, "start", "restarts", "record", "energies")
 
     def __init__(

@@ -1,12 +1,15 @@
 """The evolution strategy of Salimans et al., "Evolution Strategies as a Scalable Alternative to
 Reinforcement Learning" (2017): a gradient estimated from antithetic pairs and ranks."""
 
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
 import numpy as np
 from pydantic import Field
 
-from evo.arrays import Floats
-from evo.optimizers.base import MAX_POPULATION, Optimizer, Tuning
-from evo.spaces import Space
+from evo.optimizers.base import MAX_POPULATION, STEP_RANGE, Optimizer, Tuning
+from evo.optimizers.spaces import Space
+from evo.support.arrays import Floats
 
 
 class EsTuning(Tuning):
@@ -20,6 +23,11 @@ class EsTuning(Tuning):
 
 class EvolutionStrategy(Optimizer[EsTuning]):
     tuning_type = EsTuning
+    search_space: ClassVar[Mapping[str, Any]] = {
+        "step": STEP_RANGE,
+        "learning_rate": {"low": 0.3, "high": 3.0, "log": True, "points": 2},
+        "momentum": {"low": 0.0, "high": 0.9, "points": 2},
+    }
     saved = (*Optimizer.saved, "velocity")
 
     def __init__(

@@ -1,16 +1,17 @@
 """A genetic algorithm on DEAP's operators."""
 
+from collections.abc import Mapping
 from random import Random
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from deap.tools import crossover, mutation, selection
 from pydantic import Field
 
-from evo.arrays import Floats
-from evo.optimizers.base import MAX_POPULATION, Optimizer, Tuning, best_first
-from evo.randomness import drawing_from
-from evo.spaces import Discrete, Space
+from evo.optimizers.base import MAX_POPULATION, STEP_RANGE, Optimizer, Tuning, best_first
+from evo.optimizers.spaces import Discrete, Space
+from evo.support.arrays import Floats
+from evo.support.randomness import drawing_from
 
 BLEND = 0.5  # the alpha of BLX-alpha (Eshelman and Schaffer, 1993)
 STEP_DECADES = 3
@@ -44,6 +45,11 @@ class _Operators:
 class Genetic(Optimizer[GeneticTuning]):
     tuning_type = GeneticTuning
     handles_discrete = True
+    search_space: ClassVar[Mapping[str, Any]] = {
+        "step": STEP_RANGE,
+        "mutation": {"low": 0.2, "high": 0.8, "points": 2},
+        "tournament": [2, 6],
+    }
     saved = (*Optimizer.saved, "population", "survivors")
 
     def __init__(

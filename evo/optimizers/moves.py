@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from evo.arrays import Floats
 from evo.optimizers.base import Stateful, best_first
-from evo.spaces import Discrete
+from evo.optimizers.spaces import Discrete
+from evo.support.arrays import Floats
 
 # Above this many dimensions a full covariance learns too slowly to repay its cubic cost.
 MOST_DIMENSIONS_FOR_COVARIANCE = 400

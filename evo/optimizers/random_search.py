@@ -1,9 +1,12 @@
 """Random search: the yardstick that every other optimizer has to beat."""
 
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
 import numpy as np
 
-from evo.arrays import Floats
 from evo.optimizers.base import Optimizer, Tuning
+from evo.support.arrays import Floats
 
 
 class RandomSearch(Optimizer[Tuning]):
@@ -11,6 +14,7 @@ class RandomSearch(Optimizer[Tuning]):
 
     tuning_type = Tuning
     handles_discrete = True
+    search_space: ClassVar[Mapping[str, Any]] = {"population": [16, 128]}
 
     def ask(self, progress: float) -> Floats:
         draws = [self.space.sample(self.rng) for _ in range(self.tuning.population)]

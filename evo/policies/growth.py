@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from evo.arrays import Floats
 from evo.errors import InputError
 from evo.policies.parts import Layer, Network
+from evo.support.arrays import Floats
 
 # tanh(s x) / s is x to within (s x)**2 / 3, so a faint enough signal passes through a new layer.
 _FAINT = 1e-2

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import NonNegativeInt, PositiveInt, model_validator
 
-from evo.arrays import Flags, Singles
 from evo.errors import InputError
 from evo.policies.parts import Network, Part, Reader, Tree
-from evo.records import Record
+from evo.support.arrays import Flags, Floats32
+from evo.support.records import Record
 
 NumberType: TypeAlias = Literal[
     "float16", "float64", "int8", "int16", "int32", "uint8", "uint16", "uint32", "uint64"
@@ -45,7 +45,7 @@ class Piece(Record):
     def __str__(self) -> str:
         return ".".join(map(str, ("obs", *self.path)))
 
-    def encode(self, observation: Any, out: Singles) -> None:
+    def encode(self, observation: Any, out: Floats32) -> None:
         values = np.ravel(reduce(getitem, self.path, observation))
         if len(values) != (count := self.numbers or len(self.choices)):
             raise InputError(f"{self} has {count} values here, not {len(values)}.")
@@ -75,7 +75,7 @@ class Controls(Record):
     def outputs(self) -> int:
         return len(self.ranges) + sum(choice.count for choice in self.choices)
 
-    def decode(self, outputs: Singles) -> NDArray[Any]:
+    def decode(self, outputs: Floats32) -> NDArray[Any]:
         """One action for each row of outputs."""
         columns: list[Any] = []
         for choice in self.choices:
@@ -126,7 +126,7 @@ class Interface(Record):
             return "action that is a single choice"
         return None
 
-    def encode(self, observation: Any, out: Singles) -> None:
+    def encode(self, observation: Any, out: Floats32) -> None:
         """Write an observation to `out`, in the order of `observations`."""
         if self.pieces:
             for piece in self.pieces:
@@ -153,7 +153,7 @@ class Interface(Record):
             raise InputError("The action mask leaves no legal action. Allow one, or end the game.")
         return legal
 
-    def decode(self, chosen: NDArray[np.int64], outputs: Singles, legal: Flags) -> Sequence[Any]:
+    def decode(self, chosen: NDArray[np.int64], outputs: Floats32, legal: Flags) -> Sequence[Any]:
         if controls := self.controls:
             ratings = np.where(legal, outputs, -np.inf) if controls.choices else outputs
             arrays = controls.decode(ratings)

@@ -8,22 +8,23 @@ from typing import Annotated, Literal, NamedTuple, Self, TypeAlias
 import numpy as np
 from pydantic import Field, PositiveInt, model_validator
 
-from evo.arrays import Floats
-from evo.records import Record
+from evo.support.arrays import Floats
+from evo.support.records import Record
 
 Activation: TypeAlias = Literal["tanh", "relu", "sigmoid"]
 
+MAX_PARAMETERS = 1_000_000
 MAX_TREE_DEPTH = 12
 LARGEST_PARAMETER = 1e30  # leaves room in float32
 
-Single: TypeAlias = Annotated[float, Field(ge=-LARGEST_PARAMETER, le=LARGEST_PARAMETER)]
+Float32: TypeAlias = Annotated[float, Field(ge=-LARGEST_PARAMETER, le=LARGEST_PARAMETER)]
 
 
 class Input(Record):
     """An observation as a network takes it in: (value - center) / spread."""
 
     name: str
-    center: Single = 0.0
+    center: Float32 = 0.0
     spread: float = Field(1.0, ge=1 / LARGEST_PARAMETER)
 
 
@@ -41,7 +42,7 @@ class Network(Record):
     activation: Activation = "tanh"
     bias: bool = True
     actions: tuple[str, ...] = Field(min_length=1)
-    threshold: Single | None = None
+    threshold: Float32 | None = None
     """If set, one output serves two actions: the second is chosen when it exceeds this."""
     shared: bool = False
     """If set, `inputs` has an equally long row for each action, and one output rates each row."""

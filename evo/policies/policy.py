@@ -16,14 +16,14 @@ from pydantic import (
     model_validator,
 )
 
-from evo.arrays import Floats
 from evo.errors import InputError, look_up
 from evo.policies.interface import Interface
-from evo.policies.parts import Part, Reader, Single, Tree
-from evo.records import Record
+from evo.policies.parts import Float32, Part, Reader, Tree
+from evo.support.arrays import Floats
+from evo.support.records import Record
 
 if TYPE_CHECKING:
-    from evo.engine.actor import Actor
+    from evo.policies.compiled.actor import Actor
 
 _ACTING = Lock()  # A policy's actor has one set of buffers.
 _INFINITE = "@infinite"  # Strict JSON has no infinity, so {this: its sign} stands for it.
@@ -67,7 +67,7 @@ class Policy(Record):
     task: TaskId
     interface: Interface = Interface()
     parts: dict[str, Part] = Field(min_length=1)
-    parameters: tuple[Single, ...]
+    parameters: tuple[Float32, ...]
 
     @model_validator(mode="after")
     def _parameters_fit_parts(self) -> Self:
@@ -103,7 +103,7 @@ class Policy(Record):
 
     @cached_property
     def _actor(self) -> "Actor":
-        from evo.engine.actor import Actor  # The engine is built on this module.
+        from evo.policies.compiled.actor import Actor  # The engine is built on this module.
 
         actor = Actor(self.interface, self.parts, self.vector[None], slots=1)
         actor.players[0] = 0

@@ -6,12 +6,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from evo.arrays import Floats
 from evo.game import Scale
+from evo.optimizers.spaces import Discrete
 from evo.policies.parts import Tree
 from evo.policies.trees import Leaf, Node, Split, depth_of, flatten, simplified, unflatten
-from evo.randomness import pick
-from evo.spaces import Discrete
+from evo.support.arrays import Floats
+from evo.support.randomness import pick
 
 T = TypeVar("T")
 Path = tuple[int, ...]

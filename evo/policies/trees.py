@@ -6,8 +6,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from evo.arrays import Floats
 from evo.policies.parts import Tree
+from evo.support.arrays import Floats
 
 
 class Split(NamedTuple):

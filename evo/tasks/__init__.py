@@ -1,4 +1,8 @@
-"""From a task's name to its listing. A built-in one is a module with `Options` and `listing`."""
+"""From a task's name to its definition.
+
+A built-in task is a module with `Options` and `define(name, options)`. It may register `EXPORTS`,
+`SETUPS` and `STUDIES` by name, and keep study files in a folder `studies`.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,11 +12,11 @@ from types import ModuleType
 from typing import Any, TypeAlias
 
 from evo.errors import InputError, look_up
-from evo.listing import Listing
 from evo.policies.policy import TaskId
+from evo.problems.definition import TaskDefinition
+from evo.support.folders import runs_code
 from evo.tasks import own
 from evo.tasks.locations import located
-from evo.training.command import runs_code
 
 TaskSpec: TypeAlias = str | own.OwnTask
 """A built-in name, `gym:ID`, `FILE.py:NAME`, `MODULE:NAME`, or the task itself."""
@@ -21,7 +25,7 @@ BUILT_IN = {
     "dino": "dino",
     "dino-chrome": "dino.chrome",
     "cartpole": "cartpole",
-    "lineup": "battler.lineup",
+    "lineup": "battler.lineups.task",
     "battler": "battler.game",
     "battler-buy": "battler.choices",
     "battler-sell": "battler.choices",
@@ -39,39 +43,52 @@ def module_of(name: str) -> ModuleType:
     return import_module(f"evo.tasks.{look_up('task', name, BUILT_IN)}")
 
 
-def load(task: TaskSpec, options: Mapping[str, Any] | None = None) -> Listing:
+def registered(kind: str) -> dict[str, Any]:
+    """What all built-in tasks register as `kind`. This imports them, so look elsewhere first."""
+    return {
+        name: own for task in BUILT_IN for name, own in getattr(module_of(task), kind, {}).items()
+    }
+
+
+def study_files() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(Path(__file__).parent.rglob("studies/*.toml"))}
+
+
+def load(task: TaskSpec, options: Mapping[str, Any] | None = None) -> TaskDefinition:
     options = options or {}
     if not isinstance(task, str) or ":" in task:
         return replace(_load_own(task, options), is_editable=True)
     module = module_of(task)
-    listing: Listing = module.listing(task, module.Options.checked(options, f"{task} option"))
-    return listing
+    definition: TaskDefinition = module.define(
+        task, module.Options.checked(options, f"{task} option")
+    )
+    return definition
 
 
-def _load_own(task: TaskSpec, options: Mapping[str, Any]) -> Listing:
+def _load_own(task: TaskSpec, options: Mapping[str, Any]) -> TaskDefinition:
     if not isinstance(task, str):
-        return own.listing(task, None, options)
+        return own.define(task, None, options)
     if task.startswith("gym:"):
         from evo.tasks.own import gym
 
-        return gym.listing(task, options)
-    return own.listing(own.find(task), task, options)
+        return gym.define(task, options)
+    return own.define(own.find(task), task, options)
 
 
-def load_saved(task: TaskSpec, options: Mapping[str, Any], saved: Path) -> Listing:
+def load_saved(task: TaskSpec, options: Mapping[str, Any], saved: Path) -> TaskDefinition:
     """`load` for options that were read from `saved`, perhaps in another working folder."""
     if task not in BUILT_IN or (found := located(options, saved)) == options:
         return load(task, options)
-    listing = load(task, found)
-    identity = listing.arena.id
+    definition = load(task, found)
+    identity = definition.arena.id
     typed = {name: value for name, value in options.items() if value != found[name]}
-    listing.arena.id = identity.replace(options=identity.options | typed)
-    return listing
+    definition.arena.id = identity.replace(options=identity.options | typed)
+    return definition
 
 
 def reload(
     stored: TaskId, task: TaskSpec | None, saved: Path, options: Mapping[str, Any] | None = None
-) -> Listing:
+) -> TaskDefinition:
     """The task that the file `saved` names, or `task` instead. No file chooses code to run."""
     if task is None:
         if runs_code(stored.name):

@@ -2,7 +2,7 @@
 const scene = {
   height: 320,
   rate: 50,
-  draw(brush, { takes, take, frame }) {
+  draw(brush, { clips, clip, frame }) {
     const zoom = 170, rail = 262;
     brush.box(0, 0, WIDTH, 320, 0, "#eef2f7");
     brush.box(0, rail, WIDTH, 60, 0, "#dbe2ec");
@@ -12,9 +12,9 @@ const scene = {
       brush.line([x, rail - (isEnd ? 26 : 0), x, rail + 9], isEnd ? "#e4572e" : "#56627a", 3);
       brush.text(metre, x, rail + 26, 14, "#56627a", { align: "center" });
     }
-    for (const own of [...takes.filter((other) => other !== take), take]) {
+    for (const own of [...clips.filter((other) => other !== clip), clip]) {
       const { position, angle } = own.at(frame);
-      brush.at(WIDTH / 2 + position * zoom, rail - 44, { alpha: own === take ? 1 : 0.5 }, () => {
+      brush.at(WIDTH / 2 + position * zoom, rail - 44, { alpha: own === clip ? 1 : 0.5 }, () => {
         const reach = zoom * Math.tan(0.2094);
         brush.shape([0, 0, -reach, -zoom, reach, -zoom], "#1f9e8918");
         brush.box(-46, 0, 92, 30, 8, own.colour);
@@ -23,6 +23,6 @@ const scene = {
         brush.oval(0, 0, 7, 7, "#27314a");
       });
     }
-    brush.text(`${take.at(frame).score} steps`, WIDTH - 22, 28, 20, "#27314a", { align: "right", weight: 700 });
+    brush.text(`${clip.at(frame).score} steps`, WIDTH - 22, 28, 20, "#27314a", { align: "right", weight: 700 });
   },
 };

@@ -5,12 +5,10 @@ from pathlib import Path
 import numpy as np
 from numpy import float32 as f32
 
-from evo.arrays import Singles
-from evo.engine.filming import Cut, stage_for
-from evo.engine.rollout import CompiledArena, Film
+from evo.authoring import CompiledArena, Frames, TaskDefinition, Trajectory, renderer_for
 from evo.game import Game, Scale, State, Tables, compiled, uniform, write
-from evo.listing import Listing
-from evo.records import Record
+from evo.support.arrays import Floats32
+from evo.support.records import Record
 
 GRAVITY, PUSH, SECONDS_PER_STEP = f32(9.8), f32(10), f32(0.02)
 POLE_MASS, TOTAL_MASS, HALF_POLE = f32(0.1), f32(1.1), f32(0.5)
@@ -30,7 +28,7 @@ def reset(state: State, tables: Tables) -> None:
 
 
 @compiled
-def observe(state: State, tables: Tables, out: Singles) -> None:
+def observe(state: State, tables: Tables, out: Floats32) -> None:
     write(out, 0, (state.position, state.velocity, state.angle, state.spin))
 
 
@@ -73,12 +71,12 @@ class Options(Record):
     pass
 
 
-def _cut(film: Film) -> Cut:
-    tracks = {name: film.states[name] for name in ("position", "angle", "score")}
-    return Cut(np.arange(len(film.states)), tracks, {})
+def _frames(trajectory: Trajectory) -> Frames:
+    tracks = {name: trajectory.states[name] for name in ("position", "angle", "score")}
+    return Frames(np.arange(len(trajectory.states)), tracks, {})
 
 
-def listing(name: str, options: Options) -> Listing:
+def define(name: str, options: Options) -> TaskDefinition:
     defaults = {"steps": 200_000_000, "target": GAME.max_steps, "episodes": 4}
-    stage = stage_for(Path(__file__).with_name("cartpole.js"), _cut)
-    return Listing(arena=CompiledArena(GAME), defaults=defaults, stage=stage)
+    renderer = renderer_for(Path(__file__).with_name("cartpole.js"), _frames)
+    return TaskDefinition(arena=CompiledArena(GAME), defaults=defaults, renderer=renderer)

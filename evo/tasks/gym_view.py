@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from evo import tasks
-from evo.arrays import Singles
-from evo.engine.rollout import CompiledArena
-from evo.engine.stepper import Episode, Mover
-from evo.errors import InputError, needing_extra
+from evo.arenas.compiled import CompiledArena
+from evo.arenas.stepping import Episode
+from evo.errors import InputError
 from evo.policies.policy import Policy
+from evo.support.arrays import Floats32
+from evo.support.extras import needing_extra
 
 with needing_extra("gym"):
     import gymnasium
@@ -17,7 +18,7 @@ with needing_extra("gym"):
 _LARGEST = np.finfo(np.float32).max
 
 
-class GameEnv(gymnasium.Env[Singles, np.int64]):
+class GameEnv(gymnasium.Env[Floats32, np.int64]):
     """One seat of a compiled game. The reward is the change in its score.
 
     `opponent` is a policy or a built-in player for the other seats; by default the task's own.
@@ -26,11 +27,13 @@ class GameEnv(gymnasium.Env[Singles, np.int64]):
     def __init__(
         self, task: tasks.TaskSpec, opponent: Policy | str | None = None, **options: object
     ) -> None:
-        listing = tasks.load(task, options)
-        if not isinstance(arena := listing.arena, CompiledArena):
+        definition = tasks.load(task, options)
+        if not isinstance(arena := definition.arena, CompiledArena):
             raise InputError(f"{arena.id.name} is no compiled game.")
-        rivals = listing.against([listing.player(opponent)] if opponent else []).context.opponents
-        self.arena, self.opponents = arena, [Mover(arena, rival) for rival in rivals]
+        rivals = definition.against(
+            [definition.player(opponent)] if opponent else []
+        ).context.opponents
+        self.arena, self.opponents = arena, rivals
         self.game = arena.game
         shape = (len(self.game.observations),)
         self.observation_space = gymnasium.spaces.Box(-_LARGEST, _LARGEST, shape, np.float32)
@@ -38,13 +41,13 @@ class GameEnv(gymnasium.Env[Singles, np.int64]):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Singles, dict[str, Any]]:
+    ) -> tuple[Floats32, dict[str, Any]]:
         super().reset(seed=seed)
         episode_seed = int(self.np_random.integers(2**32)) if seed is None else seed % 2**32
         self.episode = Episode(self.arena, episode_seed, self.opponents)
         return self.episode.seen.copy(), self._info()
 
-    def step(self, action: np.int64) -> tuple[Singles, float, bool, bool, dict[str, Any]]:
+    def step(self, action: np.int64) -> tuple[Floats32, float, bool, bool, dict[str, Any]]:
         episode = self.episode
         if not 0 <= action < len(episode.legal):
             raise InputError(f"The action {action} is not legal here; see info['action_mask'].")

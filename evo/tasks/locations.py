@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from evo.records import Record
+from evo.support.records import Record
 
 FILE = "locations.json"
 _FILE_OPTIONS = ("units", "opponents", "roster")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from evo.optimizers.base import PlainData
-from evo.records import FORMAT, check_format
+from evo.support.records import FORMAT, check_format
 
 _ARRAY = "@array"
 

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any, cast
 
+from evo.arenas.functions import FunctionArena
 from evo.errors import InputError, look_up, unknown
-from evo.function_task import FunctionArena
-from evo.listing import Listing
-from evo.optimizers import METHODS, optimizer_type
+from evo.optimizers import METHODS
 from evo.policies.parts import Network, Tree
 from evo.policies.policy import Policy
-from evo.policy_tasks import Architecture
+from evo.problems.definition import TaskDefinition
+from evo.problems.families import Architecture
 from evo.training.settings import (
     BASELINE,
     MAX_EPISODES,
@@ -31,7 +31,7 @@ _FEWEST_NOISY_EPOCHS = 40
 
 
 def configure(
-    listing: Listing,
+    definition: TaskDefinition,
     method: str | None,
     given: Mapping[str, Any],
     preset: str | None = None,
@@ -42,20 +42,25 @@ def configure(
     Among defaults, `warm_up` holds what differs in a first stage, and a method's name what differs
     for that method.
     """
-    method = method or listing.method
+    method = method or definition.method
     given = {name: value for name, value in given.items() if value is not None}
-    defaults = look_up("preset", preset, listing.presets) if preset else listing.defaults
+    defaults = look_up("preset", preset, definition.presets) if preset else definition.defaults
     values = _starting_values(defaults, method, given, init)
     opponents = given.pop("opponent", ())
     opponents = [opponents] if isinstance(opponents, str | Policy) else list(opponents)
-    if (opponents or "noise" in given) and listing.arena.seats == 1:
-        raise InputError(f"{listing.arena.id.name} has one seat, and takes no opponent or noise.")
+    if (opponents or "noise" in given) and definition.arena.seats == 1:
+        raise InputError(
+            f"{definition.arena.id.name} has one seat, and takes no opponent or noise."
+        )
     # An empty name frees a decision that the task fixes by default.
     fixed = values.get("fixed", {}) | given.pop("fixed", {})
-    values |= given | {"fixed": {key: listing.player(p) for key, p in fixed.items() if p}}
+    values |= given | {"fixed": {key: definition.player(p) for key, p in fixed.items() if p}}
 
-    stages, budget = [_stage(method, values)], Budget.checked(_only(values, *Budget.model_fields))
-    if isinstance(listing.arena, FunctionArena) and "population" not in given:
+    stages, budget = (
+        [_stage(definition, method, values)],
+        Budget.checked(_only(values, *Budget.model_fields)),
+    )
+    if isinstance(definition.arena, FunctionArena) and "population" not in given:
         stages[0] = _ready_for_noise(stages[0], budget)
     warm_up = _for_method(_for_method(defaults, method).get("warm_up", {}), method)
     if warm_up and method != BASELINE and not init:
@@ -63,15 +68,17 @@ def configure(
             warm_up["until"] = min(warm_up["until"] * defaults["steps"] / budget.steps, 0.5)
         # It has to fit inside the final network.
         widths = zip(warm_up["hidden"], stages[0].architecture.hidden, strict=False)
-        stages.insert(0, _stage(method, values | warm_up | {"hidden": tuple(map(min, widths))}))
+        stages.insert(
+            0, _stage(definition, method, values | warm_up | {"hidden": tuple(map(min, widths))})
+        )
     return Settings.checked(
         {
-            "task": listing.arena.id,
+            "task": definition.arena.id,
             "method": method,
             "budget": budget,
             "stages": stages,
-            "init": init or listing.start,
-            "opponents": [listing.player(player) for player in opponents if player != SELF],
+            "init": init or definition.start,
+            "opponents": [definition.player(player) for player in opponents if player != SELF],
             "self_play": SELF in opponents,
             **_only(values, *_RUN_KEYS),
         }
@@ -99,13 +106,18 @@ def _starting_values(
     return values
 
 
-def _stage(method: str, values: Mapping[str, Any]) -> Stage:
-    tuning_type = optimizer_type(optimizer_of(method)).tuning_type
+def _stage(definition: TaskDefinition, method: str, values: Mapping[str, Any]) -> Stage:
+    tuning_type = definition.optimizer(optimizer_of(method)).tuning_type
+    family_settings = definition.family_settings
     known = (*_RUN_KEYS, *_STAGE_KEYS, *Budget.model_fields, *Architecture.model_fields)
+    known += tuple(family_settings.model_fields)
     for name in _without(values, *known, *tuning_type.model_fields):
         raise unknown(f"{method} setting", name, (*tuning_type.model_fields, *known))
     tuning = tuning_type.checked(_only(values, *tuning_type.model_fields))
-    architecture = Architecture.checked(_only(values, *Architecture.model_fields))
+    own = family_settings.checked(_only(values, *family_settings.model_fields))
+    architecture = Architecture.checked(
+        _only(values, *Architecture.model_fields) | own.model_dump(exclude_defaults=True)
+    )
     stage = Stage.checked(
         {"architecture": architecture, "tuning": {name: storable(value) for name, value in tuning}}
         | _only(values, *_STAGE_KEYS)

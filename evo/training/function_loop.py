@@ -6,17 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo.arrays import Floats, Ints
+from evo.arenas.functions import CALLED, DREW
+from evo.arenas.interpreted import MOST_TRIALS
+from evo.arenas.scores import Context, Scores
 from evo.errors import InputError
-from evo.function_task import CALLED, DREW, FunctionTask
-from evo.interpreted import MOST_TRIALS
 from evo.optimizers.base import PlainData
-from evo.task import Context, Scores
+from evo.parallel.workers import Workers
+from evo.problems.functions import FunctionTask
+from evo.support.arrays import Floats, Ints
+from evo.support.seeds import Purpose
 from evo.training.loop import SAME_VALUE, Champion, Epoch, Training
 from evo.training.objectives import fitness
-from evo.training.seeds import Purpose
 from evo.training.settings import Budget
-from evo.workers import Workers
 
 TEST_SHARE, PLAYOFF_SHARE, VALIDATION_SHARE = 0.15, 0.05, 0.01
 """The most of the steps that a noisy function's test, last validation and any other may take."""

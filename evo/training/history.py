@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from evo.disk import patiently, sync_file
 from evo.errors import InputError
-from evo.records import write_atomically
+from evo.support.disk import patiently, sync_file
+from evo.support.records import write_atomically
 from evo.training.loop import Epoch
 
 logger = logging.getLogger(__name__)

@@ -5,11 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
-from evo.arena import Arena
-from evo.arrays import Floats, Ints
+from evo.arenas.base import Arena
+from evo.arenas.scores import Context
+from evo.parallel.workers import Workers
 from evo.policies.policy import Policy
-from evo.task import Context
-from evo.workers import Workers
+from evo.support.arrays import Floats, Ints
 
 SNAPSHOTS = 8
 PRESENT_FOR_EACH_PAST = 4

@@ -9,19 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evo import optimizers
-from evo.arrays import Floats, Ints
+from evo.arenas.scores import Context, Scores
 from evo.errors import InputError
-from evo.fingerprint import differ
-from evo.function_task import FunctionArena
-from evo.listing import Listing
 from evo.optimizers.base import Optimizer, PlainData
+from evo.parallel.workers import Workers
 from evo.policies.policy import Policy
-from evo.task import Context, Scores
+from evo.problems.definition import TaskDefinition
+from evo.support.arrays import Floats, Ints
+from evo.support.fingerprint import differ
+from evo.support.seeds import Purpose, episode_seeds
 from evo.training import league
 from evo.training.objectives import fitness, for_optimizer
-from evo.training.seeds import Purpose, episode_seeds
 from evo.training.settings import Budget, Settings, Stage, optimizer_of
-from evo.workers import Workers
 
 TRAINING_PER_VALIDATION = 20
 """Steps of training for each step of validation, or 1 while the target seems within reach."""
@@ -81,17 +80,10 @@ class Champion(NamedTuple):
 class Training:
     """A run in memory. Between two calls of `advance`, `state` holds all of it."""
 
-    def __new__(cls, settings: Settings, listing: Listing, *_: Any, **__: Any) -> "Training":
-        """A function gets its own kind of training, as a path gets its platform's kind."""
-        from evo.training.function_loop import FunctionTraining  # It is built on this module.
-
-        is_function = isinstance(listing.arena, FunctionArena)
-        return super().__new__(FunctionTraining if is_function else cls)
-
     def __init__(
         self,
         settings: Settings,
-        listing: Listing,
+        definition: TaskDefinition,
         workers: Workers,
         callables: Mapping[str, Callable[..., Any]] | None = None,
     ) -> None:
@@ -99,12 +91,12 @@ class Training:
         self.settings, self.workers = settings, workers
         self.snapshots: list[Policy] = []
         """The past selves of self-play."""
-        self._listing = listing
+        self._definition = definition
         self.callables = dict(callables or {})
-        self.tasks = [listing.task(stage.architecture) for stage in settings.stages]
+        self.tasks = [definition.task(stage.architecture) for stage in settings.stages]
         for stage, task in zip(settings.stages, self.tasks, strict=True):
             _check_memory(stage, task.space.size)
-        self._final_context = self._fixed_context(listing)
+        self._final_context = self._fixed_context(definition)
         self.tally, self._uncounted_steps = Tally(), 0
         self._begin_stage(settings.init)
 
@@ -114,7 +106,7 @@ class Training:
 
     @property
     def noisy(self) -> bool:
-        return self._listing.noisy or self.tally.noise_found
+        return self._definition.noisy or self.tally.noise_found
 
     @property
     def context(self) -> Context:
@@ -179,7 +171,7 @@ class Training:
 
     def on_test_seeds(self, policy: Policy) -> Scores:
         seeds = self._seeds(Purpose.TEST, self.settings.test_episodes)
-        return self._listing.arena.score(policy, seeds, self.context, self.workers)
+        return self._definition.arena.score(policy, seeds, self.context, self.workers)
 
     def state(self) -> PlainData:
         return {
@@ -208,9 +200,11 @@ class Training:
     def task_has_changed(self) -> bool:
         """Since the champion was crowned. It plays again, as no fingerprint sees every edit."""
         champion = self.champion
-        if not self._listing.is_editable:
+        if champion.policy.parts != self._blank.parts:  # as when its inputs are scaled anew
+            return True
+        if not self._definition.is_editable:
             return False
-        if differ(champion.policy.task.source, self._listing.arena.id.source):
+        if differ(champion.policy.task.source, self._definition.arena.id.source):
             return True
         if not champion.episodes:
             return False
@@ -223,7 +217,9 @@ class Training:
     def _champion_again(self) -> Floats:
         """Outside the budget, so that a stopped run ends as it would have."""
         seeds = self._seeds(Purpose.VALIDATION, self.champion.episodes)
-        scores = self._listing.arena.score(self.champion.policy, seeds, self.context, self.workers)
+        scores = self._definition.arena.score(
+            self.champion.policy, seeds, self.context, self.workers
+        )
         self._uncounted_steps += scores.steps
         return scores.values
 
@@ -275,7 +271,8 @@ class Training:
         )
 
     def _start_chains(self, origin: Policy | None) -> None:
-        method, tuning = optimizer_of(self.settings.method), self.stage.tuning | self.callables
+        kind = self._definition.optimizer(optimizer_of(self.settings.method))
+        tuning = self.stage.tuning | self.callables
         if self.noisy and self.stage.noisy_population:
             tuning["population"] = self.stage.noisy_population
         first = self.tally.restarts * self.stage.chains
@@ -283,7 +280,7 @@ class Training:
         for chain in range(first, first + self.stage.chains):
             rng = np.random.default_rng([self.settings.seed, self.tally.stage, chain])
             start = self.task.adopt(origin, rng) if origin else self.task.space.sample(rng)
-            self.chains.append(optimizers.create(method, self.task.space, start, tuning, rng))
+            self.chains.append(optimizers.create(kind, self.task.space, start, tuning, rng))
 
     def _restart_if_stalled(self, score: float) -> None:
         tally, patience = self.tally, self.stage.patience
@@ -301,9 +298,9 @@ class Training:
         # A trained start is a champion to beat, so that a run never ends worse than it began.
         self._untested = [self.chains[0].best] if origin and not self.tally.epochs else []
 
-    def _fixed_context(self, listing: Listing) -> Context:
-        opponents = listing.against(self.settings.opponents).context.opponents
-        if listing.arena.seats > 1 and not opponents:
+    def _fixed_context(self, definition: TaskDefinition) -> Context:
+        opponents = definition.against(self.settings.opponents).context.opponents
+        if definition.arena.seats > 1 and not opponents:
             if not self.settings.self_play:
                 raise InputError("This game has several seats. Give --opponent PLAYER or self.")
             task = self.tasks[-1]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from evo.arrays import Flags, Floats
+from evo.support.arrays import Flags, Floats
 
 OBJECTIVES: dict[str, Callable[[Floats], Floats]] = {
     "mean": lambda scores: scores.mean(axis=1),

@@ -3,7 +3,7 @@
 import math
 from typing import Literal
 
-from evo.records import Record
+from evo.support.records import Record
 
 
 def in_json(score: float) -> float | Literal["Infinity"]:

@@ -1,27 +1,41 @@
 """Drive a training to its end in a run folder, and test its champion."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from time import monotonic
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from evo.arenas.functions import FunctionArena
+from evo.arenas.scores import Scores
 from evo.errors import InputError
-from evo.function_task import FunctionTask
-from evo.listing import Listing
-from evo.task import Scores
+from evo.parallel.workers import Workers
+from evo.problems.definition import TaskDefinition
+from evo.problems.functions import FunctionTask
+from evo.support.seeds import Purpose, episode_seeds
 from evo.training.folder import RunFolder
+from evo.training.function_loop import FunctionTraining
 from evo.training.league import elo_ratings
 from evo.training.loop import Epoch, Training
 from evo.training.objectives import succeeded
 from evo.training.result import Result, in_json
-from evo.training.seeds import Purpose, episode_seeds
+from evo.training.settings import Settings
 
 Callback: TypeAlias = Callable[[Epoch], object]
 
 CHECKPOINT_SECONDS = 1.0
 ELO_GAMES = 200
+
+
+def training_for(
+    settings: Settings,
+    definition: TaskDefinition,
+    workers: Workers,
+    callables: Mapping[str, Callable[..., Any]] | None = None,
+) -> Training:
+    kind = FunctionTraining if isinstance(definition.arena, FunctionArena) else Training
+    return kind(settings, definition, workers, callables)
 
 
 def epochs_of(
@@ -67,9 +81,9 @@ def champion_on_test_seeds(training: Training) -> Scores:
     return scores._replace(values=values)
 
 
-def held_out_result(training: Training, listing: Listing) -> Result:
+def held_out_result(training: Training, definition: TaskDefinition) -> Result:
     tally, own = training.tally, champion_on_test_seeds(training)
-    players = {name: listing.players[name] for name in listing.rivals}
+    players = {name: definition.players[name] for name in definition.rivals}
     # A function's budget has no calls to spare for a comparison.
     if training.settings.init and not isinstance(training.task, FunctionTask):
         players = {"its start": training.settings.init} | players
@@ -77,26 +91,26 @@ def held_out_result(training: Training, listing: Listing) -> Result:
     seeds = episode_seeds(Purpose.TEST, training.settings.seed, own.values.size)
     played = training.champion.policy, seeds, training.context, own.values[0]
     return Result(
-        distinct=listing.arena.distinct_episodes(*played),
+        distinct=definition.arena.distinct_episodes(*played),
         epochs=tally.epochs,
         steps=tally.steps,
         seconds=tally.time,
         failed=tally.failed,
         scores=tuple(None if np.isnan(s) else in_json(s) for s in own.values[0].tolist()),
-        metrics=listing.arena.figures(own.metrics),
-        elo=_elo(training, listing),
-        remark=" ".join([listing.remark, *sorted(own.caveats)]).strip(),
+        metrics=definition.arena.figures(own.metrics),
+        elo=_elo(training, definition),
+        remark=" ".join([definition.remark, *sorted(own.caveats)]).strip(),
         rivals={
             name: tuple(own.tolist()) for name, own in rivals.items() if np.isfinite(own).all()
         },
     )
 
 
-def _elo(training: Training, listing: Listing) -> dict[str, float]:
+def _elo(training: Training, definition: TaskDefinition) -> dict[str, float]:
     if not training.snapshots:
         return {}
     players = {f"snapshot {n}": policy for n, policy in enumerate(training.snapshots, 1)}
     players["champion"] = training.champion.policy
-    players |= {name: listing.players[name] for name in listing.rivals}
+    players |= {name: definition.players[name] for name in definition.rivals}
     seeds = episode_seeds(Purpose.TEST, training.settings.seed, ELO_GAMES)
-    return elo_ratings(listing.arena, players, seeds, training.workers)
+    return elo_ratings(definition.arena, players, seeds, training.workers)

@@ -7,13 +7,13 @@ from typing import Any, Self
 from pydantic import Field, JsonValue, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from evo.errors import look_up
-from evo.fingerprint import fingerprint
-from evo.optimizers import METHODS
+from evo.optimizers import METHODS, OWN_METHOD
 from evo.policies.policy import Policy, TaskId
-from evo.policy_tasks import Architecture
-from evo.records import Record
+from evo.problems.families import Architecture
+from evo.support.fingerprint import fingerprint
+from evo.support.records import Record
+from evo.support.seeds import MAX_SEED
 from evo.training.objectives import OBJECTIVES
-from evo.training.seeds import MAX_SEED
 
 MAX_EPISODES = 10_000_000
 """In one evaluation or one epoch."""
@@ -93,7 +93,8 @@ class Settings(Record):
 
     @model_validator(mode="after")
     def _is_runnable(self) -> Self:
-        look_up("method", optimizer_of(self.method), METHODS)
+        if not self.method.startswith(OWN_METHOD):
+            look_up("method", optimizer_of(self.method), METHODS)
         look_up("objective", self.objective, OBJECTIVES)
         if not self.budget.limits:
             raise ValueError("there is no budget; give epochs, steps or time")

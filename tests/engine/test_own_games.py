@@ -8,8 +8,8 @@ import pytest
 
 import evo
 from evo import tasks
-from evo.policy_tasks import Architecture
-from evo.task import Context
+from evo.arenas.scores import Context
+from evo.problems.families import Architecture
 
 pytestmark = pytest.mark.usefixtures("no_charts")
 
@@ -53,10 +53,12 @@ def write(observe="out[0], out[1] = state.x, 0", reset="", step="", **others):
 
 
 def perfect_score(task=TASK):
-    listing = tasks.load(task)
-    perfect = listing.task(Architecture(hidden=())).policy(np.array([0, 1, 0, 0, 0, 0]))
-    seeds, context = np.arange(7, 8), Context(opponents=(perfect,) * (listing.arena.seats - 1))
-    return listing.arena.play_here(perfect.parts, perfect.vector[None], seeds, context, 1).values[0]
+    definition = tasks.load(task)
+    perfect = definition.task(Architecture(hidden=())).policy(np.array([0, 1, 0, 0, 0, 0]))
+    seeds, context = np.arange(7, 8), Context(opponents=(perfect,) * (definition.arena.seats - 1))
+    return definition.arena.play_here(
+        perfect.parts, perfect.vector[None], seeds, context, 1
+    ).values[0]
 
 
 def complaint(**edits):

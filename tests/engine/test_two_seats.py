@@ -4,12 +4,12 @@ import nim
 import numpy as np
 import pytest
 
+from evo.arenas.scores import Context
 from evo.errors import InputError
-from evo.policy_tasks import Architecture, NetworkTask
-from evo.task import Context
+from evo.parallel.workers import Workers
+from evo.problems.families import Architecture, NetworkTask
 from evo.training.configuring import configure
 from evo.training.loop import Training
-from evo.workers import Workers
 
 SEEDS = np.arange(400)
 
@@ -43,7 +43,7 @@ def test_masks_keep_networks_legal():
 
 def test_annealing_learns_both_decisions():
     given = {"epochs": 60, "hidden": (), "episodes": 32, "target": 0.5, "seed": 1}
-    training = Training(configure(nim.LISTING, "anneal", given), nim.LISTING, Workers(2))
+    training = Training(configure(nim.DEFINITION, "anneal", given), nim.DEFINITION, Workers(2))
     while not training.finished:
         training.advance()
     assert score(training.champion.policy, nim.PLAYERS["perfect"]).values[0, ::2].all()
@@ -55,9 +55,9 @@ def test_two_seats_need_an_opponent():
 
 
 def test_self_play_needs_no_other_opponent():
-    listing = replace(nim.LISTING, context=Context())
+    definition = replace(nim.DEFINITION, context=Context())
     given = {"epochs": 60, "hidden": (), "episodes": 32, "opponent": "self"}
-    training = Training(configure(listing, "es", given), listing, Workers(2))
+    training = Training(configure(definition, "es", given), definition, Workers(2))
     while not training.finished:
         training.advance()
     assert len(training.snapshots) == 8

@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from sklearn.naive_bayes import CategoricalNB
 
-from evo.engine.rollout import CompiledArena
+from evo.arenas.compiled import CompiledArena
 from evo.game import Game, Scale, below, compiled
-from evo.learners import profiler
-from evo.learners.lesson import Layer, Learner, Lesson
 from evo.learners.online import learn_online
-from evo.listing import Listing
-from evo.workers import Workers
+from evo.learners.settings import Learner
+from evo.parallel.workers import Workers
+from evo.problems.definition import TaskDefinition
+from evo.problems.learning import Layer, LearnerSpec
+from evo.tasks.tanks import profiler
 
 WIDTH, CELLS, GOAL, DISCOUNT = 4, 12, 3, 0.9
 MOVES = ("up", "down", "left", "right")
@@ -48,8 +49,8 @@ GAME = Game(
     step=step,
 )
 PROFILES = {"unlikely": {"score": 5}, "likely": {"score": 2}}
-LESSON = Lesson({"act": Layer({"cell": CELLS}, MOVES, {"score": 1})}, PROFILES)
-LISTING = Listing(arena=CompiledArena(GAME), lessons={"multi": LESSON})
+SPEC = LearnerSpec({"act": Layer({"cell": CELLS}, MOVES, {"score": 1})}, PROFILES)
+DEFINITION = TaskDefinition(arena=CompiledArena(GAME), learner_specs={"multi": SPEC})
 STANDING = [0, *range(WIDTH, CELLS)]
 
 
@@ -63,7 +64,7 @@ def optimal_values():
 
 def learned(start=None, **settings):
     usual = {"games": 30_000, "discount": DISCOUNT, "exploration": 0.5, "profiler": False}
-    policy, _ = learn_online(LISTING, Learner(**usual | settings), start)
+    policy, _ = learn_online(DEFINITION, Learner(**usual | settings), start)
     return policy, policy.vector.reshape(CELLS, 4)[STANDING]
 
 
@@ -76,7 +77,7 @@ def test_q_learning_finds_every_optimal_value(trace):
 def test_sarsa_finds_the_optimal_value_of_every_state_as_exploration_ends(trace):
     policy, values = learned(method="sarsa", trace=trace, games=200_000)
     assert values.max(1) == pytest.approx(optimal_values().max(1), abs=0.05)
-    played = LISTING.arena.score(policy, np.arange(100), LISTING.context, Workers(1))
+    played = DEFINITION.arena.score(policy, np.arange(100), DEFINITION.context, Workers(1))
     assert played.values.min() == -5
     assert policy.act([0, 0, 0]) == MOVES.index("up")
 

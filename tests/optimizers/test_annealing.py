@@ -5,7 +5,7 @@ import pytest
 
 from evo.errors import InputError
 from evo.optimizers.annealing import Annealer, AnnealingTuning, acceptance
-from evo.spaces import Reals
+from evo.optimizers.spaces import Reals
 
 
 def annealer(size=5, **tuning):

@@ -7,7 +7,7 @@ import pytest
 
 import evo
 from evo import optimizers
-from evo.spaces import Discrete, Reals
+from evo.optimizers.spaces import Discrete, Reals
 from evo.training import checkpoint
 
 METHODS = list(optimizers.METHODS)
@@ -26,7 +26,11 @@ every_method = pytest.mark.parametrize("method", METHODS)
 def create(method, space, seed=0):
     rng = np.random.default_rng(seed)
     return optimizers.create(
-        method, SPACES[space], SPACES[space].sample(rng), {"population": 16}, rng
+        optimizers.optimizer_type(method),
+        SPACES[space],
+        SPACES[space].sample(rng),
+        {"population": 16},
+        rng,
     )
 
 
@@ -66,7 +70,7 @@ def test_flat_and_failed_fitness_do_no_harm(method, space, level):
 def test_global_random_state_neither_matters_nor_changes(method, space):
     results = []
     for seed in (1, 2):
-        evo.randomness.seed_globals(seed)
+        evo.support.randomness.seed_globals(seed)
         results.append(climb(create(method, space), range(5)))
         draws = random.random(), np.random.random()  # noqa: NPY002
         assert draws[0] == random.Random(seed).random()

@@ -6,13 +6,15 @@ import numpy as np
 import pytest
 
 from evo import optimizers
-from evo.randomness import borrowed_globals, seed_globals
-from evo.spaces import Discrete, Reals
+from evo.optimizers.spaces import Discrete, Reals
+from evo.support.randomness import borrowed_globals, seed_globals
 
 
 def sum_of_genes(space):
     rng = np.random.default_rng(0)
-    optimizer = optimizers.create("genetic", space, space.sample(rng), {"population": 15}, rng)
+    optimizer = optimizers.create(
+        optimizers.optimizer_type("genetic"), space, space.sample(rng), {"population": 15}, rng
+    )
     for _ in range(60):
         optimizer.tell(np.sin(optimizer.ask(0) * np.arange(1, space.size + 1)).sum(axis=1))
     return optimizer.ask(0).sum()

@@ -7,6 +7,7 @@ import pytest
 
 import evo
 from evo.studies.experiments import plan
+from evo.tasks import study_files
 
 STUDY = """
 tasks = ["cartpole"]
@@ -48,7 +49,7 @@ def test_a_study_counts_runs_resumes_and_ignores_jobs(command, request):
     assert Path("stopped/scores.csv").read_text() == Path("whole/scores.csv").read_text()
 
 
-@pytest.mark.parametrize("name", plan.BUILT_IN)
+@pytest.mark.parametrize("name", study_files())
 def test_built_in_studies_are_valid(name):
     study = plan.read_study(name)
     jobs = list(

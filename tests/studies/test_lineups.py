@@ -1,6 +1,7 @@
 from collections import Counter
 from itertools import permutations
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -9,14 +10,14 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import evo
+from evo.parallel.workers import Workers
 from evo.studies.lineups import mining
 from evo.studies.lineups.metagame import nash
-from evo.tasks.battler.lineup import against
-from evo.tasks.battler.lineup_files import read_lineups
-from evo.tasks.battler.lineup_space import Constraints, LineupSpace, as_lineup
-from evo.tasks.battler.ring import Ring
-from evo.tasks.battler.unit_table import BUILT_IN, UnitTable
-from evo.workers import Workers
+from evo.tasks.battler.fights.simulator import Simulator
+from evo.tasks.battler.lineups.files import read_lineups
+from evo.tasks.battler.lineups.space import Constraints, LineupSpace, as_lineup
+from evo.tasks.battler.lineups.task import against
+from evo.tasks.battler.rosters.unit_table import BUILT_IN, UnitTable
 
 pytestmark = pytest.mark.usefixtures("no_charts")
 
@@ -94,9 +95,9 @@ def test_mining_finds_what_enumeration_does():
         "Tin Sentry,Alley Cutpurse,Grave Moth\nBurrow Vole,Candle Wisp,Spring Hopper\n"
     )
     found = evo.mine(opponents="foes.csv", **QUICK).lineups
-    ring, foes = Ring.of(ROSTER, Workers(2)), read_lineups("foes.csv", ROSTER)
+    simulator, foes = Simulator.of(ROSTER, Workers(2)), read_lineups("foes.csv", ROSTER)
     lineups = list(permutations(range(10), 3))
-    rates = against(ring, lineups, foes, np.arange(3000)).mean(axis=1)
+    rates = against(simulator, lineups, foes, np.arange(3000)).mean(axis=1)
     assert rates[lineups.index(tuple(map(ROSTER.find, found[0].units)))] > rates.max() - 0.01
     assert len({frozenset(entry.units) for entry in found}) == len(found)
 
@@ -148,3 +149,17 @@ def test_equal_units_have_no_strength_and_partners_have_synergy():
     assert all(abs(unit.strength) < 0.02 for unit in result.units if "Clone" in unit.name)
     (synergies,) = [table for table in result.report.tables if table.title == "Synergies"]
     assert synergies.rows[0][:2] == ("Key", "Lock")
+
+
+def test_a_stopped_balance_resumes_to_the_same_table(command, monkeypatch):
+    rows = "".join(f"unit{n},{n},{30 if n == 3 else 9 - n}\n" for n in range(1, 9))
+    Path("units.csv").write_text("name,attack,health\n" + rows)
+    line = "balance --units units.csv --size 2 --rounds 2 --suggest --out"
+    whole = command.json(line, "whole")
+    with monkeypatch.context() as stopping:
+        stopping.setattr("evo.studies.lineups.balance.suggest", Mock(side_effect=KeyboardInterrupt))
+        command(line, "stopped", status=130)
+    Path("units.csv").unlink()
+    resumed = command.json("resume stopped")
+    assert resumed["units"] == whole["units"]
+    assert Path(resumed["suggested"]).read_text() == Path(whole["suggested"]).read_text()

@@ -9,14 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import evo
+from evo.arenas.scores import Context
 from evo.game import Scale
+from evo.parallel.workers import Workers
 from evo.policies.parts import Tree
 from evo.policies.tree_space import TreeSpace
 from evo.policies.trees import flatten, rules, unflatten
-from evo.policy_tasks import Architecture, TreeTask
-from evo.studies.distillation import distill
-from evo.task import Context
-from evo.workers import Workers
+from evo.problems.families import Architecture, TreeTask
+from evo.training.distillation import distill
 
 pytestmark = pytest.mark.usefixtures("no_charts")
 
@@ -67,13 +67,13 @@ def test_a_distilled_tree_plays_like_its_teacher():
 
 def test_a_script_is_distilled_for_each_decision():
     student = TreeTask(nim.ARENA, Architecture(depth=3))
-    tree = distill(nim.PLAYERS["perfect"], student, nim.LISTING, seed=0)
+    tree = distill(nim.PLAYERS["perfect"], student, nim.DEFINITION, seed=0)
     against = Context(opponents=(nim.PLAYERS["perfect"],))
     assert nim.ARENA.score(tree, np.arange(0, 200, 2), against, Workers(1)).values.all()
 
 
 def test_trees_for_continuous_gymnasium_actions(monkeypatch):
-    monkeypatch.setattr("evo.python_game.DIARY_ROWS", 1000)
+    monkeypatch.setattr("evo.arenas.python_games.DIARY_ROWS", 1000)
     small = {"epochs": 1, "population": 4, "episodes": 1, "chains": 1, "jobs": 1}
     small |= {"validation_episodes": 2, "test_episodes": 2}
     teacher = evo.evolve("gym:Pendulum-v1", **small).policy

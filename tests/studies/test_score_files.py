@@ -6,8 +6,8 @@ import openpyxl
 import pytest
 
 import evo
-from evo.studies.experiments.plan import BUILT_IN
-from evo.tables import formats
+from evo.spreadsheets import formats
+from evo.tasks import study_files
 
 pytestmark = pytest.mark.usefixtures("no_charts")
 
@@ -90,7 +90,9 @@ def test_one_number_a_line(saved):
 
 
 def test_the_published_lists(command):
-    for name, own in tomllib.loads(BUILT_IN["dino-paper"].read_text("utf-8"))["published"].items():
+    for name, own in tomllib.loads(study_files()["dino-paper"].read_text("utf-8"))[
+        "published"
+    ].items():
         Path(f"{name}.txt").write_text("\n".join(map(str, own)))
     printed = command.json("compare network.txt tree.txt")
     assert printed["means"] == pytest.approx({"network": 3381.99, "tree": 1068.18}, abs=0.005)

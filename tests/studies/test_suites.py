@@ -6,11 +6,11 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from evo.errors import InputError
+from evo.reports.charts import bands
+from evo.reports.document import Chart
 from evo.studies.comparison.ranks import stratified_test
 from evo.studies.comparison.samples import Design, Sample
 from evo.studies.comparison.suite import SuiteAnalysis
-from evo.studies.reports.charts import bands
-from evo.studies.reports.document import Chart
 
 
 def analyze(scores, scale=None, named=False, **design):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from evo import tasks
-from evo.policy_tasks import Architecture
+from evo.parallel.workers import Workers
+from evo.problems.families import Architecture
 from evo.tasks import cartpole
-from evo.workers import Workers
 
 FIELDS = list(cartpole.GAME.observations)
 
@@ -32,12 +32,12 @@ def test_steps_equal_gymnasiums():
 
 
 def test_teams_of_lanes_score_games_of_unequal_length_as_single_lanes_do():
-    listing, rng = tasks.load("cartpole"), np.random.default_rng(0)
-    task = listing.task(Architecture(hidden=(64,)))
+    definition, rng = tasks.load("cartpole"), np.random.default_rng(0)
+    task = definition.task(Architecture(hidden=(64,)))
     candidates, seeds = np.array([task.space.sample(rng) for _ in range(70)]), np.arange(7)
-    together = task.evaluate(candidates, seeds, listing.context, Workers(2))
+    together = task.evaluate(candidates, seeds, definition.context, Workers(2))
     apart = [
-        task.evaluate(candidates, seed, listing.context, Workers(1)) for seed in seeds[:, None]
+        task.evaluate(candidates, seed, definition.context, Workers(1)) for seed in seeds[:, None]
     ]
     assert np.array_equal(together.values, np.hstack([own.values for own in apart]))
     assert together.steps == together.values.sum()

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evo.engine.rollout import CompiledArena
+from evo.arenas.compiled import CompiledArena
+from evo.arenas.scores import Context
 from evo.game import compiled
+from evo.parallel.workers import Workers
 from evo.policies.trees import tree_from
-from evo.policy_tasks import Architecture, NetworkTask
-from evo.task import Context
+from evo.problems.families import Architecture, NetworkTask
 from evo.tasks.dino import GAME, observations, players, rules
-from evo.workers import Workers
 
 DATA = Path(__file__).parents[1] / "data"
 TRACES = json.loads((DATA / "dino-traces.json").read_text())["traces"]

@@ -7,7 +7,7 @@ import pytest
 
 import evo
 from evo import tasks
-from evo.engine.cache import kernel
+from evo.compiling.cache import kernel
 from evo.policies.trees import Split, tree_from
 from evo.tasks.dino.chrome import rules
 from evo.tasks.dino.chrome.game import GAME, observe
@@ -99,7 +99,7 @@ def test_obstacles_come_as_they_do_in_chromium(recordings):
 
     real = np.vstack([rows[2600:][rows[2600:, 1] > 0] for rows in recordings])
     arena, policy = hand_rule()
-    states = arena.film(policy, 0, tasks.load("dino-chrome").context).states[2600:]
+    states = arena.trajectory(policy, 0, tasks.load("dino-chrome").context).states[2600:]
     is_new = states["x"] == 600 + np.array([0, 17, 25, 46])[states["kind"]]
     kinds = states["kind"][is_new & (states["kind"] > 0)]
     sizes = states["width"][is_new & (states["kind"] > 0)] // np.array([1, 17, 25, 46])[kinds]

@@ -7,8 +7,8 @@ from gymnasium import spaces
 from gymnasium.utils.env_checker import check_env
 
 import evo
+from evo.support.seeds import Purpose, episode_seeds
 from evo.tasks import gym_view
-from evo.training.seeds import Purpose, episode_seeds
 
 pytestmark = pytest.mark.usefixtures("no_charts")
 
@@ -115,7 +115,9 @@ def test_unknown_environments_and_missing_extras(command, monkeypatch):
 
 def test_growth_keeps_continuous_actions():
     small = evo.evolve(Echo, options={"kind": "box"}, epochs=1, jobs=1).policy
-    task = evo.tasks.load(Echo, {"kind": "box"}).task(evo.policy_tasks.Architecture(hidden=(20,)))
+    task = evo.tasks.load(Echo, {"kind": "box"}).task(
+        evo.problems.families.Architecture(hidden=(20,))
+    )
     seen = Echo("box").reset(seed=0)[0]
     assert task.policy(task.adopt(small, np.random.default_rng(0))).act(seen) == pytest.approx(
         small.act(seen), abs=1e-5

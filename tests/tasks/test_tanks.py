@@ -5,19 +5,19 @@ import pytest
 
 import evo
 from evo import tasks
-from evo.engine.stepper import Mover
+from evo.arenas.stepping import Agent
+from evo.parallel.workers import Workers
 from evo.policies.parts import Tree
 from evo.tasks.tanks import world
 from evo.tasks.tanks.observations import STATES, TYPES
 from evo.tasks.tanks.orders import STRATEGIES
-from evo.workers import Workers
 
-LISTING = tasks.load("tanks")
-ARENA, PLAYERS = LISTING.arena, LISTING.players
+DEFINITION = tasks.load("tanks")
+ARENA, PLAYERS = DEFINITION.arena, DEFINITION.players
 
 
 def facing(name):
-    return LISTING.against([PLAYERS[name]]).context
+    return DEFINITION.against([PLAYERS[name]]).context
 
 
 def play(player, opponent, games):
@@ -60,9 +60,9 @@ def test_the_visible_cells_are_those_within_sight():
 
 
 def test_nothing_under_the_fog_is_observed():
-    watcher, rng = Mover(ARENA, PLAYERS["aggressive"]), np.random.default_rng(0)
-    film = ARENA.film(PLAYERS["aggressive"], 0, facing("resource"))
-    for record in film.states[film.states["seat"] == 0][:, None]:
+    watcher, rng = Agent(ARENA, PLAYERS["aggressive"]), np.random.default_rng(0)
+    trajectory = ARENA.trajectory(PLAYERS["aggressive"], 0, facing("resource"))
+    for record in trajectory.states[trajectory.states["seat"] == 0][:, None]:
         expected = watcher.choose(record), watcher.seen.tolist()
         enemy = record["armies"][0, 1]
         for field in ("x", "y", "kind", "health", "goal_x"):
@@ -83,7 +83,7 @@ def test_commanders_of_every_kind_train_and_meet(command, no_charts):
     assert learned["test"]["episodes"] == 1000
     assert len(command.json("compare flat two tables --episodes 20")["pairs"]) == 3
     assert "same layers" in command.refusal("learn --init tables")
-    assert "no lessons" in command.refusal("learn --task cartpole")
+    assert "no rewards" in command.refusal("learn --task cartpole")
 
 
 def test_a_study_judges_claims_about_learners(no_charts):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import evo
-from evo.studies.reports.document import Report
+from evo.reports.document import Report
 from evo.training import runner
 from evo.training.result import Result
 
@@ -102,7 +102,7 @@ def test_a_learner_goes_on_from_its_tanks_tables():
 
 
 def test_a_stopped_battler_thesis_keeps_its_trials(monkeypatch):
-    from evo.studies.experiments import thesis
+    from evo.tasks.battler.choices import thesis
 
     (saved,) = thesis.Thesis.load("stopped-battler-thesis/thesis.json").done
     planned = thesis.planned_trials()[:2]

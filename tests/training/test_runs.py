@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import evo
+from evo.support.seeds import SPAN, Purpose, episode_seeds
 from evo.training import runner
 from evo.training.folder import RunFolder
 from evo.training.objectives import fitness
-from evo.training.seeds import SPAN, Purpose, episode_seeds
 
 pytestmark = pytest.mark.usefixtures("no_charts")
 

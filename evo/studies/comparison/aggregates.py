@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from evo.arrays import Floats
 from evo.studies.comparison.inference import interquartile_mean, satterthwaite, t_interval
+from evo.support.arrays import Floats
 
 AGGREGATES = {"iqm": "IQM", "mean": "Mean", "median": "Median", "optimality_gap": "Optimality gap"}
 RESAMPLES, FEWEST_RESAMPLES, MOST_DRAWS = 2000, 200, 4_000_000

@@ -6,7 +6,7 @@ from functools import lru_cache, reduce
 import numpy as np
 from scipy import stats
 
-from evo.arrays import Floats, Ints
+from evo.support.arrays import Floats, Ints
 
 MOST_RARE_OUTCOMES = 200
 """Four times what `outcomes_p` may expect in a sample; more have no chance that counts."""

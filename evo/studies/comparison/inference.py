@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from evo.arrays import Floats
 from evo.studies.comparison import exact
+from evo.support.arrays import Floats
 
 POWER = 0.8
 SIGNIFICANT_DIGITS = 13

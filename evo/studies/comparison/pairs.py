@@ -7,10 +7,10 @@ from itertools import combinations
 import numpy as np
 from scipy import stats
 
-from evo.arrays import Floats
 from evo.errors import InputError
 from evo.studies.comparison import inference
 from evo.studies.comparison.samples import Design, Pair, Sample, match
+from evo.support.arrays import Floats
 
 MAX_SAMPLES = 30
 LARGEST_SCORE = 1e150

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from evo.arrays import Floats
 from evo.studies.comparison import exact
 from evo.studies.comparison.inference import satterthwaite
 from evo.studies.comparison.samples import Sample
+from evo.support.arrays import Floats
 
 MOST_RUNS_FOR_EXACT, MOST_SUMS_FOR_EXACT = 24, 20_000
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 
+from evo.reports.charts import MINUS, boxplots, intervals
+from evo.reports.document import Block, Data, Table
+from evo.reports.summary import number, summary_table
 from evo.studies.comparison.inference import POWER
 from evo.studies.comparison.pairs import compare_pairs
 from evo.studies.comparison.samples import Design, Pair, Sample
-from evo.studies.reports.charts import MINUS, boxplots, intervals
-from evo.studies.reports.document import Block, Data, Table
-from evo.studies.summary import number, summary_table
 
 FEW_SCORES = 30
 

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from evo.arrays import Floats
 from evo.errors import InputError
+from evo.support.arrays import Floats
 
 
 @dataclass(frozen=True)

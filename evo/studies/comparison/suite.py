@@ -5,22 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evo.reports.document import Block, Data
 from evo.studies.comparison import suite_findings, suite_report
 from evo.studies.comparison.aggregates import Estimate, aggregate
-from evo.studies.comparison.samples import Design, Pair, Sample
-from evo.studies.comparison.suite_pairs import compare_methods
+from evo.studies.comparison.samples import Design, Sample
+from evo.studies.comparison.suite_pairs import SuiteFigures, compare_methods
 from evo.studies.comparison.suite_scores import Scales, SuiteScores
-from evo.studies.reports.document import Block, Data
 
 
 @dataclass(frozen=True)
-class SuiteAnalysis:
-    scores: SuiteScores
-    design: Design
-    pairs: list[Pair]
-    aggregates: dict[str, dict[str, Estimate]]
-    """By method, over the tasks that all methods have. There are none without scales."""
-
+class SuiteAnalysis(SuiteFigures):
     @staticmethod
     def of(
         tasks: Mapping[str, Sequence[Sample]], design: Design, scales: Scales | None = None

@@ -1,20 +1,17 @@
 """What a comparison over many tasks says in words."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from evo.reports.summary import number
 from evo.studies.comparison import inference, suite_pairs
 from evo.studies.comparison.aggregates import AGGREGATES
 from evo.studies.comparison.ranks import friedman_p, mean_ranks
 from evo.studies.comparison.report import difference_text, evidence_text, p_clause
 from evo.studies.comparison.samples import Pair, listed
+from evo.studies.comparison.suite_pairs import SuiteFigures
 from evo.studies.comparison.suite_scores import SuiteScores
-from evo.studies.summary import number
-
-if TYPE_CHECKING:
-    from evo.studies.comparison.suite import SuiteAnalysis
 
 _BASES = {
     suite_pairs.SHARE: "The verdict rests on how often a run of one method beats a run of the "
@@ -26,7 +23,7 @@ _BASES = {
 }
 
 
-def findings(suite: "SuiteAnalysis") -> Iterator[str]:
+def findings(suite: SuiteFigures) -> Iterator[str]:
     scores = suite.scores
     yield from (_verdict(suite, pair) for pair in suite.pairs)
     for pair in suite.pairs:
@@ -60,7 +57,7 @@ def findings(suite: "SuiteAnalysis") -> Iterator[str]:
         yield f"Lower is better, so low counts as 1 and high as 0 on {listed(scores.turned)}."
 
 
-def ranking(suite: "SuiteAnalysis") -> dict[str, float]:
+def ranking(suite: SuiteFigures) -> dict[str, float]:
     """The mean ranks, best first, where tasks are the unit of every test."""
     methods, tasks = list(suite.scores.methods), suite.scores.shared()
     if len(tasks) < 2 or any(pair.test != suite_pairs.OVER_TASKS for pair in suite.pairs):
@@ -80,7 +77,7 @@ def unit(pair: Pair) -> str:
     return "task" if pair.test == suite_pairs.OVER_TASKS else "run"
 
 
-def _verdict(suite: "SuiteAnalysis", pair: Pair) -> str:
+def _verdict(suite: SuiteFigures, pair: Pair) -> str:
     first, second = (pair.a, pair.b) if pair.mean_difference >= 0 else (pair.b, pair.a)
     ahead, behind = tally(suite.scores, first, second)
     tasks = len(suite.scores.shared(first, second))
@@ -101,7 +98,7 @@ def _verdict(suite: "SuiteAnalysis", pair: Pair) -> str:
     )
 
 
-def _dissent(suite: "SuiteAnalysis", pair: Pair) -> Iterator[str]:
+def _dissent(suite: SuiteFigures, pair: Pair) -> Iterator[str]:
     if not (pair.winner and suite.aggregates):
         return
     loser = pair.b if pair.winner == pair.a else pair.a

@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
-from evo.arrays import Floats
 from evo.errors import InputError
 from evo.studies.comparison import inference
+from evo.studies.comparison.aggregates import Estimate
 from evo.studies.comparison.pairs import judged, tested
 from evo.studies.comparison.ranks import stratified_test
 from evo.studies.comparison.samples import Design, Pair, Sample
 from evo.studies.comparison.suite_scores import SuiteScores
+from evo.support.arrays import Floats
 
 STRATIFIED, OVER_TASKS = "stratified rank test", "Wilcoxon test"
 SHARE, STANDARDIZED, RELATIVE = "share of runs beaten", "standardized score", "relative difference"
@@ -93,3 +94,12 @@ def _by_task(pair: Pair, scores: SuiteScores, design: Design, count: int) -> Pai
         # A few tasks sway the mean, so the figure is of what the test saw (Kerby, 2014).
         result = estimated(ranks / np.abs(ranks).mean(), "signed rank")
     return replace(result, test=OVER_TASKS, holm_p=p, rank_p=inference.wilcoxon_p(plain))
+
+
+@dataclass(frozen=True)
+class SuiteFigures:
+    scores: SuiteScores
+    design: Design
+    pairs: list[Pair]
+    aggregates: dict[str, dict[str, Estimate]]
+    """By method, over the tasks that all methods have. There are none without scales."""

@@ -2,23 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import TYPE_CHECKING
 
+from evo.reports import charts
+from evo.reports.document import Block, Chart, Table
+from evo.reports.summary import number
 from evo.studies.comparison.aggregates import AGGREGATES, Estimate
 from evo.studies.comparison.inference import sign_p
 from evo.studies.comparison.report import figure_text, interval_text, level_text, p_text
 from evo.studies.comparison.samples import Pair, Sample
 from evo.studies.comparison.suite_findings import ranking, tally, unit
-from evo.studies.comparison.suite_pairs import STRATIFIED
-from evo.studies.reports import charts
-from evo.studies.reports.document import Block, Chart, Table
-from evo.studies.summary import number
-
-if TYPE_CHECKING:
-    from evo.studies.comparison.suite import SuiteAnalysis
+from evo.studies.comparison.suite_pairs import STRATIFIED, SuiteFigures
 
 
-def blocks(suite: "SuiteAnalysis") -> Iterator[Block]:
+def blocks(suite: SuiteFigures) -> Iterator[Block]:
     yield _by_task(suite)
     if tested := [pair for pair in suite.pairs if pair.holm_p is not None]:
         yield from _tests(suite, tested)
@@ -32,7 +28,7 @@ def blocks(suite: "SuiteAnalysis") -> Iterator[Block]:
         yield _improvement(suite, tested)
 
 
-def _by_task(suite: "SuiteAnalysis") -> Table:
+def _by_task(suite: SuiteFigures) -> Table:
     def cell(sample: Sample) -> str:
         runs = sample.scores
         spread = f" ± {number(float(runs.std(ddof=1)))} ({len(runs):,})" if len(runs) > 1 else ""
@@ -46,7 +42,7 @@ def _by_task(suite: "SuiteAnalysis") -> Table:
     return Table("Scores by task", ("Task", *methods), rows, note)
 
 
-def _tests(suite: "SuiteAnalysis", pairs: Sequence[Pair]) -> Iterator[Table]:
+def _tests(suite: SuiteFigures, pairs: Sequence[Pair]) -> Iterator[Table]:
     interval = f"{level_text(suite.design)} interval"
     yield Table(
         "Tests over the tasks",
@@ -71,7 +67,7 @@ def _tests(suite: "SuiteAnalysis", pairs: Sequence[Pair]) -> Iterator[Table]:
     yield Table("Tasks won", columns, rows, note, labels=2)
 
 
-def _aggregates(suite: "SuiteAnalysis") -> Iterator[Block]:
+def _aggregates(suite: SuiteFigures) -> Iterator[Block]:
     def cell(estimate: Estimate) -> str:
         value, low, high = estimate
         ends = "" if low is None or high is None else f" ({interval_text((low, high))})"
@@ -97,7 +93,7 @@ def _point(estimate: Estimate) -> tuple[float, float, float]:
     return (value, value, value) if low is None or high is None else (value, low, high)
 
 
-def _improvement(suite: "SuiteAnalysis", pairs: Sequence[Pair]) -> Chart:
+def _improvement(suite: SuiteFigures, pairs: Sequence[Pair]) -> Chart:
     points = {}
     for pair in pairs:
         assert pair.interval is not None and pair.probability_of_improvement is not None

@@ -7,11 +7,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from evo.arrays import Floats
 from evo.errors import InputError
 from evo.studies.comparison.pairs import check_count, check_scores
 from evo.studies.comparison.ranks import concordance_p
 from evo.studies.comparison.samples import Design, Sample, listed
+from evo.support.arrays import Floats
 
 Scales: TypeAlias = Mapping[str, tuple[float, float]]
 

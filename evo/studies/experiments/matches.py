@@ -7,17 +7,17 @@ from pathlib import Path
 import numpy as np
 
 from evo import tasks
-from evo.arrays import Floats
 from evo.errors import InputError
-from evo.listing import Listing
-from evo.parcel import Parcel
+from evo.parallel.pickling import Pickled
+from evo.parallel.workers import Workers
 from evo.policies.policy import Policy
-from evo.records import Record
+from evo.problems.definition import TaskDefinition
+from evo.reports.document import Table
 from evo.studies.experiments.plan import Job, Matches, Study
-from evo.studies.reports.document import Table
+from evo.support.arrays import Floats
+from evo.support.records import Record
+from evo.support.seeds import Purpose, episode_seeds
 from evo.training.folder import RunFolder
-from evo.training.seeds import Purpose, episode_seeds
-from evo.workers import Workers
 
 FILE = "matches.json"
 
@@ -43,16 +43,23 @@ def as_installed(study: Study) -> Study:
 
 
 def play_missing(
-    matches: Matches, jobs: Sequence[Job], listings: Sequence[Listing], path: Path, workers: Workers
+    matches: Matches,
+    jobs: Sequence[Job],
+    definitions: Sequence[TaskDefinition],
+    path: Path,
+    workers: Workers,
 ) -> None:
     missing = [job for job in jobs if not (path / job.folder / FILE).exists()]
     if not missing:
         return
     logger.info("Playing the matches of %d runs", len(missing))
-    parcels = [Parcel.of(listing.made_real() if matches.real else listing) for listing in listings]
+    pickles = [
+        Pickled.of(definition.made_real() if matches.real else definition)
+        for definition in definitions
+    ]
     calls = [
         (
-            parcels[job.task],
+            pickles[job.task],
             Policy.load(RunFolder(path / job.folder).policy),
             matches,
             job.settings.seed,
@@ -63,15 +70,17 @@ def play_missing(
         rates.save(path / missing[index].folder / FILE)
 
 
-def _play(parcel: Parcel[Listing], policy: Policy, matches: Matches, seed: int) -> WinRates:
-    return win_rates(parcel.open(), policy, matches, seed)
+def _play(
+    pickled: Pickled[TaskDefinition], policy: Policy, matches: Matches, seed: int
+) -> WinRates:
+    return win_rates(pickled.open(), policy, matches, seed)
 
 
-def win_rates(listing: Listing, policy: Policy, matches: Matches, seed: int) -> WinRates:
+def win_rates(definition: TaskDefinition, policy: Policy, matches: Matches, seed: int) -> WinRates:
     seeds, rates = episode_seeds(Purpose.EVALUATION, seed, matches.episodes), {}
     for name in matches.opponents:
-        context = listing.against([listing.player(name)]).context
-        rates[name] = listing.arena.score(policy, seeds, context, Workers(1)).win_rate
+        context = definition.against([definition.player(name)]).context
+        rates[name] = definition.arena.score(policy, seeds, context, Workers(1)).win_rate
     return WinRates(against=rates)
 
 

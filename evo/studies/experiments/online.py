@@ -6,26 +6,26 @@ from pathlib import Path
 
 import numpy as np
 
-from evo.arrays import Floats
-from evo.learners.lesson import Learner
 from evo.learners.online import learn_online
-from evo.listing import Listing
-from evo.parcel import Parcel
-from evo.records import Record
+from evo.learners.settings import Learner
+from evo.parallel.pickling import Pickled
+from evo.parallel.workers import Workers
+from evo.problems.definition import TaskDefinition
+from evo.reports.document import Block, Table
+from evo.reports.learners import trends
 from evo.studies.comparison.inference import holm, paired_tests
 from evo.studies.comparison.report import p_text
 from evo.studies.experiments.matches import win_rates
 from evo.studies.experiments.plan import Matches, Online, Study, slug
-from evo.studies.learning_report import trends
-from evo.studies.reports.document import Block, Table
-from evo.workers import Workers
+from evo.support.arrays import Floats
+from evo.support.records import Record
 
 ALPHA = 0.05
 
 logger = logging.getLogger(__name__)
 
 
-class Career(Record):
+class LearnerResult(Record):
     """One learner on one seed. A specialist starts afresh against each opponent."""
 
     wins: dict[str, tuple[bool, ...]]
@@ -39,7 +39,7 @@ def _file(path: Path, online: Online, name: str, seed: int) -> Path:
     return path / "online" / f"{slug(list(online.everyone).index(name), name)}-seed-{seed}.json"
 
 
-def learn_missing(study: Study, listing: Listing, path: Path, workers: Workers) -> None:
+def learn_missing(study: Study, definition: TaskDefinition, path: Path, workers: Workers) -> None:
     online = study.online
     assert online
     missing = [
@@ -50,40 +50,40 @@ def learn_missing(study: Study, listing: Listing, path: Path, workers: Workers) 
     ]
     (path / "online").mkdir(exist_ok=True)
     logger.info("%d online learners have yet to play", len(missing))
-    calls = [(Parcel.of(listing), study.matches, *own) for _, *own in missing]
-    for index, career in workers.as_completed(_career, calls):
-        career.save(missing[index][0])
+    calls = [(Pickled.of(definition), study.matches, *own) for _, *own in missing]
+    for index, result in workers.as_completed(_learn, calls):
+        result.save(missing[index][0])
 
 
-def _career(
-    parcel: Parcel[Listing], matches: Matches, learner: Learner, specializes: bool
-) -> Career:
-    listing = parcel.open()
+def _learn(
+    pickled: Pickled[TaskDefinition], matches: Matches, learner: Learner, specializes: bool
+) -> LearnerResult:
+    definition = pickled.open()
     if not specializes:
-        policy, played = learn_online(listing, learner)
-        rates = win_rates(listing, policy, matches, learner.seed).against
-        return Career(wins={}, frozen=rates, steps=played.steps)
+        policy, played = learn_online(definition, learner)
+        rates = win_rates(definition, policy, matches, learner.seed).against
+        return LearnerResult(wins={}, frozen=rates, steps=played.steps)
     wins, frozen, steps = {}, dict[str, float](), 0
     for name in matches.opponents:
-        policy, played = learn_online(listing.against([listing.player(name)]), learner)
+        policy, played = learn_online(definition.against([definition.player(name)]), learner)
         wins[name], steps = tuple(played.wins[0].tolist()), steps + played.steps
         frozen |= win_rates(
-            listing, policy, matches.replace(opponents=[name]), learner.seed
+            definition, policy, matches.replace(opponents=[name]), learner.seed
         ).against
-    return Career(wins=wins, frozen=frozen, steps=steps)
+    return LearnerResult(wins=wins, frozen=frozen, steps=steps)
 
 
-def stored_careers(study: Study, path: Path) -> dict[str, list[Career]]:
+def stored_results(study: Study, path: Path) -> dict[str, list[LearnerResult]]:
     if not (online := study.online):
         return {}
     return {
-        name: [Career.load(_file(path, online, name, seed)) for seed in study.seeds]
+        name: [LearnerResult.load(_file(path, online, name, seed)) for seed in study.seeds]
         for name in online.everyone
     }
 
 
 def judged_claims(
-    study: Study, careers: dict[str, list[Career]]
+    study: Study, learned: dict[str, list[LearnerResult]]
 ) -> Iterator[tuple[str, list[Block]]]:
     """For each claim a finding, a table and a chart for each opponent."""
     assert study.online and study.matches
@@ -92,7 +92,7 @@ def judged_claims(
         # [opponent, seed, game]
         wins = {
             name: np.array(
-                [[own.wins[rival] for own in careers[name]] for rival in opponents], float
+                [[own.wins[rival] for own in learned[name]] for rival in opponents], float
             )
             for name in (claim.better, claim.worse)
         }

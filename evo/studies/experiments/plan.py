@@ -3,23 +3,21 @@
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
 from evo.errors import unknown
-from evo.learners.lesson import Learner
-from evo.listing import Listing
-from evo.records import Record, read_toml
+from evo.learners.settings import Learner
+from evo.problems.definition import TaskDefinition
+from evo.support.jobs import Plan
+from evo.support.records import Record, read_toml
+from evo.tasks import registered, study_files
 from evo.training.command import training_command
 from evo.training.configuring import configure
 from evo.training.settings import MAX_EPISODES, Budget, Settings
 
 MAX_SEEDS = 1000
-
-THESIS = "battler-thesis"
-"""A built-in study that is code, since half of it is no evolution."""
-BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
 
 
 class StudyTask(Record):
@@ -85,7 +83,10 @@ class Online(Record):
         return self
 
 
-class Study(Record):
+class Study(Plan):
+    file: ClassVar[str] = "study.json"
+    activity: ClassVar[str] = "Training"
+
     title: str = ""
     description: str = ""
     tasks: tuple[StudyTask, ...] = Field(min_length=1)
@@ -149,9 +150,9 @@ def read_study(file_or_name: str | Path | Mapping[str, Any]) -> Study:
         return Study.checked({"title": "Study", **file_or_name}, "study key")
     path = Path(file_or_name)
     if not path.is_file() and not path.suffix:
-        if str(path) not in BUILT_IN:
-            raise unknown("study", str(path), [*BUILT_IN, THESIS])
-        path = BUILT_IN[str(path)]
+        if str(path) not in (built_in := study_files()):
+            raise unknown("study", str(path), [*built_in, *registered("STUDIES")])
+        path = built_in[str(path)]
     study = Study.checked({"title": path.stem} | read_toml(path), "study key")
     return study.replace(tasks=[_found_beside(task, path.parent) for task in study.tasks])
 
@@ -164,14 +165,14 @@ def _found_beside(task: StudyTask, folder: Path) -> StudyTask:
     return task.replace(name=f"{folder / file}:{name}", label=str(task))
 
 
-def jobs_of(study: Study, listings: list[Listing]) -> Iterator[Job]:
-    for index, (task, listing) in enumerate(zip(study.tasks, listings, strict=True)):
+def jobs_of(study: Study, definitions: list[TaskDefinition]) -> Iterator[Job]:
+    for index, (task, definition) in enumerate(zip(study.tasks, definitions, strict=True)):
         for number, (label, own) in enumerate(study.methods.items()):
             shared: dict[str, Any] = study.budget.limits | study.settings | task.settings | own
             method, preset = shared.pop("method", label), shared.pop("preset", None)
             for seed in study.seeds:
                 given = shared | {"seed": seed}
-                settings = configure(listing, method, given, preset)
+                settings = configure(definition, method, given, preset)
                 command = training_command(settings, {"preset": preset} | given, task.options)
                 folder = Path(slug(index, str(task)), slug(number, label), f"seed-{seed}")
                 yield Job(index, label, settings.replace(command=command), "runs" / folder)

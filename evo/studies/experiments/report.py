@@ -7,21 +7,21 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from evo.arrays import Floats
+from evo.reports.charts import boxplots
+from evo.reports.document import Block, Data, Report, Table
+from evo.reports.runs import champion_scores, training_curves
+from evo.reports.summary import number, summary_table
 from evo.studies.comparison.inference import interquartile_mean, iqm_interval
 from evo.studies.comparison.report import Analysis
 from evo.studies.comparison.samples import Design, Pair, Sample
 from evo.studies.comparison.suite import SuiteAnalysis
 from evo.studies.experiments.matches import matches_table, stored_rates
-from evo.studies.experiments.online import judged_claims, stored_careers
+from evo.studies.experiments.online import judged_claims, stored_results
 from evo.studies.experiments.plan import Job, Study
-from evo.studies.reports.charts import boxplots
-from evo.studies.reports.document import Block, Data, Report, Table
 from evo.studies.results.curves import RUN, curve_chart, curves_of_runs
 from evo.studies.results.units import Evidence
 from evo.studies.results.verdicts import Verdicts
-from evo.studies.run_report import champion_scores, training_curves
-from evo.studies.summary import number, summary_table
+from evo.support.arrays import Floats
 from evo.training.folder import RunFolder
 from evo.training.result import Result
 
@@ -47,14 +47,14 @@ def study_report(
     scores = [float(champion_scores(result).mean()) for result in results]
     findings: list[str] = []
     blocks: list[Block] = []
-    careers = stored_careers(study, path)
-    frozen = {name: np.array([[*c.frozen.values()] for c in own]) for name, own in careers.items()}
+    learned = stored_results(study, path)
+    frozen = {name: np.array([[*c.frozen.values()] for c in own]) for name, own in learned.items()}
     if study.matches:
         rates = stored_rates(jobs, path)
         labels = [_prefix(study, job.task) + job.method for job in jobs[:: len(study.seeds)]]
         by_label = dict(zip(labels, np.split(rates, len(labels)), strict=True)) | frozen
         scores, blocks = rates.mean(axis=1).tolist(), [matches_table(study.matches, by_label)]
-    for finding, evidence in judged_claims(study, careers) if study.online else ():
+    for finding, evidence in judged_claims(study, learned) if study.online else ():
         findings.append(finding)
         blocks += evidence
     runs = list(map(_Run, jobs, folders, results, scores))
@@ -84,7 +84,7 @@ def study_report(
             best = max(frozen, key=lambda name: frozen[name].mean())
             means[best], steps[best] = (
                 frozen[best].mean(axis=1),
-                np.mean([c.steps for c in careers[best]]),
+                np.mean([c.steps for c in learned[best]]),
             )
             findings.append(f"The best of the online learners, by its frozen tables, is: {best}.")
         analysis = Analysis.of([Sample(*entry) for entry in means.items()], _BY_RUN)

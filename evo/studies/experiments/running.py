@@ -4,29 +4,29 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from shutil import rmtree
 
-from evo.listing import Listing
 from evo.optimizers.base import PlainData
-from evo.parcel import Parcel
+from evo.parallel.pickling import Pickled
+from evo.parallel.workers import Workers
+from evo.problems.definition import TaskDefinition
 from evo.studies.experiments.plan import Job
 from evo.training.folder import RunFolder
-from evo.training.loop import Epoch, Training
+from evo.training.loop import Epoch
 from evo.training.result import Result
-from evo.training.runner import epochs_of, held_out_result
+from evo.training.runner import epochs_of, held_out_result, training_for
 from evo.training.settings import Settings
-from evo.workers import Workers
 
 
 def run_missing(
-    jobs: Sequence[Job], listings: Sequence[Listing], path: Path, workers: Workers
+    jobs: Sequence[Job], definitions: Sequence[TaskDefinition], path: Path, workers: Workers
 ) -> Iterator[int]:
     """Yields the number of finished runs. Only this process writes, so workers need no disk."""
     missing = [job for job in jobs if not RunFolder(path / job.folder).result.exists()]
-    calls = [(Parcel.of(listings[job.task]), job.settings) for job in missing]
+    calls = [(Pickled.of(definitions[job.task]), job.settings) for job in missing]
     finished = workers.as_completed(_train, calls)
     for done, (index, (state, epochs, result)) in enumerate(finished, len(jobs) - len(missing) + 1):
         job = missing[index]
         folder = RunFolder(path / job.folder)
-        training = Training(job.settings, listings[job.task], workers)
+        training = training_for(job.settings, definitions[job.task], workers)
         training.restore(state)
         rmtree(folder.path, ignore_errors=True)  # what a crash left half written
         folder.create(training)
@@ -35,8 +35,10 @@ def run_missing(
         yield done
 
 
-def _train(parcel: Parcel[Listing], settings: Settings) -> tuple[PlainData, list[Epoch], Result]:
-    listing = parcel.open()
-    training = Training(settings, listing, Workers(1))
+def _train(
+    pickled: Pickled[TaskDefinition], settings: Settings
+) -> tuple[PlainData, list[Epoch], Result]:
+    definition = pickled.open()
+    training = training_for(settings, definition, Workers(1))
     epochs = list(epochs_of(training))
-    return training.state(), epochs, held_out_result(training, listing)
+    return training.state(), epochs, held_out_result(training, definition)

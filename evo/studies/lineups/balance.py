@@ -1,24 +1,53 @@
 """How balanced a roster is, and the smallest changes that would help."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from evo.arrays import Floats
 from evo.studies.lineups.mining import Miner, Mining
 from evo.studies.lineups.ranking import Ranking, rank
 from evo.studies.lineups.strength import Estimate, Trials
-from evo.tasks.battler.ring import Ring
-from evo.tasks.battler.units import MAX_STAT, Roster, Unit
-from evo.training.seeds import Purpose
-from evo.workers import Workers
+from evo.support.arrays import Floats
+from evo.support.jobs import Plan
+from evo.support.records import Record
+from evo.support.seeds import Purpose
+from evo.tasks.battler.fights.simulator import Simulator
+from evo.tasks.battler.rosters.unit_table import UnitTable
+from evo.tasks.battler.rosters.units import MAX_STAT, Roster, Unit
 
 DOMINANT_SHARE = 0.8
 OUTLIER, TOLERANCE = 0.06, 0.03
 """In win rate: the strength beyond which a unit is changed, and within which it is left."""
 PLATEAU = 0.003
 MOST_CHANGED_UNITS, MOST_STEPS, STEP_SHARE = 8, 40, 0.1
+
+
+class SourceTable(Record):
+    """The user's own cells, for a suggested table to differ from in the stats alone."""
+
+    names: list[str]
+    cells: list[tuple[str, ...]]
+    rows: list[int]
+    """Of each unit."""
+    stats: dict[str, int]
+    """The columns of attack and health."""
+
+    @classmethod
+    def of(cls, table: UnitTable) -> Self:
+        stats = {stat: table.columns[stat][0] for stat in ("attack", "health")}
+        cells = list(zip(*table.sheet.columns, strict=True))
+        return cls(names=table.sheet.names, cells=cells, rows=table.rows, stats=stats)
+
+
+class Balancing(Plan):
+    file: ClassVar[str] = "balance.json"
+    activity: ClassVar[str] = "Rating the units"
+
+    before: Mining
+    table: SourceTable | None = None
+    """Only if changes are to be suggested."""
+    after: Mining | None = None
 
 
 class Verdict(NamedTuple):
@@ -67,14 +96,13 @@ def _effective_number(weights: Floats) -> float:
     return float(np.exp(-shares @ np.log(shares)))
 
 
-def analyze(plan: Mining, workers: Workers) -> Balance:
-    miner = Miner(plan, workers)
-    for _ in miner.play_rounds():
-        pass
+def analyze(miner: Miner) -> Balance:
+    """Once its rounds are played."""
+    plan = miner.plan
     rankings = {cap: rank(miner, cap) for cap in miner.spaces}
     shares = {cap: _shares(ranking) for cap, ranking in rankings.items()}
     space = miner.spaces[None]
-    trials = Trials(miner.ring, plan.roster, space.pool, space.size, plan.seed)
+    trials = Trials(miner.simulator, plan.roster, space.pool, space.size, plan.seed)
     verdicts = []
     for unit in space.pool:
         level = plan.roster.units[unit].level
@@ -148,6 +176,6 @@ def _relative_size(unit: Unit, step: dict[str, int]) -> float:
 
 
 def _strength(trials: Trials, roster: Roster, index: int) -> float:
-    ring = Ring.of(roster, trials.ring.workers)
-    again = Trials(ring, roster, trials.pool.tolist(), trials.size, trials.seed)
+    simulator = Simulator.of(roster, trials.simulator.workers)
+    again = Trials(simulator, roster, trials.pool.tolist(), trials.size, trials.seed)
     return again.strength(index, Purpose.TRAINING).value

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from evo.reports.charts import intervals
+from evo.reports.document import Block, Data, Report, Table
 from evo.studies.comparison.samples import listed
-from evo.studies.lineups.balance import DOMINANT_SHARE, TOLERANCE, Balance, Verdict
+from evo.studies.lineups.balance import DOMINANT_SHARE, TOLERANCE, Balance, SourceTable, Verdict
 from evo.studies.lineups.mining_report import lineup_text
 from evo.studies.lineups.strength import Estimate
-from evo.studies.reports.charts import intervals
-from evo.studies.reports.document import Block, Data, Report, Table
-from evo.tasks.battler.unit_table import UnitTable
-from evo.tasks.battler.units import Roster
+from evo.tasks.battler.rosters.units import Roster
 
 CHARTED, SHOWN_SYNERGIES = 12, 15
 NEW_TABLE = "units-suggested"
@@ -27,7 +26,7 @@ def _label(verdict: Verdict) -> str:
     return "dominant" if verdict.is_dominant else "dead" if verdict.is_dead else ""
 
 
-def balance_report(before: Balance, after: Balance | None, table: UnitTable) -> Report:
+def balance_report(before: Balance, after: Balance | None, table: SourceTable | None) -> Report:
     roster = before.plan.roster
     findings, blocks = list(_findings(before)), list(_blocks(before))
     rows = [
@@ -38,10 +37,10 @@ def balance_report(before: Balance, after: Balance | None, table: UnitTable) -> 
     data = [Data("strengths", columns, lambda: rows)]
     if after is before:
         findings.insert(1, "No unit is far enough from its peers for a change to be suggested.")
-    elif after:
+    elif after and table:
         findings.insert(1, _outcome(before, after))
         blocks[:0] = _changes(before, after)
-        data.append(_new_table(table, after.plan.roster))
+        data.append(_new_table(table, roster, after.plan.roster))
     provenance = {"Command": before.plan.command, "Seed": str(before.plan.seed)}
     return Report("Balance", findings, blocks, provenance, data)
 
@@ -180,10 +179,10 @@ def _figures(balance: Balance) -> Sequence[str]:
     ]
 
 
-def _new_table(table: UnitTable, roster: Roster) -> Data:
+def _new_table(table: SourceTable, old: Roster, new: Roster) -> Data:
     """The user's own rows and columns, with the new stats."""
-    cells: list[list[object]] = [list(row) for row in zip(*table.sheet.columns, strict=True)]
-    for index in changed_units(table.roster, roster):
-        for stat in ("attack", "health"):
-            cells[table.rows[index]][table.columns[stat][0]] = getattr(roster.units[index], stat)
-    return Data(NEW_TABLE, table.sheet.names, lambda: cells)
+    cells: list[list[object]] = list(map(list, table.cells))
+    for index in changed_units(old, new):
+        for stat, column in table.stats.items():
+            cells[table.rows[index]][column] = getattr(new.units[index], stat)
+    return Data(NEW_TABLE, table.names, lambda: cells)

@@ -5,13 +5,13 @@ from collections import Counter
 
 import numpy as np
 
-from evo.arrays import Floats, Ints
-from evo.tasks.battler.lineup import against
-from evo.tasks.battler.lineup_files import Mixture
-from evo.tasks.battler.lineup_space import LineupSpace, as_lineup
-from evo.tasks.battler.ring import Ring
-from evo.tasks.battler.units import Keyword
-from evo.training.seeds import Purpose, episode_seeds
+from evo.support.arrays import Floats, Ints
+from evo.support.seeds import Purpose, episode_seeds
+from evo.tasks.battler.fights.simulator import Simulator
+from evo.tasks.battler.lineups.files import Mixture
+from evo.tasks.battler.lineups.space import LineupSpace, as_lineup
+from evo.tasks.battler.lineups.task import against
+from evo.tasks.battler.rosters.units import Keyword
 
 EXAMPLES, FIGHTS, HELD_OUT_SHARE = 2500, 100, 0.2
 FEWEST_EXAMPLES = 50
@@ -22,7 +22,9 @@ OFFERS = 4
 class Evaluator:
     """Learns from lineups near the known ones. `error` is None if there are too few of them."""
 
-    def __init__(self, ring: Ring, space: LineupSpace, opponents: Mixture, seed: int) -> None:
+    def __init__(
+        self, simulator: Simulator, space: LineupSpace, opponents: Mixture, seed: int
+    ) -> None:
         from sklearn.exceptions import ConvergenceWarning  # scikit-learn is slow to import.
         from sklearn.neural_network import MLPRegressor
 
@@ -34,7 +36,7 @@ class Evaluator:
             return
         self._describe_units(space, lineups)
         rates = against(
-            ring, lineups, opponents, episode_seeds(Purpose.TRAINING, seed, FIGHTS)
+            simulator, lineups, opponents, episode_seeds(Purpose.TRAINING, seed, FIGHTS)
         ).mean(1)
         self.held_out = held_out = int(HELD_OUT_SHARE * len(lineups))
         self.model = MLPRegressor(
@@ -47,7 +49,7 @@ class Evaluator:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             self.model.fit(self._features(lineups[held_out:]), rates[held_out:])
         seeds = episode_seeds(Purpose.TEST, seed, 5 * FIGHTS)
-        truth = against(ring, lineups[:held_out], opponents, seeds).mean(1)
+        truth = against(simulator, lineups[:held_out], opponents, seeds).mean(1)
         self.error = _root_mean_square(self.predict(lineups[:held_out]) - truth)
         self.constant_error = _root_mean_square(rates[held_out:].mean() - truth)
 

@@ -4,16 +4,16 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from evo.arrays import Floats, Ints
-from evo.tasks.battler.lineup_files import Mixture
-from evo.tasks.battler.ring import Lineup, Ring, points
+from evo.support.arrays import Floats, Ints
+from evo.tasks.battler.fights.simulator import Lineup, Simulator, points
+from evo.tasks.battler.lineups.files import Mixture
 
 NEGLIGIBLE = 1e-3
 
 
 class Metagame:
-    def __init__(self, ring: Ring, seeds: Ints, lineups: Iterable[Lineup] = ()) -> None:
-        self.ring, self.seeds = ring, seeds
+    def __init__(self, simulator: Simulator, seeds: Ints, lineups: Iterable[Lineup] = ()) -> None:
+        self.simulator, self.seeds = simulator, seeds
         self.lineups: list[Lineup] = []
         self.matrix: Floats = np.empty((0, 0))
         """The row's win rate against the column, where a tie counts half."""
@@ -24,7 +24,7 @@ class Metagame:
             if lineup not in self.lineups:
                 rivals = np.arange(len(self.lineups))[:, None]
                 rates = points(
-                    self.ring.margins([lineup], self.lineups, 0, rivals, self.seeds)
+                    self.simulator.margins([lineup], self.lineups, 0, rivals, self.seeds)
                 ).mean(1)
                 self.matrix = np.pad(self.matrix, (0, 1), constant_values=0.5)
                 self.matrix[-1, :-1], self.matrix[:-1, -1] = rates, 1 - rates

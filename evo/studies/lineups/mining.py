@@ -2,26 +2,28 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
 
 from evo.errors import InputError
+from evo.parallel.workers import Workers
 from evo.policies.policy import TaskId
-from evo.records import Record
 from evo.studies.lineups.evaluator import Evaluator, ScreenedSpace
 from evo.studies.lineups.metagame import Metagame
 from evo.studies.lineups.racing import race
-from evo.tasks.battler.lineup import listing_for
-from evo.tasks.battler.lineup_files import Mixture
-from evo.tasks.battler.lineup_space import Constraints, LineupSpace, as_lineup
-from evo.tasks.battler.ring import Lineup, Ring
-from evo.tasks.battler.units import Roster
+from evo.support.jobs import Plan
+from evo.support.records import Record
+from evo.support.seeds import MAX_SEED, Purpose, episode_seeds
+from evo.tasks.battler.fights.simulator import Lineup, Simulator
+from evo.tasks.battler.lineups.files import Mixture
+from evo.tasks.battler.lineups.space import Constraints, LineupSpace, as_lineup
+from evo.tasks.battler.lineups.task import definition_for
+from evo.tasks.battler.rosters.units import Roster
 from evo.training.configuring import configure
 from evo.training.loop import Training
-from evo.training.runner import epochs_of
-from evo.training.seeds import MAX_SEED, Purpose, episode_seeds
-from evo.workers import Workers
+from evo.training.runner import epochs_of, training_for
 
 ROUND_FIGHTS, POLISH_NEIGHBOURS, POLISH_HEAT = 120_000, 150, 15_000
 FINDS_A_ROUND = 2
@@ -36,8 +38,11 @@ class Round(Record):
     lineups: tuple[Lineup, ...]
 
 
-class Mining(Record):
+class Mining(Plan):
     """All that decides the result, and the rounds that are done."""
+
+    file: ClassVar[str] = "mining.json"
+    activity: ClassVar[str] = "Mining"
 
     roster: Roster
     constraints: Constraints
@@ -53,7 +58,7 @@ class Mining(Record):
 
 class Miner:
     def __init__(self, plan: Mining, workers: Workers) -> None:
-        self.plan, self.ring = plan, Ring.of(plan.roster, workers)
+        self.plan, self.simulator = plan, Simulator.of(plan.roster, workers)
         whole = LineupSpace(plan.roster, plan.constraints)
         self.spaces: dict[int | None, LineupSpace] = {None: whole}
         levels = sorted({plan.roster.units[index].level for index in whole.pool})[:-1]
@@ -62,7 +67,7 @@ class Miner:
                 capped = plan.constraints.replace(max_level=level, size=whole.size)
                 self.spaces[level] = LineupSpace(plan.roster, capped)
         seeds = episode_seeds(Purpose.VALIDATION, plan.seed, MATCHUP_FIGHTS)
-        self._metagames = {cap: Metagame(self.ring, seeds) for cap in self.spaces}
+        self._metagames = {cap: Metagame(self.simulator, seeds) for cap in self.spaces}
         self._training(whole, Mixture.even([()]), 0)  # refuses an unfit method before any work
 
     @property
@@ -96,9 +101,9 @@ class Miner:
         return self._metagames[cap]
 
     def _training(self, space: LineupSpace, opponents: Mixture, seed: int) -> Training:
-        listing = listing_for(self.ring, space, opponents, TaskId(name="lineup"))
-        settings = configure(listing, self.plan.method, {"steps": ROUND_FIGHTS, "seed": seed})
-        return Training(settings, listing, self.ring.workers)
+        definition = definition_for(self.simulator, space, opponents, TaskId(name="lineup"))
+        settings = configure(definition, self.plan.method, {"steps": ROUND_FIGHTS, "seed": seed})
+        return training_for(settings, definition, self.simulator.workers)
 
     def _respond(self, cap: int | None, seed: int) -> tuple[Lineup, ...]:
         rng, space, known = np.random.default_rng(seed), self.spaces[cap], self.found(cap)
@@ -115,7 +120,10 @@ class Miner:
     ) -> tuple[Lineup, ...]:
         """A short run on the task `lineup`, then a race of its best against their neighbours."""
         rng, space = np.random.default_rng(seed), LineupSpace(space.roster, space.rules, known)
-        if self.plan.screen and (evaluator := Evaluator(self.ring, space, opponents, seed)).error:
+        if (
+            self.plan.screen
+            and (evaluator := Evaluator(self.simulator, space, opponents, seed)).error
+        ):
             space = ScreenedSpace(space, evaluator)
         training = self._training(space, opponents, seed)
         for _ in epochs_of(training):
@@ -123,5 +131,5 @@ class Miner:
         leaders = [training.champion.policy.vector, training.chains[0].best]
         nearby = [space.neighbour(leaders[n % 2], rng) for n in range(POLISH_NEIGHBOURS)]
         entrants = map(as_lineup, [*leaders, *nearby])
-        best = race(self.ring, entrants, opponents, seed, keep=FINDS_A_ROUND, heat=POLISH_HEAT)
+        best = race(self.simulator, entrants, opponents, seed, keep=FINDS_A_ROUND, heat=POLISH_HEAT)
         return tuple(best)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from evo.reports.charts import heatmap
+from evo.reports.document import Block, Data, Report, Table
 from evo.studies.lineups.mining import Miner
 from evo.studies.lineups.ranking import (
     MATCHUP_FIGHTS,
@@ -11,11 +13,9 @@ from evo.studies.lineups.ranking import (
     final_evaluator,
     rank,
 )
-from evo.studies.reports.charts import heatmap
-from evo.studies.reports.document import Block, Data, Report, Table
-from evo.tasks.battler.lineup_files import join_names
-from evo.tasks.battler.ring import Lineup
-from evo.tasks.battler.units import Roster
+from evo.tasks.battler.fights.simulator import Lineup
+from evo.tasks.battler.lineups.files import join_names
+from evo.tasks.battler.rosters.units import Roster
 
 SETTLED = 0.55
 

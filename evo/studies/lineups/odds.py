@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from evo.studies.lineups.racing import race
-from evo.tasks.battler.lineup_files import Mixture
-from evo.tasks.battler.ring import Lineup, Margins, Ring
+from evo.tasks.battler.fights.simulator import Lineup, Margins, Simulator
+from evo.tasks.battler.lineups.files import Mixture
 
 Z = 1.959964  # for 95% intervals
 
@@ -36,5 +36,7 @@ class Odds(NamedTuple):
         return max(center - margin, 0.0), min(center + margin, 1.0)
 
 
-def best_order(ring: Ring, lineup: Lineup, opponent: Lineup, seed: int) -> Lineup:
-    return race(ring, permutations(lineup), Mixture.even([opponent]), seed, keep=1, heat=400_000)[0]
+def best_order(simulator: Simulator, lineup: Lineup, opponent: Lineup, seed: int) -> Lineup:
+    return race(
+        simulator, permutations(lineup), Mixture.even([opponent]), seed, keep=1, heat=400_000
+    )[0]

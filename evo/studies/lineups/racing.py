@@ -4,16 +4,22 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from evo.tasks.battler.lineup import against
-from evo.tasks.battler.lineup_files import Mixture
-from evo.tasks.battler.ring import Lineup, Ring
-from evo.training.seeds import Purpose, episode_seeds
+from evo.support.seeds import Purpose, episode_seeds
+from evo.tasks.battler.fights.simulator import Lineup, Simulator
+from evo.tasks.battler.lineups.files import Mixture
+from evo.tasks.battler.lineups.task import against
 
 CUT = 3
 
 
 def race(
-    ring: Ring, entrants: Iterable[Lineup], opponents: Mixture, seed: int, *, keep: int, heat: int
+    simulator: Simulator,
+    entrants: Iterable[Lineup],
+    opponents: Mixture,
+    seed: int,
+    *,
+    keep: int,
+    heat: int,
 ) -> list[Lineup]:
     """The best `keep`, in order. Each heat shares `heat` fights among a third of the last."""
     lineups = list(dict.fromkeys(entrants))
@@ -21,7 +27,7 @@ def race(
     while True:
         seeds = episode_seeds(Purpose.VALIDATION, seed, max(heat // len(lineups), 16), played)
         totals, played = (
-            totals + against(ring, lineups, opponents, seeds).sum(1),
+            totals + against(simulator, lineups, opponents, seeds).sum(1),
             played + len(seeds),
         )
         kept = np.argsort(-totals, kind="stable")[: max(-(-len(lineups) // CUT), keep)]

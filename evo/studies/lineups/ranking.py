@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo.arrays import Floats
 from evo.studies.lineups.evaluator import Evaluator
 from evo.studies.lineups.metagame import Metagame
 from evo.studies.lineups.mining import Miner
 from evo.studies.lineups.racing import race
-from evo.tasks.battler.lineup import against
-from evo.tasks.battler.lineup_files import Mixture
-from evo.tasks.battler.lineup_space import LineupSpace
-from evo.tasks.battler.ring import Lineup
-from evo.training.seeds import Purpose, episode_seeds
+from evo.support.arrays import Floats
+from evo.support.seeds import Purpose, episode_seeds
+from evo.tasks.battler.fights.simulator import Lineup
+from evo.tasks.battler.lineups.files import Mixture
+from evo.tasks.battler.lineups.space import LineupSpace
+from evo.tasks.battler.lineups.task import against
 
 MATCHUP_FIGHTS, FIELD_FIGHTS, FIXED_FIELD_FIGHTS = 4000, 10_000, 40_000
 COUNTER_HEAT = 8000
@@ -34,7 +34,9 @@ def rank(miner: Miner, cap: int | None) -> Ranking:
     plan = miner.plan
     top = plan.top if cap is None else 1
     finalists = _finalists(miner, cap, top)
-    final = Metagame(miner.ring, episode_seeds(Purpose.TEST, plan.seed, MATCHUP_FIGHTS), finalists)
+    final = Metagame(
+        miner.simulator, episode_seeds(Purpose.TEST, plan.seed, MATCHUP_FIGHTS), finalists
+    )
     if plan.opponents:
         weights = np.zeros(len(finalists))
         rates = _win_rates(miner, finalists, plan.opponents, FIXED_FIELD_FIGHTS)
@@ -50,7 +52,7 @@ def counter(miner: Miner, lineup: Lineup) -> tuple[Lineup, float]:
     """The lineup found that does best against this one, and its win rate."""
     target = Mixture.even([lineup])
     others = [other for other in miner.found(None) if other != lineup] or [lineup]
-    best = race(miner.ring, others, target, miner.plan.seed, keep=1, heat=COUNTER_HEAT)
+    best = race(miner.simulator, others, target, miner.plan.seed, keep=1, heat=COUNTER_HEAT)
     return best[0], _win_rates(miner, best, target, MATCHUP_FIGHTS).item()
 
 
@@ -65,22 +67,26 @@ def challenger(miner: Miner, ranking: Ranking) -> tuple[Lineup, float]:
 def final_evaluator(miner: Miner, ranking: Ranking) -> Evaluator:
     plan = miner.plan
     space = LineupSpace(plan.roster, plan.constraints, miner.found(None))
-    return Evaluator(miner.ring, space, plan.opponents or Mixture.even(ranking.lineups), plan.seed)
+    return Evaluator(
+        miner.simulator, space, plan.opponents or Mixture.even(ranking.lineups), plan.seed
+    )
 
 
 def _win_rates(miner: Miner, lineups: list[Lineup], field: Mixture, fights: int) -> Floats:
     seeds = episode_seeds(Purpose.TEST, miner.plan.seed, fights)
-    return np.asarray(against(miner.ring, lineups, field, seeds).mean(axis=1))
+    return np.asarray(against(miner.simulator, lineups, field, seeds).mean(axis=1))
 
 
 def _finalists(miner: Miner, cap: int | None, top: int) -> list[Lineup]:
-    ring, field, seed = miner.ring, miner.plan.opponents, miner.plan.seed
+    simulator, field, seed = miner.simulator, miner.plan.opponents, miner.plan.seed
     if field:
         leaders = race(
-            ring, miner.found(cap), field, seed, keep=3 * top, heat=10 * FIXED_FIELD_FIGHTS
+            simulator, miner.found(cap), field, seed, keep=3 * top, heat=10 * FIXED_FIELD_FIGHTS
         )
         heat = FIXED_FIELD_FIGHTS * len(leaders)
-        return _distinct(race(ring, leaders, field, seed + 1, keep=len(leaders), heat=heat))[:top]
+        return _distinct(race(simulator, leaders, field, seed + 1, keep=len(leaders), heat=heat))[
+            :top
+        ]
     metagame = miner.metagame(cap)
     weights = metagame.weights()
     order = np.lexsort((-(metagame.matrix @ weights), -weights))

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo.arrays import Floats, Ints
 from evo.studies.lineups.odds import Z
-from evo.tasks.battler.ring import Lineup, Ring, points
-from evo.tasks.battler.units import Roster
-from evo.training.seeds import Purpose, episode_seeds
+from evo.support.arrays import Floats, Ints
+from evo.support.seeds import Purpose, episode_seeds
+from evo.tasks.battler.fights.simulator import Lineup, Simulator, points
+from evo.tasks.battler.rosters.units import Roster
 
 FEWEST_PEERS = 8
 MOST_FIGHTS_A_UNIT, FIGHTS_FOR_ALL_UNITS = 30_000, 12_000_000
@@ -33,10 +33,10 @@ class Trials:
     """Fights between random lineups of peers: the units of equal, or else nearest, cost."""
 
     def __init__(
-        self, ring: Ring, roster: Roster, pool: Sequence[int], size: int, seed: int
+        self, simulator: Simulator, roster: Roster, pool: Sequence[int], size: int, seed: int
     ) -> None:
-        self.ring, self.roster, self.pool, self.size, self.seed = (
-            ring,
+        self.simulator, self.roster, self.pool, self.size, self.seed = (
+            simulator,
             roster,
             np.array(pool),
             size,
@@ -99,4 +99,6 @@ class Trials:
                 board[rows, places[index]] = unit if index in variant else stand_ins
         firsts = np.arange(len(variants) * fights).reshape(len(variants), fights)
         seeds = episode_seeds(purpose, self.seed, fights)
-        return points(self.ring.margins(boards.reshape(-1, self.size), theirs, firsts, rows, seeds))
+        return points(
+            self.simulator.margins(boards.reshape(-1, self.size), theirs, firsts, rows, seeds)
+        )

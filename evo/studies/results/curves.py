@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from evo.errors import InputError
+from evo.reports.charts import bands
+from evo.reports.document import Chart
 from evo.studies.comparison.samples import listed
-from evo.studies.reports.charts import bands
-from evo.studies.reports.document import Chart
 from evo.training.folder import RunFolder
 
 RUN = ["method", "task", "run"]

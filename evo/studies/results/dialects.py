@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from evo.errors import InputError, unknown
+from evo.spreadsheets.frames import sheet_of
+from evo.spreadsheets.sheet import Sheet
 from evo.studies.results import vocabulary as words
 from evo.studies.results.roles import Roles, column_named
 from evo.studies.results.vocabulary import stem
-from evo.tables.frames import sheet_of
-from evo.tables.sheet import Sheet
 from evo.training.loop import Epoch
 
 MONITOR_WINDOW = 100  # episodes, as in Stable-Baselines3's ep_rew_mean

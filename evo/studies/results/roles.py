@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from evo.errors import InputError, unknown
+from evo.spreadsheets.margins import key_of
+from evo.spreadsheets.numbers import OUTCOMES, is_number
+from evo.spreadsheets.readers.json_tables import KEY
+from evo.spreadsheets.sheet import Sheet
 from evo.studies.results import vocabulary as words
 from evo.studies.results.vocabulary import stem, subject, words_in
-from evo.tables.margins import key_of
-from evo.tables.numbers import OUTCOMES, is_number
-from evo.tables.readers.json_tables import KEY
-from evo.tables.sheet import Sheet
 
 ACROSS = ("methods", "tasks", "runs")
 _SAMPLE = 1000

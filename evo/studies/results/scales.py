@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from evo.errors import InputError
+from evo.spreadsheets.frames import sheet_of
+from evo.spreadsheets.numbers import is_number
+from evo.spreadsheets.sheet import read_sheet
 from evo.studies.comparison.samples import listed
 from evo.studies.results.roles import column_named
-from evo.tables.frames import sheet_of
-from evo.tables.numbers import is_number
-from evo.tables.sheet import read_sheet
 
 Normalize: TypeAlias = str | Path | pd.DataFrame | Mapping[str, Sequence[float]] | Sequence[float]
 """A table with `task`, `low` and `high`, the same as a mapping, or one (low, high) for all."""

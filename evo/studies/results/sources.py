@@ -13,6 +13,9 @@ import pandas as pd
 
 from evo.errors import InputError, unknown
 from evo.policies.policy import Policy
+from evo.spreadsheets.frames import sheet_of
+from evo.spreadsheets.readers.json_tables import KEY
+from evo.spreadsheets.sheet import Sheet, read_sheet
 from evo.studies.comparison.samples import listed
 from evo.studies.results.curves import At, read_at
 from evo.studies.results.dialects import in_common_terms, selected
@@ -21,9 +24,6 @@ from evo.studies.results.structure import as_tasks, settled
 from evo.studies.results.table import ResultTable, from_sheet
 from evo.studies.results.units import FILE, Evidence, evidence_from
 from evo.studies.results.vocabulary import SEEDED
-from evo.tables.frames import sheet_of
-from evo.tables.readers.json_tables import KEY
-from evo.tables.sheet import Sheet, read_sheet
 
 _LOGS = (
     *("scores.csv", "progress.csv", "progress.json", "evaluations.npz", "*monitor.csv"),

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from evo.arrays import Floats
 from evo.errors import InputError
+from evo.spreadsheets.readers.json_tables import KEY
 from evo.studies.results import vocabulary as words
 from evo.studies.results.table import KEYS, ResultTable
-from evo.tables.readers.json_tables import KEY
+from evo.support.arrays import Floats
 
 RESTART = "restart"
 """Names the runs that are told apart where the step starts again."""

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from evo.spreadsheets.numbers import OUTCOMES
+from evo.spreadsheets.sheet import Sheet
 from evo.studies.comparison.samples import listed
 from evo.studies.results import vocabulary as words
 from evo.studies.results.roles import Layout
-from evo.tables.numbers import OUTCOMES
-from evo.tables.sheet import Sheet
 
 KEYS = ["method", "task", "run", "episode", "step"]
 _WHOLE = re.compile(r"0*(\d+)([.,]0*)?")

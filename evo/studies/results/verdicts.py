@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from evo.reports.document import Block
 from evo.studies.comparison.report import Analysis
 from evo.studies.comparison.samples import listed
 from evo.studies.comparison.suite import SuiteAnalysis
-from evo.studies.reports.document import Block
 from evo.studies.results.curves import curve_charts
 from evo.studies.results.scales import Normalize, scales_for
 from evo.studies.results.units import Evidence

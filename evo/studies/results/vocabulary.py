@@ -2,7 +2,7 @@
 
 import re
 
-from evo.tables.margins import key_of
+from evo.spreadsheets.margins import key_of
 
 SCORES = (
     *("score", "reward", "return", "fitness", "result", "value"),

@@ -14,9 +14,9 @@ from optuna import distributions
 from optuna.trial import FrozenTrial, TrialState, create_trial
 from sqlalchemy.exc import OperationalError
 
-from evo.records import write_atomically
 from evo.studies.search.records import Search, Trial
 from evo.studies.search.space import Dimension, Range
+from evo.support.records import write_atomically
 
 STARTUP_TRIALS = 8
 _STATES = {"complete": TrialState.COMPLETE, "pruned": TrialState.PRUNED, "failed": TrialState.FAIL}

@@ -1,13 +1,14 @@
 """What a search stores: its plan, and the trials that are done."""
 
 from collections.abc import Sequence
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, JsonValue
 
 from evo.policies.policy import Policy, TaskId
-from evo.records import Record
 from evo.studies.search.space import SearchSpace
+from evo.support.jobs import Plan
+from evo.support.records import Record
 
 SAMPLERS = ("grid", "random", "optuna")
 MAX_TRIALS = 10_000
@@ -29,7 +30,10 @@ class Leader(Record):
     episodes: int
 
 
-class Search(Record):
+class Search(Plan):
+    file: ClassVar[str] = "search.json"
+    activity: ClassVar[str] = "Searching"
+
     task: TaskId
     method: str
     sampler: str

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from evo.studies.reports.charts import bars
-from evo.studies.reports.document import Block, Report, Table, Verbatim
+from evo.reports.charts import bars
+from evo.reports.document import Block, Report, Table, Verbatim
+from evo.reports.summary import Summary, number
 from evo.studies.search.optuna_study import importances
 from evo.studies.search.records import Search
 from evo.studies.search.space import grid_size
-from evo.studies.summary import Summary, number
 from evo.training.command import flag_text
 
 

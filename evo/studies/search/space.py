@@ -8,8 +8,10 @@ import numpy as np
 from pydantic import Field, JsonValue, model_validator
 
 from evo.errors import InputError
-from evo.records import Record
+from evo.problems.definition import TaskDefinition
 from evo.schedules import SCHEDULES
+from evo.support.records import Record
+from evo.training.settings import BASELINE
 
 LARGEST_END = 10**18  # NumPy holds whole numbers in 64 bits.
 
@@ -40,28 +42,14 @@ Dimension: TypeAlias = Annotated[list[JsonValue], Field(min_length=1)] | Range
 SearchSpace: TypeAlias = dict[str, Dimension]
 
 _NETWORK: SearchSpace = {"hidden": [[4], [16], [8, 8]], "bias": [True, False]}
-_STEP = Range(low=0.05, high=0.5, log=True, points=2)
-_BY_METHOD: dict[str, SearchSpace] = {
-    "anneal": {"schedule": ["exponential", "geometric", "hyperbolic", "boltzmann"], "step": _STEP},
-    "genetic": {
-        "step": _STEP,
-        "mutation": Range(low=0.2, high=0.8, points=2),
-        "tournament": [2, 6],
-    },
-    "cmaes": {"step": _STEP, "population": Range(low=16, high=128, log=True)},
-    "es": {
-        "step": _STEP,
-        "learning_rate": Range(low=0.3, high=3.0, log=True, points=2),
-        "momentum": Range(low=0.0, high=0.9, points=2),
-    },
-    "climb": {"step": _STEP, "population": [16, 128]},
-    "baseline": {"depth": [3, 5, 7], "population": [16, 64], "episodes": [4, 16]},
-    "random": {"population": [16, 128]},
-}
+_TREE: SearchSpace = {"depth": [3, 5, 7], "population": [16, 64], "episodes": [4, 16]}
 
 
-def default_space(method: str, *, has_network: bool) -> SearchSpace:
-    return (_NETWORK if has_network and method != "baseline" else {}) | _BY_METHOD[method]
+def default_space(definition: TaskDefinition, method: str) -> SearchSpace:
+    if method == BASELINE:
+        return _TREE
+    own = parse_space(definition.optimizer(method).search_space)
+    return (_NETWORK if definition.arena.interface.observations else {}) | own
 
 
 def parse_space(entries: Mapping[str, Any]) -> SearchSpace:

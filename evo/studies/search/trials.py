@@ -9,39 +9,41 @@ from itertools import islice
 from typing import Any
 
 from evo.errors import InputError
-from evo.listing import Listing
 from evo.optimizers.base import PlainData
-from evo.parcel import Parcel
+from evo.parallel.pickling import Pickled
+from evo.parallel.workers import Workers
+from evo.problems.definition import TaskDefinition
 from evo.studies.search.optuna_study import Batch
 from evo.studies.search.records import Leader, Search, Trial
 from evo.studies.search.space import applicable, grid_point, grid_size
 from evo.training.configuring import configure
-from evo.training.loop import Champion, Training
-from evo.training.runner import epochs_of
+from evo.training.loop import Champion
+from evo.training.runner import epochs_of, training_for
 from evo.training.settings import Settings
-from evo.workers import Workers
 
 RUNGS = (0.25, 0.5, 1.0)
 """The shares of its budget at which Optuna may prune a trial."""
 
 
-def trial_settings(search: Search, listing: Listing, point: dict[str, Any], seed: int) -> Settings:
+def trial_settings(
+    search: Search, definition: TaskDefinition, point: dict[str, Any], seed: int
+) -> Settings:
     return configure(
-        listing, search.method, applicable(search.given | point | {"seed": seed}), search.preset
+        definition, search.method, applicable(search.given | point | {"seed": seed}), search.preset
     )
 
 
 def next_batch(
-    search: Search, listing: Listing, workers: Workers
+    search: Search, definition: TaskDefinition, workers: Workers
 ) -> list[tuple[Trial, Leader | None]]:
     left = search.trials - len(search.done)
     if search.sampler == "optuna":
         batch = Batch(search, min(search.batch, left))
-        return _train(search, listing, workers, batch.points, batch)
+        return _train(search, definition, workers, batch.points, batch)
     # These do not depend on earlier results, so the batch may be as wide as the machine.
     first, count = len(search.done), max(search.batch, 2 * workers.width)
     indices = islice(_grid_order(search), first, first + min(count, left))
-    return _train(search, listing, workers, [grid_point(search.space, i) for i in indices], None)
+    return _train(search, definition, workers, [grid_point(search.space, i) for i in indices], None)
 
 
 def _grid_order(search: Search) -> Iterator[int]:
@@ -58,17 +60,17 @@ def _grid_order(search: Search) -> Iterator[int]:
 
 def _train(
     search: Search,
-    listing: Listing,
+    definition: TaskDefinition,
     workers: Workers,
     points: list[dict[str, Any]],
     pruner: Batch | None,
 ) -> list[tuple[Trial, Leader | None]]:
-    trials, parcel = [Trial(settings=point) for point in points], Parcel.of(listing)
+    trials, pickled = [Trial(settings=point) for point in points], Pickled.of(definition)
     running: dict[int, PlainData | None] = dict.fromkeys(range(len(points)))
     leaders: list[Leader | None] = [None] * len(points)
     for rung, share in enumerate(RUNGS if pruner else RUNGS[-1:]):
         calls = [
-            (parcel, search.replace(done=(), leader=None), points[i], running[i], share)
+            (pickled, search.replace(done=(), leader=None), points[i], running[i], share)
             for i in running
         ]
         for index, outcome in zip(list(running), workers.map(_advance, calls), strict=True):
@@ -88,12 +90,12 @@ def _train(
     return list(zip(trials, leaders, strict=True))
 
 
-def leader_is_outdated(search: Search, listing: Listing, workers: Workers) -> bool:
-    if not (search.leader and listing.is_editable):
+def leader_is_outdated(search: Search, definition: TaskDefinition, workers: Workers) -> bool:
+    if not (search.leader and definition.is_editable):
         return False
     best = search.done[search.ranking()[0]]
-    training = Training(
-        trial_settings(search, listing, best.settings, search.seed), listing, workers
+    training = training_for(
+        trial_settings(search, definition, best.settings, search.seed), definition, workers
     )
     score = math.inf if best.scores[-1] == sys.float_info.max else best.scores[-1]
     training.champion = Champion(score, 0.0, search.leader.policy, search.leader.episodes)
@@ -101,7 +103,7 @@ def leader_is_outdated(search: Search, listing: Listing, workers: Workers) -> bo
 
 
 def _advance(
-    parcel: Parcel[Listing],
+    pickled: Pickled[TaskDefinition],
     search: Search,
     point: dict[str, Any],
     state: PlainData | None,
@@ -111,10 +113,10 @@ def _advance(
 
     All trials have one seed, so they are validated on the same games.
     """
-    listing = parcel.open()
+    definition = pickled.open()
     try:
-        settings = trial_settings(search, listing, point, search.seed)
-        training = Training(settings, listing, Workers(1))
+        settings = trial_settings(search, definition, point, search.seed)
+        training = training_for(settings, definition, Workers(1))
     except InputError as error:
         return str(error)
     if state:

@@ -5,20 +5,17 @@ from typing import Literal
 
 from pydantic import Field
 
-from evo.arena import Arena
-from evo.engine.rollout import CompiledArena
+from evo.authoring import Arena, CompiledArena, Context, TaskDefinition, TaskId
 from evo.errors import InputError
-from evo.fingerprint import data_fingerprint
-from evo.listing import Listing
-from evo.policies.policy import TaskId
-from evo.records import Record
-from evo.task import Context
+from evo.support.fingerprint import data_fingerprint
+from evo.support.records import Record
 from evo.tasks.combat.game import GAMES
 from evo.tasks.combat.roster import BUILT_IN, read_roster
-from evo.tasks.combat.scenes import stage
+from evo.tasks.combat.scenes import renderer
 from evo.tasks.combat.tables import Catalog
 
 SHOWDOWN = "showdown"
+SETUPS = {SHOWDOWN: f"{__name__}.showdown.node:install"}
 
 DEFAULTS = {
     "steps": 120_000_000,
@@ -56,12 +53,12 @@ def _built_in_catalog() -> Catalog:
     return Catalog(read_roster(BUILT_IN))
 
 
-def listing(name: str, options: Options) -> Listing:
+def define(name: str, options: Options) -> TaskDefinition:
     catalog, game = catalog_of(options.roster), GAMES[options.observations]
     identity = TaskId(
         name=name,
         options=options.model_dump(exclude_defaults=True),
-        source=data_fingerprint(*catalog.tables[1:], catalog.tables.books),
+        source=data_fingerprint(*catalog.tables[1:], catalog.tables.dexes),
     )
     tables = catalog.tables._replace(slides_rewards=options.score == "slides")
     arena = CompiledArena(game, identity, tables)
@@ -74,7 +71,7 @@ def listing(name: str, options: Options) -> Listing:
 
         return ShowdownArena(arena)
 
-    return Listing(
+    return TaskDefinition(
         arena=arena,
         defaults=DEFAULTS,
         players=players,
@@ -82,5 +79,5 @@ def listing(name: str, options: Options) -> Listing:
         context=Context(opponents=(players["heuristic"],)),
         method="es",
         real=real,
-        stage=stage(catalog),
+        renderer=renderer(catalog),
     )

@@ -3,7 +3,7 @@
 from typing import TypeAlias
 
 from evo.game import compiled, compiled_apart
-from evo.tasks.combat.tables import IMMUNE, ONE, Book, Entry, Fighter
+from evo.tasks.combat.tables import IMMUNE, ONE, Dex, Entry, Fighter
 from evo.tasks.combat.terms import Ailment, Fact, Formula, Kind, Perk, Quantity, Stat
 
 LOWEST_ROLL, MEAN_ROLL = 85, 92
@@ -25,14 +25,14 @@ def _bit(term: int, holds: bool) -> int:
 
 
 @compiled
-def perks(book: Book, fighter: Fighter) -> int:
-    return int(book.traits[fighter.ability].perks | book.traits[fighter.item].perks)
+def perks(dex: Dex, fighter: Fighter) -> int:
+    return int(dex.traits[fighter.ability].perks | dex.traits[fighter.item].perks)
 
 
 @compiled
-def guard(book: Book, user: Fighter, target: Fighter) -> Entry:
+def guard(dex: Dex, user: Fighter, target: Fighter) -> Entry:
     """The target's ability, as far as it holds against this user."""
-    return book.traits[0 if has(perks(book, user), Perk.IGNORES_ABILITIES) else target.ability]
+    return dex.traits[0 if has(perks(dex, user), Perk.IGNORES_ABILITIES) else target.ability]
 
 
 @compiled
@@ -41,26 +41,26 @@ def type_of(move: Entry, user: Fighter) -> int:
 
 
 @compiled
-def chart_multiplier(book: Book, kind: int, target: Fighter) -> float:
+def chart_multiplier(dex: Dex, kind: int, target: Fighter) -> float:
     """By the types alone."""
-    exponent = book.chart[kind, target.types[0]] + book.chart[kind, target.types[1]]
+    exponent = dex.chart[kind, target.types[0]] + dex.chart[kind, target.types[1]]
     return 0.0 if exponent < -2 else float(0.25 * (1 << (exponent + 2)))
 
 
 @compiled
-def effectiveness(book: Book, user: Fighter, target: Fighter, move: Entry) -> int:
+def effectiveness(dex: Dex, user: Fighter, target: Fighter, move: Entry) -> int:
     """The exponent of 2 that multiplies the damage, or `IMMUNE`."""
-    kind, ability = type_of(move, user), guard(book, user, target)
+    kind, ability = type_of(move, user), guard(dex, user, target)
     if kind and ability.absorbs == kind:
         return IMMUNE
     if not move.checks_type:
         return 0
     exponent = 0
     for index in range(2):
-        own = book.chart[kind, target.types[index]]
+        own = dex.chart[kind, target.types[index]]
         if own != IMMUNE:
             exponent += own
-        elif not has(book.traits[user.ability].pierces, kind):
+        elif not has(dex.traits[user.ability].pierces, kind):
             return IMMUNE
     if kind and move.kind and exponent <= 0 and has(ability.perks, Perk.ONLY_WEAKNESS_HURTS):
         return IMMUNE
@@ -118,11 +118,11 @@ def _with_trait(factors: Factors, trait: Entry, facts: int, kind: int) -> Factor
 
 
 @compiled
-def _own_factor(book: Book, holder: Fighter, quantity: int, weather: int) -> int:
+def _own_factor(dex: Dex, holder: Fighter, quantity: int, weather: int) -> int:
     """For the quantities that depend on no move."""
     total = ONE
     for number in (holder.ability, holder.item):
-        trait = book.traits[number]
+        trait = dex.traits[number]
         for index in range(trait.count):
             factor = trait.factors[index]
             if factor.of == quantity:
@@ -132,29 +132,29 @@ def _own_factor(book: Book, holder: Fighter, quantity: int, weather: int) -> int
 
 
 @compiled_apart
-def speed(book: Book, fighter: Fighter, weather: int) -> int:
+def speed(dex: Dex, fighter: Fighter, weather: int) -> int:
     value = boosted(fighter.stats[Stat.SPEED], fighter.boosts[Stat.SPEED])
-    value = _scaled(value, _own_factor(book, fighter, Quantity.SPEED, weather))
+    value = _scaled(value, _own_factor(dex, fighter, Quantity.SPEED, weather))
     return value // 4 if fighter.status == Ailment.PARALYSIS else value
 
 
 @compiled_apart
-def accuracy(book: Book, user: Fighter, target: Fighter, move: Entry, weather: int) -> float:
-    if not move.accuracy or has(perks(book, user) | perks(book, target), Perk.NO_MISSES):
+def accuracy(dex: Dex, user: Fighter, target: Fighter, move: Entry, weather: int) -> float:
+    if not move.accuracy or has(perks(dex, user) | perks(dex, target), Perk.NO_MISSES):
         return 1.0
-    chance = move.accuracy * _own_factor(book, user, Quantity.ACCURACY, weather) / (100 * ONE)
+    chance = move.accuracy * _own_factor(dex, user, Quantity.ACCURACY, weather) / (100 * ONE)
     stages = user.boosts[Stat.ACCURACY]
     chance *= (3 + max(stages, 0)) / (3 - min(stages, 0))
     return float(min(chance, 1.0))
 
 
 @compiled
-def priority(book: Book, user: Fighter, move: Entry) -> int:
-    return int(move.priority + (not move.kind and has(perks(book, user), Perk.QUICK_STATUS)))
+def priority(dex: Dex, user: Fighter, move: Entry) -> int:
+    return int(move.priority + (not move.kind and has(perks(dex, user), Perk.QUICK_STATUS)))
 
 
 @compiled_apart
-def _varied_power(book: Book, user: Fighter, target: Fighter, move: Entry, weather: int) -> int:
+def _varied_power(dex: Dex, user: Fighter, target: Fighter, move: Entry, weather: int) -> int:
     formula, power = move.formula, int(move.power)
     if formula == Formula.FOE_WEIGHT:
         power = 20
@@ -165,13 +165,13 @@ def _varied_power(book: Book, user: Fighter, target: Fighter, move: Entry, weath
     elif formula == Formula.OWN_HEALTH:
         power = max(power * user.health // user.stats[0], 1)
     elif formula == Formula.SLOWNESS:
-        own = max(speed(book, user, weather), 1)
-        power = min(25 * speed(book, target, weather) // own + 1, 150)
+        own = max(speed(dex, user, weather), 1)
+        power = min(25 * speed(dex, target, weather) // own + 1, 150)
     elif formula == Formula.BOOSTS:
         for stages in user.boosts:
             power += 20 * max(stages, 0)
     elif formula == Formula.NO_ITEM:
-        item = book.traits[user.item]
+        item = dex.traits[user.item]
         if not user.item or is_spent_on(item, type_of(move, user)):
             power *= 2
     return power
@@ -184,10 +184,10 @@ def is_spent_on(item: Entry, kind: int) -> bool:
 
 @compiled_apart
 def damage(
-    book: Book, user: Fighter, target: Fighter, move: Entry, weather: int, roll: int, critical: bool
+    dex: Dex, user: Fighter, target: Fighter, move: Entry, weather: int, roll: int, critical: bool
 ) -> int:
     """Of one hit. `roll` is from 85 to 100."""
-    exponent = effectiveness(book, user, target, move) if move.kind else IMMUNE
+    exponent = effectiveness(dex, user, target, move) if move.kind else IMMUNE
     if exponent == IMMUNE:
         return 0
     formula, kind = move.formula, type_of(move, user)
@@ -195,7 +195,7 @@ def damage(
         return int(user.level)
     if formula == Formula.HALF_HEALTH:
         return int(max(target.health // 2, 1))
-    power = _varied_power(book, user, target, move, weather) if formula else int(move.power)
+    power = _varied_power(dex, user, target, move, weather) if formula else int(move.power)
     if not power:
         return 0
     physical = move.kind == Kind.PHYSICAL
@@ -212,11 +212,11 @@ def damage(
     )
     doubled = formula == Formula.AILING and 0 < user.status < Ailment.SLEEP
     factors = (ONE * (1 + doubled), ONE, ONE, ONE, ONE_AND_A_HALF)
-    ability, item = book.traits[user.ability], book.traits[user.item]
+    ability, item = dex.traits[user.ability], dex.traits[user.item]
     if ability.count or item.count:
         own = facts | _facts_of(user, weather) | _role(Fact.ATTACKING, physical)
         factors = _with_trait(_with_trait(factors, ability, own, kind), item, own, kind)
-    armor, item = guard(book, user, target), book.traits[target.item]
+    armor, item = guard(dex, user, target), dex.traits[target.item]
     if armor.count or item.count:
         own = facts | _facts_of(target, weather) | _role(Fact.DEFENDING, meets_defense)
         factors = _with_trait(_with_trait(factors, armor, own, kind), item, own, kind)
@@ -229,14 +229,14 @@ def damage(
     stat = Stat.DEFENSE + (0 if meets_defense else 2)
     stages = 0 if has(ability.perks, Perk.IGNORES_BOOSTS) else target.boosts[stat]
     defense = boosted(target.stats[stat], min(stages, 0) if critical else stages)
-    if weather and not meets_defense and _is_sheltered(book, target, weather):
+    if weather and not meets_defense and _is_sheltered(dex, target, weather):
         defense = _scaled(defense, ONE_AND_A_HALF)
 
     total = (2 * user.level // 5 + 2) * max(_scaled(power, by_power), 1)
     total = total * _scaled(attack, by_attack) // (50 * max(_scaled(defense, by_defense), 1)) + 2
-    if weather and weather == book.types[kind].stronger_in:
+    if weather and weather == dex.types[kind].stronger_in:
         total = _scaled(total, ONE_AND_A_HALF)
-    elif weather and weather == book.types[kind].weaker_in:
+    elif weather and weather == dex.types[kind].weaker_in:
         total = _scaled(total, HALF)
     total = total * (1 + critical) * roll // 100
     if kind and (kind == user.types[0] or kind == user.types[1]):
@@ -253,6 +253,6 @@ def _role(role: int, physical: bool) -> int:
 
 
 @compiled
-def _is_sheltered(book: Book, fighter: Fighter, weather: int) -> bool:
-    first, second = book.types[fighter.types[0]], book.types[fighter.types[1]]
+def _is_sheltered(dex: Dex, fighter: Fighter, weather: int) -> bool:
+    first, second = dex.types[fighter.types[0]], dex.types[fighter.types[1]]
     return bool((first.sheltered_in == weather) | (second.sheltered_in == weather))

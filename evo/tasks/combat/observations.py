@@ -6,8 +6,8 @@ written into a state and pass through this same code.
 
 from numpy import float32 as f32
 
-from evo.arrays import Singles
 from evo.game import Decision, Scale, State, Tables, compiled, compiled_apart, write
+from evo.support.arrays import Floats32
 from evo.tasks.combat.conditions import MOST_STAGES, can_suffer, spike_harm
 from evo.tasks.combat.damage import (
     accuracy,
@@ -20,8 +20,7 @@ from evo.tasks.combat.damage import (
     priority,
     speed,
 )
-from evo.tasks.combat.moves import MOST_SPIKES, healing
-from evo.tasks.combat.outlook import (
+from evo.tasks.combat.estimates import (
     alertness,
     best_attack,
     chance_of_best,
@@ -32,9 +31,10 @@ from evo.tasks.combat.outlook import (
     size_up,
     turns_to_fell,
 )
+from evo.tasks.combat.moves import MOST_SPIKES, healing
 from evo.tasks.combat.roster import SLOTS, TEAM
 from evo.tasks.combat.state import ACTIONS, FIRST_MOVE, MOVE, Side, can_use, may_stay
-from evo.tasks.combat.tables import GUESSES, IMMUNE, Book, Entry, Fighter
+from evo.tasks.combat.tables import GUESSES, IMMUNE, Dex, Entry, Fighter
 from evo.tasks.combat.terms import Ailment, Effect, Kind, Perk, Stat
 
 _SHARE, _FLAG, _SMALL = Scale(0.5, 0.3), Scale(0, 0.5), Scale(0, 0.25)
@@ -125,37 +125,37 @@ DECISIONS = {
 
 
 @compiled
-def observe(state: State, tables: Tables, out: Singles) -> None:
+def observe(state: State, tables: Tables, out: Floats32) -> None:
     """Only the rows of the decision at hand are filled."""
-    book, side, other = tables.books[0], state.sides[state.seat], state.sides[1 - state.seat]
+    dex, side, other = tables.dexes[0], state.sides[state.seat], state.sides[1 - state.seat]
     foe = picture_foe(state, tables)
     out[:] = 0
     for slot in range(SLOTS):
-        move = book.moves[side.team[0].moves[slot]]
+        move = dex.moves[side.team[0].moves[slot]]
         out[slot] = move.listed_power / 100
-        out[SLOTS + slot] = chart_multiplier(book, move.type, foe)
+        out[SLOTS + slot] = chart_multiplier(dex, move.type, foe)
     fainted = (f32(1 - side.left / TEAM), f32(1 - other.left / TEAM))
     write(out, 2 * SLOTS, (*fainted, f32(health_share(foe))))
     if state.decision == MOVE:
-        _describe_moves(state, book, foe, out)
+        _describe_moves(state, dex, foe, out)
     else:
-        _describe_members(state, book, foe, out)
+        _describe_members(state, dex, foe, out)
 
 
 @compiled_apart
-def _describe_members(state: State, book: Book, foe: Fighter, out: Singles) -> None:
+def _describe_members(state: State, dex: Dex, foe: Fighter, out: Floats32) -> None:
     """Each member's prospects, were it to fight this foe to the end."""
     side, weather, is_free = state.sides[state.seat], state.weather, not may_stay(state)
-    foe_health, foe_speed = health_share(foe), speed(book, foe, weather)
-    foe_gain, foe_alertness = gain_a_turn(book, foe, weather), alertness(foe)
+    foe_health, foe_speed = health_share(foe), speed(dex, foe, weather)
+    foe_gain, foe_alertness = gain_a_turn(dex, foe, weather), alertness(foe)
     for member in range(int(is_free), TEAM):
         own = side.team[member]
         if not own.health:
             continue
-        threat, entry_harm = foe_alertness * size_up(state, book, foe, own), 0.0
+        threat, entry_harm = foe_alertness * size_up(state, dex, foe, own), 0.0
         health, falls = health_share(own), 0.0
         if member:
-            entry_harm = spike_harm(book, side, own) / own.stats[0]
+            entry_harm = spike_harm(dex, side, own) / own.stats[0]
         for index in range(0 if is_free else GUESSES):
             if member:  # It meets the attack that was meant for the one it relieves.
                 chance = state.likely[index] * foe_alertness
@@ -163,18 +163,18 @@ def _describe_members(state: State, book: Book, foe: Fighter, out: Singles) -> N
                 falls += chance * (state.harms[index] >= health)
             else:
                 state.likely[index] = chance_of_best(state, index)
-        harm, quick = best_attack(book, own, foe, weather)
+        harm, quick = best_attack(dex, own, foe, weather)
         harm *= alertness(own)
-        gain, left = gain_a_turn(book, own, weather), max(health - entry_harm, 0.0)
-        faster = speed(book, own, weather) > foe_speed or quick >= foe_health
+        gain, left = gain_a_turn(dex, own, weather), max(health - entry_harm, 0.0)
+        faster = speed(dex, own, weather) > foe_speed or quick >= foe_health
         needed = turns_to_fell(foe_health + foe.substitute / foe.stats[0], harm - foe_gain)
         allowed = turns_to_fell(left + own.substitute / own.stats[0], threat - gain)
         allowed = max(allowed - (not faster), 0.0)
         wins = allowed >= needed
         dealt = foe_health if wins else min(allowed * harm + quick * (not faster), foe_health)
         taken = min(entry_harm + (needed - faster) * (threat - gain), health) if wins else health
-        can_heal, can_boost, can_cripple = _talents(book, state.sides[1 - state.seat], own, foe)
-        regenerates = has(perks(book, own), Perk.REGENERATES) * min(1 - health, 1 / 3)
+        can_heal, can_boost, can_cripple = _talents(dex, state.sides[1 - state.seat], own, foe)
+        regenerates = has(perks(dex, own), Perk.REGENERATES) * min(1 - health, 1 / 3)
         at = _MEMBERS_AT + member * _MEMBER_WIDTH
         write(out, at, (f32(not member), f32(is_free), f32(health), f32(entry_harm), f32(falls)))
         write(out, at + 5, (f32(harm), f32(threat), f32(faster), f32(wins), f32(dealt), f32(taken)))
@@ -185,29 +185,29 @@ def _describe_members(state: State, book: Book, foe: Fighter, out: Singles) -> N
 
 
 @compiled
-def _talents(book: Book, other: Side, own: Fighter, foe: Fighter) -> tuple[bool, bool, bool]:
+def _talents(dex: Dex, other: Side, own: Fighter, foe: Fighter) -> tuple[bool, bool, bool]:
     can_heal = can_boost = can_cripple = False
     for slot in range(SLOTS):
-        move = book.moves[own.moves[slot]]
+        move = dex.moves[own.moves[slot]]
         if not move.kind and own.uses[slot]:
             can_heal |= move.heal > 0 or move.effect == Effect.WISH
             can_boost |= move.boosts[Stat.ATTACK] + move.boosts[Stat.SPECIAL_ATTACK] > 0
-            can_cripple |= move.inflicts > 0 and can_suffer(book, other, foe, int(move.inflicts))
+            can_cripple |= move.inflicts > 0 and can_suffer(dex, other, foe, int(move.inflicts))
     return can_heal, can_boost, can_cripple
 
 
 @compiled_apart
-def _describe_moves(state: State, book: Book, foe: Fighter, out: Singles) -> None:
+def _describe_moves(state: State, dex: Dex, foe: Fighter, out: Floats32) -> None:
     side, other, weather = state.sides[state.seat], state.sides[1 - state.seat], state.weather
     own = side.team[0]
-    health, foe_health, own_perks = health_share(own), health_share(foe), perks(book, own)
-    threat, physical_threat = alertness(foe) * size_up(state, book, foe, own), 0.0
+    health, foe_health, own_perks = health_share(own), health_share(foe), perks(dex, own)
+    threat, physical_threat = alertness(foe) * size_up(state, dex, foe, own), 0.0
     for index in range(GUESSES):
-        is_physical = book.moves[state.guesses[index]].kind == Kind.PHYSICAL
+        is_physical = dex.moves[state.guesses[index]].kind == Kind.PHYSICAL
         physical_threat += is_physical * chance_of_best(state, index)
-    gain, foe_gain = gain_a_turn(book, own, weather), gain_a_turn(book, foe, weather)
-    own_speed, foe_speed = speed(book, own, weather), speed(book, foe, weather)
-    faster, (best, _) = own_speed > foe_speed, best_attack(book, own, foe, weather)
+    gain, foe_gain = gain_a_turn(dex, own, weather), gain_a_turn(dex, foe, weather)
+    own_speed, foe_speed = speed(dex, own, weather), speed(dex, foe, weather)
+    faster, (best, _) = own_speed > foe_speed, best_attack(dex, own, foe, weather)
     needed = turns_to_fell(foe_health, best - foe_gain)
     allowed = turns_to_fell(health + own.substitute / own.stats[0], threat - gain) - (not faster)
     write(out, _DUEL_AT, (f32(health), f32(threat), f32(allowed - needed), f32(faster)))
@@ -215,17 +215,17 @@ def _describe_moves(state: State, book: Book, foe: Fighter, out: Singles) -> Non
     for slot in range(SLOTS):
         if not can_use(side, slot):
             continue
-        move, at = book.moves[own.moves[slot]], _MOVES_AT + slot * _MOVE_WIDTH
+        move, at = dex.moves[own.moves[slot]], _MOVES_AT + slot * _MOVE_WIDTH
         if own.status == Ailment.SLEEP and own.status_turns < 2:
             out[at + 1] = move.effect == Effect.SLEEP_TALK
-        rank, effect = priority(book, own, move), move.effect
+        rank, effect = priority(dex, own, move), move.effect
         is_first = rank > 0 or (rank == 0 and faster)
         hit, harm = (
-            accuracy(book, own, foe, move, weather),
-            mean_harm(book, own, foe, move, weather),
+            accuracy(dex, own, foe, move, weather),
+            mean_harm(dex, own, foe, move, weather),
         )
-        reaches = effectiveness(book, own, foe, move) != IMMUNE
-        reaches &= move.kind > 0 or not has(guard(book, own, foe).perks, Perk.REFLECTS_STATUS)
+        reaches = effectiveness(dex, own, foe, move) != IMMUNE
+        reaches &= move.kind > 0 or not has(guard(dex, own, foe).perks, Perk.REFLECTS_STATUS)
         lands = hit * reaches if move.at_foe else 1.0
         # The roll spreads the damage evenly from 92% to 108% of its mean.
         kills = min(max((1.08 - foe_health / max(harm, 1e-6)) / 0.16, 0.0), 1.0)
@@ -246,7 +246,7 @@ def _describe_moves(state: State, book: Book, foe: Fighter, out: Singles) -> Non
         chance = lands * (min(move.chance / 100, 1.0) if move.chance else 1.0)
         if move.moves_stats or effect == Effect.ALL_IN:
             sign = chance * (-1 if has(own_perks, Perk.REVERSES_BOOSTS) else 1)
-            attack = sign * _attack_gain(book, own, move)
+            attack = sign * _attack_gain(dex, own, move)
             quicker = boosted(own_speed, max(int(move.boosts[Stat.SPEED]), -MOST_STAGES))
             overtakes = int(quicker > foe_speed) - int(faster)
             defense = physical_threat * _stage_gain(own, move, Stat.DEFENSE.value)
@@ -255,7 +255,7 @@ def _describe_moves(state: State, book: Book, foe: Fighter, out: Singles) -> Non
             write(out, at + 9, (f32(attack), f32(safe), f32(sign * overtakes), f32(sign * defense)))
 
         ailment = int(move.inflicts)
-        if ailment and not foe.substitute and can_suffer(book, other, foe, ailment):
+        if ailment and not foe.substitute and can_suffer(dex, other, foe, ailment):
             chance *= 1 - kills
             lasting = chance * min(needed, 4.0) / 4
             drains = ailment == Ailment.SEED or Ailment.POISON <= ailment <= Ailment.TOXIC
@@ -297,10 +297,10 @@ def _stage_gain(own: Fighter, move: Entry, stat: int) -> float:
 
 
 @compiled
-def _attack_gain(book: Book, own: Fighter, move: Entry) -> float:
+def _attack_gain(dex: Dex, own: Fighter, move: Entry) -> float:
     """The same for the attacking stat that most of its power rests on."""
     lean = 0
     for slot in range(SLOTS):
-        other = book.moves[own.moves[slot]]
+        other = dex.moves[own.moves[slot]]
         lean += (other.power + 1) * ((other.kind == Kind.PHYSICAL) - (other.kind == Kind.SPECIAL))
     return _stage_gain(own, move, Stat.ATTACK + (0 if lean >= 0 else 2))

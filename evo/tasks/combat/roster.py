@@ -11,7 +11,7 @@ from typing import Annotated, Any, Self, TypeAlias
 from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
 
 from evo.errors import InputError, look_up
-from evo.records import Record, read_toml
+from evo.support.records import Record, read_toml
 from evo.tasks.combat.terms import (
     Ailment,
     Effect,

@@ -4,9 +4,8 @@ Both sides choose at once, which here is one after the other with nothing shown 
 first decides whether to switch, and if it stays, which move to use.
 """
 
-from evo.arrays import Flags
-from evo.engine.simd import copy_record
-from evo.game import State, Tables, below, compiled, compiled_apart
+from evo.game import State, Tables, below, compiled, compiled_apart, copy_record
+from evo.support.arrays import Flags
 from evo.tasks.combat.conditions import announce, swap_in, upkeep
 from evo.tasks.combat.damage import priority, speed
 from evo.tasks.combat.moves import move_number, use_move
@@ -27,7 +26,7 @@ from evo.tasks.combat.state import (
     can_use,
     may_stay,
 )
-from evo.tasks.combat.tables import Book
+from evo.tasks.combat.tables import Dex
 from evo.tasks.combat.terms import Outcome
 
 MOST_TURNS = 300
@@ -44,7 +43,7 @@ def reset(state: State, tables: Tables) -> None:
             copy_record(side.team[member], tables.fighters[tables.teams[team, member]])
         side.left = TEAM
     state.first = below(state, 2)
-    _announce(state, tables.books[0], (True, True))
+    _announce(state, tables.dexes[0], (True, True))
     _ask_for_turn(state, 0)
 
 
@@ -74,7 +73,7 @@ def step(state: State, tables: Tables, action: int) -> bool:
     if state.phase == CHOOSING and state.seat == 0:
         _ask_for_turn(state, 1)
         return False
-    is_over = _play_on(state, tables.books[0])
+    is_over = _play_on(state, tables.dexes[0])
     if is_over or tables.slides_rewards:
         _score(state, tables.slides_rewards)
     return is_over
@@ -87,32 +86,32 @@ def _ask_for_turn(state: State, seat: int) -> None:
 
 
 @compiled_apart
-def _play_on(state: State, book: Book) -> bool:
+def _play_on(state: State, dex: Dex) -> bool:
     """From a choice to the next question, or to the end."""
     if state.phase == CHOOSING:
-        state.phase, state.first = FIRST_ACTS, _first_to_act(state, book)
+        state.phase, state.first = FIRST_ACTS, _first_to_act(state, dex)
         for side in state.sides:
             side.outcome = side.last_move = 0
     elif state.phase != REPLACING:
         state.sides[state.seat].pivoting = False
-        _switch(state, book, state.seat)
+        _switch(state, dex, state.seat)
     elif state.seat == 0 and not state.sides[1].team[0].health:
         state.seat = 1
         return False
     else:
-        _replace_fainted(state, book)
+        _replace_fainted(state, dex)
 
     while state.sides[0].left and state.sides[1].left:
         if state.phase <= SECOND_ACTS:
             seat = state.first if state.phase == FIRST_ACTS else 1 - state.first
             state.phase += 1
-            _act(state, book, seat)
+            _act(state, dex, seat)
             if state.sides[seat].pivoting and state.sides[1 - seat].left:
                 state.seat, state.decision = seat, SWITCH
                 return False
         elif state.phase == UPKEEP:
             state.phase = REPLACING
-            _end_turn(state, book)
+            _end_turn(state, dex)
         elif not (state.sides[0].team[0].health and state.sides[1].team[0].health):
             state.seat, state.decision = state.sides[0].team[0].health > 0, SWITCH
             return False
@@ -126,65 +125,65 @@ def _play_on(state: State, book: Book) -> bool:
 
 
 @compiled
-def _urgency(book: Book, side: Side, weather: int) -> int:
+def _urgency(dex: Dex, side: Side, weather: int) -> int:
     fighter, rank = side.team[0], SWITCH_PRIORITY
     if side.choice >= FIRST_MOVE:
-        rank = priority(book, fighter, book.moves[move_number(side, side.choice - FIRST_MOVE)])
-    return (rank << 20) + speed(book, fighter, weather)
+        rank = priority(dex, fighter, dex.moves[move_number(side, side.choice - FIRST_MOVE)])
+    return (rank << 20) + speed(dex, fighter, weather)
 
 
 @compiled
-def _first_to_act(state: State, book: Book) -> int:
+def _first_to_act(state: State, dex: Dex) -> int:
     first, second = state.sides[0], state.sides[1]
-    lead = _urgency(book, first, state.weather) - _urgency(book, second, state.weather)
+    lead = _urgency(dex, first, state.weather) - _urgency(dex, second, state.weather)
     return int(lead < 0) if lead else int(below(state, 2))
 
 
 @compiled
-def _act(state: State, book: Book, seat: int) -> None:
+def _act(state: State, dex: Dex, seat: int) -> None:
     side = state.sides[seat]
     if side.team[0].acted or not side.team[0].health:  # It was dragged out, or has fainted.
         return
     if side.choice < FIRST_MOVE:
         side.outcome = Outcome.SWITCHED
-        _switch(state, book, seat)
+        _switch(state, dex, seat)
     else:
-        side.outcome = use_move(state, book, side, state.sides[1 - seat])
+        side.outcome = use_move(state, dex, side, state.sides[1 - seat])
 
 
 @compiled
-def _switch(state: State, book: Book, seat: int) -> None:
+def _switch(state: State, dex: Dex, seat: int) -> None:
     side = state.sides[seat]
-    swap_in(state, book, side, int(side.choice))
-    announce(state, book, side.team[0], state.sides[1 - seat].team[0])
+    swap_in(state, dex, side, int(side.choice))
+    announce(state, dex, side.team[0], state.sides[1 - seat].team[0])
 
 
 @compiled
-def _replace_fainted(state: State, book: Book) -> None:
+def _replace_fainted(state: State, dex: Dex) -> None:
     fainted = (not state.sides[0].team[0].health, not state.sides[1].team[0].health)
     for seat in range(2):
         if fainted[seat]:
-            swap_in(state, book, state.sides[seat], int(state.sides[seat].choice))
-    _announce(state, book, fainted)
+            swap_in(state, dex, state.sides[seat], int(state.sides[seat].choice))
+    _announce(state, dex, fainted)
 
 
 @compiled
-def _announce(state: State, book: Book, has_entered: tuple[bool, bool]) -> None:
+def _announce(state: State, dex: Dex, has_entered: tuple[bool, bool]) -> None:
     for index in range(2):
         seat = state.first ^ index
         if has_entered[seat]:
-            announce(state, book, state.sides[seat].team[0], state.sides[1 - seat].team[0])
+            announce(state, dex, state.sides[seat].team[0], state.sides[1 - seat].team[0])
 
 
 @compiled
-def _end_turn(state: State, book: Book) -> None:
+def _end_turn(state: State, dex: Dex) -> None:
     if state.weather_turns:
         state.weather_turns -= 1
         state.weather *= state.weather_turns > 0
     for index in range(2):
         seat = state.first ^ index
         if state.sides[0].left and state.sides[1].left:
-            upkeep(state, book, state.sides[seat], state.sides[1 - seat].team[0])
+            upkeep(state, dex, state.sides[seat], state.sides[1 - seat].team[0])
 
 
 @compiled_apart

@@ -53,8 +53,8 @@ function drawPlate(brush, { team, level, marks }) {
 const scene = {
   height: 440,
   rate: 0.8,
-  draw(brush, { take, frame }) {
-    const { frames, result } = take.props, at = Math.min(frame, take.last), { sides, weather } = frames[at];
+  draw(brush, { clip, frame }) {
+    const { frames, result } = clip.props, at = Math.min(frame, clip.last), { sides, weather } = frames[at];
     brush.box(0, 0, FIELD, 440, 0, SKIES[weather]);
     brush.oval(150, 190, 300, 70, "#a9cf9c");
     brush.oval(520, 180, 280, 60, "#9cc790");
@@ -65,7 +65,7 @@ const scene = {
       brush.at(x, y, { across, down: Math.abs(across), alpha: active.health ? 1 : 0.35 }, () => drawCreature(brush, active));
       brush.at(plateX, plateY, {}, () => drawPlate(brush, sides[side]));
     });
-    const choices = (take.choices.get(at) ?? []).map(({ notes, row }) => notes.actions(row));
+    const choices = (clip.choices.get(at) ?? []).map(({ notes, row }) => notes.actions(row));
     sides[0].moves.forEach((move, slot) => {
       const isChosen = choices.includes(6 + slot);
       brush.box(18 + 153 * slot, 394, 145, 32, 8, isChosen ? "#ffc857" : "#1b2230ee");
@@ -73,7 +73,7 @@ const scene = {
     });
 
     brush.box(FIELD, 0, WIDTH - FIELD, 440, 0, "#1b2230");
-    const heading = at === take.last ? result : `Turn ${take.at(at).turn}${weather === "clear" ? "" : `, ${weather}`}`;
+    const heading = at === clip.last ? result : `Turn ${clip.at(at).turn}${weather === "clear" ? "" : `, ${weather}`}`;
     brush.text(heading, FIELD + 20, 30, 20, "#ffc857", { weight: 700 });
     const story = frames.slice(0, at + 1).flatMap(({ events }, index) => events.map((event) => [...event, index]));
     story.slice(-15).forEach(([side, words, index], line) =>

@@ -7,9 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from evo.engine.filming import Cut, duel_result, stage_for
-from evo.engine.rollout import Film
-from evo.staging import Stage
+from evo.authoring import Frames, Renderer, Trajectory, duel_result, renderer_for
 from evo.tasks.combat.state import CHOOSING, MOVE, STAY
 from evo.tasks.combat.tables import STRUGGLE, Catalog
 from evo.tasks.combat.terms import Ailment, Outcome, Stat, Weather
@@ -23,16 +21,18 @@ _ENDINGS = {
 }
 
 
-def stage(catalog: Catalog) -> Stage:
-    return stage_for(Path(__file__).with_name("scene.js"), partial(_cut, catalog))
+def renderer(catalog: Catalog) -> Renderer:
+    return renderer_for(Path(__file__).with_name("scene.js"), partial(_frames, catalog))
 
 
-def _cut(catalog: Catalog, film: Film) -> Cut:
-    follows_stay = (film.diary.decisions == MOVE) & (np.roll(film.diary.actions, 1) == STAY)
-    steps = np.append(film.steps[~follows_stay], len(film.states) - 1)
+def _frames(catalog: Catalog, trajectory: Trajectory) -> Frames:
+    follows_stay = (trajectory.decision_log.decisions == MOVE) & (
+        np.roll(trajectory.decision_log.actions, 1) == STAY
+    )
+    steps = np.append(trajectory.steps[~follows_stay], len(trajectory.states) - 1)
     species, types = (["", *own] for own in (catalog.species, catalog.types))
     moves = dict(zip(catalog.moves.values(), catalog.moves, strict=True)) | {STRUGGLE: "struggle"}
-    order, states = [film.seat, 1 - film.seat], film.states[steps]
+    order, states = [trajectory.seat, 1 - trajectory.seat], trajectory.states[steps]
 
     def fighter(own: Any) -> dict[str, object]:
         return {
@@ -82,6 +82,6 @@ def _cut(catalog: Catalog, film: Film) -> Cut:
         }
         for index, state in enumerate(states)
     ]
-    return Cut(
-        steps, {"turn": states["turns"] + 1}, {"frames": frames, "result": duel_result(film)}
+    return Frames(
+        steps, {"turn": states["turns"] + 1}, {"frames": frames, "result": duel_result(trajectory)}
     )

@@ -5,7 +5,7 @@ from evo.tasks.combat.damage import chart_multiplier
 from evo.tasks.combat.moves import random_member
 from evo.tasks.combat.roster import SLOTS, TEAM
 from evo.tasks.combat.state import FIRST_MOVE, MOVE, STAY, Side, can_enter, can_use, may_stay
-from evo.tasks.combat.tables import Book, Entry, Fighter
+from evo.tasks.combat.tables import Dex, Entry, Fighter
 from evo.tasks.combat.terms import Effect, Kind, Stat
 
 SCRIPTS = ("random", "max-power", "max-damage", "heuristic")
@@ -16,11 +16,11 @@ _URGENT = 1e9
 
 @compiled
 def script(state: State, tables: Tables, index: int) -> int:
-    book, side, other = tables.books[0], state.sides[state.seat], state.sides[1 - state.seat]
+    dex, side, other = tables.dexes[0], state.sides[state.seat], state.sides[1 - state.seat]
     if state.decision == MOVE:
-        return FIRST_MOVE + _best_slot(state, book, side, other, index)
+        return FIRST_MOVE + _best_slot(state, dex, side, other, index)
     if index == HEURISTIC:
-        return _heuristic_switch(book, side, other.team[0], may_stay(state))
+        return _heuristic_switch(dex, side, other.team[0], may_stay(state))
     if may_stay(state):
         if index != RANDOM:
             return STAY
@@ -33,12 +33,12 @@ def script(state: State, tables: Tables, index: int) -> int:
 
 
 @compiled_apart
-def _best_slot(state: State, book: Book, side: Side, other: Side, index: int) -> int:
+def _best_slot(state: State, dex: Dex, side: Side, other: Side, index: int) -> int:
     user, best, highest = side.team[0], 0, -1.0
     for slot in range(SLOTS):
         if not can_use(side, slot):
             continue
-        move = book.moves[user.moves[slot]]
+        move = dex.moves[user.moves[slot]]
         if index == RANDOM:
             worth = float(below(state, 1 << 16))
         elif index == MAX_POWER:
@@ -46,7 +46,7 @@ def _best_slot(state: State, book: Book, side: Side, other: Side, index: int) ->
         elif index == HEURISTIC and move.effect and _is_chore(side, other, move.effect):
             worth = _URGENT
         else:
-            worth = _rough_damage(book, user, other.team[0], move, index == HEURISTIC)
+            worth = _rough_damage(dex, user, other.team[0], move, index == HEURISTIC)
         if worth > highest:
             best, highest = slot, worth
     return best
@@ -69,37 +69,37 @@ def _rough_stat(fighter: Fighter, stat: int) -> float:
 
 
 @compiled
-def _rough_damage(book: Book, user: Fighter, foe: Fighter, move: Entry, counts_hits: bool) -> float:
+def _rough_damage(dex: Dex, user: Fighter, foe: Fighter, move: Entry, counts_hits: bool) -> float:
     if not move.listed_power:
         return 0.0
     attack = Stat.ATTACK + (0 if move.kind == Kind.PHYSICAL else 2)
     worth = move.listed_power * _rough_stat(user, attack) / _rough_stat(foe, attack + 1)
     worth *= 1.5 if (move.type == user.types[0]) | (move.type == user.types[1]) else 1.0
     worth *= (move.accuracy if move.accuracy else 100) * (move.mean_hits if counts_hits else 1.0)
-    return float(worth * chart_multiplier(book, move.type, foe))
+    return float(worth * chart_multiplier(dex, move.type, foe))
 
 
 @compiled
-def _best_multiplier(book: Book, user: Fighter, foe: Fighter) -> float:
+def _best_multiplier(dex: Dex, user: Fighter, foe: Fighter) -> float:
     second = user.types[1] if user.types[1] else user.types[0]
-    return max(chart_multiplier(book, user.types[0], foe), chart_multiplier(book, second, foe))
+    return max(chart_multiplier(dex, user.types[0], foe), chart_multiplier(dex, second, foe))
 
 
 @compiled
-def _matchup(book: Book, own: Fighter, foe: Fighter) -> float:
-    by_type = _best_multiplier(book, own, foe) - _best_multiplier(book, foe, own)
+def _matchup(dex: Dex, own: Fighter, foe: Fighter) -> float:
+    by_type = _best_multiplier(dex, own, foe) - _best_multiplier(dex, foe, own)
     by_speed = min(max(own.base[Stat.SPEED] - foe.base[Stat.SPEED], -1), 1)
     by_health = own.health / own.stats[0] - foe.health / foe.stats[0]
     return float(by_type + 0.1 * by_speed + 0.4 * by_health)
 
 
 @compiled_apart
-def _heuristic_switch(book: Book, side: Side, foe: Fighter, can_stay: bool) -> int:
-    if can_stay and not (_is_crippled(side.team[0]) or _matchup(book, side.team[0], foe) < -2):
+def _heuristic_switch(dex: Dex, side: Side, foe: Fighter, can_stay: bool) -> int:
+    if can_stay and not (_is_crippled(side.team[0]) or _matchup(dex, side.team[0], foe) < -2):
         return STAY
     best, highest = STAY, 0.0 if can_stay else -_URGENT
     for member in range(1, TEAM):
-        worth = _matchup(book, side.team[member], foe)
+        worth = _matchup(dex, side.team[member], foe)
         if can_enter(side, member) and worth > highest:
             best, highest = member, worth
     return best

@@ -13,7 +13,7 @@ from evo.tasks.combat.roster import SLOTS, TEAM, Build, Move, Roster, Species, T
 from evo.tasks.combat.terms import Effect, Fact, Kind, Stat
 
 # Records, typed by Numba
-Book: TypeAlias = Any
+Dex: TypeAlias = Any
 Fighter: TypeAlias = Any
 Entry: TypeAlias = Any
 
@@ -51,7 +51,7 @@ TRAIT = record(
     factors=(FACTOR, (limits.MAX_FACTORS,)),
 )
 # One record, so that a function is handed all the rules by a single pointer.
-BOOK = record(
+DEX = record(
     chart=(_BYTE, (limits.MAX_TYPES + 1, limits.MAX_TYPES + 1)),
     types=(TYPE, (limits.MAX_TYPES + 1,)),
     moves=(MOVE, (limits.MAX_MOVES + 2,)),
@@ -86,7 +86,7 @@ HABITS = record(
 
 
 class CombatTables(NamedTuple):
-    books: NDArray[np.void]  # of one
+    dexes: NDArray[np.void]  # of one
     fighters: NDArray[np.void]
     teams: NDArray[np.int32]  # [team, member]: rows of `fighters`
     habits: NDArray[np.void]  # [species]
@@ -107,25 +107,23 @@ class Catalog:
         self.types, self.traits = _numbered(roster.types), _numbered(roster.traits)
         self.moves, self.species = _numbered(roster.moves, STRUGGLE + 1), _numbered(roster.species)
         fighters, teams = self._fighters_and_teams()
-        book = self._book()
-        self.tables = CombatTables(
-            book, fighters, teams, self._habits(book, fighters, teams), False
-        )
+        dex = self._book()
+        self.tables = CombatTables(dex, fighters, teams, self._habits(dex, fighters, teams), False)
 
     def _book(self) -> NDArray[np.void]:
-        books = np.zeros(1, BOOK)
-        book = books[0]
+        dexes = np.zeros(1, DEX)
+        dex = dexes[0]
         for name, kind in self.roster.types.items():
             for exponent, names in ((1, kind.double), (-1, kind.half), (IMMUNE, kind.nothing)):
-                book["chart"][self.types[name], [self.types[other] for other in names]] = exponent
+                dex["chart"][self.types[name], [self.types[other] for other in names]] = exponent
             skies = (kind.stronger_in, kind.weaker_in, kind.sheltered_in)
-            book["types"][self.types[name]] = (_bits(kind.blocks), *(sky or 0 for sky in skies))
+            dex["types"][self.types[name]] = (_bits(kind.blocks), *(sky or 0 for sky in skies))
         struggle = Move(type="", kind=Kind.PHYSICAL, power=50, accuracy=0, effect=Effect.STRUGGLE)
         for index, move in enumerate([struggle, *self.roster.moves.values()], STRUGGLE):
-            self._write_move(book["moves"][index], move)
+            self._write_move(dex["moves"][index], move)
         for index, trait in enumerate(self.roster.traits.values(), 1):
-            self._write_trait(book["traits"][index], trait)
-        return books
+            self._write_trait(dex["traits"][index], trait)
+        return dexes
 
     def _write_move(self, entry: Entry, move: Move) -> None:
         fewest, most = move.hits
@@ -203,9 +201,9 @@ class Catalog:
         return [[(names[pick], build) for pick, build in team] for team in members]
 
     def _habits(
-        self, books: NDArray[np.void], fighters: NDArray[np.void], teams: NDArray[np.int32]
+        self, dexes: NDArray[np.void], fighters: NDArray[np.void], teams: NDArray[np.int32]
     ) -> NDArray[np.void]:
-        habits, kinds = np.zeros(len(self.species) + 1, HABITS), books[0]["moves"]["kind"]
+        habits, kinds = np.zeros(len(self.species) + 1, HABITS), dexes[0]["moves"]["kind"]
         members = fighters[np.sort(teams, axis=None)]
         for own in np.split(members, np.flatnonzero(np.diff(members["species"])) + 1):
             attacks = Counter(own["moves"][kinds[own["moves"]] > 0].tolist()).most_common(GUESSES)

@@ -5,16 +5,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from evo.engine.rollout import CompiledArena
+from evo.authoring import FAMILIES, CompiledArena, TaskDefinition, TaskId
 from evo.game import Decision
-from evo.listing import Listing
-from evo.policies.policy import TaskId
-from evo.policy_tasks import FAMILIES
-from evo.records import Record
+from evo.support.records import Record
 from evo.tasks.dino import observations
 from evo.tasks.dino.game import GAME
+from evo.tasks.dino.paper_network import PaperNetworkTask, PaperSettings
 from evo.tasks.dino.players import PAPER_THRESHOLD, PLAYERS
-from evo.tasks.dino.scenes import STAGE
+from evo.tasks.dino.scenes import RENDERER
 from evo.tasks.dino.thresholds import ThresholdTask
 
 _GAMES = {
@@ -84,16 +82,17 @@ class Options(Record):
     )
 
 
-def listing(name: str, options: Options) -> Listing:
+def define(name: str, options: Options) -> TaskDefinition:
     identity = TaskId(name=GAME.name, version=GAME.version, options=options.model_dump())
     arena = CompiledArena(_GAMES[options.observations], identity)
-    return Listing(
+    return TaskDefinition(
         arena=arena,
         defaults=DEFAULTS,
         presets={"paper": PAPER},
         players=PLAYERS,
         rivals=tuple(PLAYERS),
         method="anneal",
-        stage=STAGE,
-        families=FAMILIES | {"thresholds": ThresholdTask},
+        renderer=RENDERER,
+        families=FAMILIES | {"network": PaperNetworkTask, "thresholds": ThresholdTask},
+        family_settings=PaperSettings,
     )

@@ -1,6 +1,6 @@
 """The rules and the observations, put together."""
 
-from evo.engine.rollout import CompiledArena
+from evo.authoring import CompiledArena
 from evo.game import Game
 from evo.tasks.dino import observations, rules
 

@@ -5,8 +5,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy import float32 as f32
 
-from evo.arrays import Singles
 from evo.game import Scale, State, Tables, compiled, write
+from evo.support.arrays import Floats32
 from evo.tasks.dino.rules import DINO_X, DIVING_GRAVITY, GROUND, LANDING_Y, SLOTS, box
 
 _ORIGINAL = {
@@ -49,7 +49,7 @@ _NOTHING = (f32(1e6), _ZERO, _ZERO)
 
 
 @compiled
-def observe(state: State, tables: Tables, out: Singles) -> None:
+def observe(state: State, tables: Tables, out: Floats32) -> None:
     distance, height, next_distance, next_height = _original(state)
     write(out, 0, (distance, height, next_distance, next_height))
     if distance <= 0:

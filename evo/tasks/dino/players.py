@@ -3,9 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from evo.policies.parts import Input, Network
-from evo.policies.policy import Policy
-from evo.policies.trees import Node, Split, tree_from
+from evo.authoring import Input, Network, Node, Policy, Split, tree_from
 from evo.tasks.dino.game import ARENA
 from evo.tasks.dino.observations import ORIGINAL, PAPER
 from evo.tasks.dino.rules import ACTIONS

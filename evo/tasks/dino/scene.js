@@ -72,24 +72,24 @@ const scene = {
   height: 300,
   rate: 60,
   ending: "To the crash",
-  draw(brush, { takes, take, frame }) {
-    const longest = takes.reduce((best, own) => (own.last > best.last ? own : best));
-    const course = longest.at(frame), { width, x, boxes } = take.props, zoom = WIDTH / width;
+  draw(brush, { clips, clip, frame }) {
+    const longest = clips.reduce((best, own) => (own.last > best.last ? own : best));
+    const course = longest.at(frame), { width, x, boxes } = clip.props, zoom = WIDTH / width;
     drawDesert(brush, course.travelled * zoom);
     brush.at(0, GROUND, { across: zoom }, () => {
       for (const [left, underside, across, height, isBird] of course.obstacles) {
         const draw = () => (isBird ? drawBird : drawCacti)(brush, across, height, frame);
         if (across) brush.at(left, -underside, {}, draw);
       }
-      for (const own of [...takes.filter((other) => other !== take), take]) {
+      for (const own of [...clips.filter((other) => other !== clip), clip]) {
         const now = own.at(frame), [across, height] = boxes[now.ducking];
         const left = x - (course.travelled - now.travelled), isDown = frame >= own.last && own.props.crashed;
         brush.oval(left + across / 2, 2, across * 0.4, 2.5, "#0002");
-        const pose = { across: across / 100, down: height / 100, alpha: own === take ? 1 : 0.6 };
+        const pose = { across: across / 100, down: height / 100, alpha: own === clip ? 1 : 0.6 };
         brush.at(left, -now.altitude - height, pose, () => drawRunner(brush, own.colour, now, frame, isDown));
       }
     });
-    takes.forEach((own, index) => {
+    clips.forEach((own, index) => {
       const y = 26 + 24 * index, isOut = frame >= own.last && own.props.crashed;
       brush.text(own.name + (isOut ? " (crashed)" : ""), WIDTH - 110, y, 16, own.colour, { align: "right", weight: 600, room: 300 });
       brush.text(Math.floor(own.at(frame).score).toLocaleString("en"), WIDTH - 22, y, 20, "#4a3526", { align: "right", weight: 700 });

@@ -4,16 +4,15 @@ from pathlib import Path
 
 import numpy as np
 
-from evo.engine.filming import Cut, stage_for
-from evo.engine.rollout import Film
+from evo.authoring import Frames, Trajectory, renderer_for
 from evo.tasks.dino import rules
 
 SCRIPT = Path(__file__).with_name("scene.js")
 BIRD_WIDTH = 62
 
 
-def _cut(film: Film) -> Cut:
-    states = film.states
+def _frames(trajectory: Trajectory) -> Frames:
+    states = trajectory.states
     low, speed = states["low"][:, None] > 0, states["speed"]
     size = np.where(low, rules.LOW_BOX, rules.TALL_BOX)
     floor = rules.RUNNING_Y + rules.TALL_BOX[1]
@@ -33,7 +32,7 @@ def _cut(film: Film) -> Cut:
         "boxes": np.array([rules.TALL_BOX, rules.LOW_BOX]).tolist(),
         "crashed": len(states) <= rules.MOST_FRAMES,
     }
-    return Cut(np.arange(len(states)), tracks, props)
+    return Frames(np.arange(len(states)), tracks, props)
 
 
-STAGE = stage_for(SCRIPT, _cut)
+RENDERER = renderer_for(SCRIPT, _frames)

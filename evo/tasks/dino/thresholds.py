@@ -2,15 +2,10 @@
 
 import numpy as np
 
-from evo.arena import Arena
-from evo.arrays import Floats, Ints
+from evo.authoring import Architecture, Arena, Context, Discrete, Policy, Scores, Task, Workers
 from evo.errors import InputError
-from evo.policies.policy import Policy
-from evo.policy_tasks import Architecture
-from evo.spaces import Discrete
-from evo.task import Context, Scores, Task
+from evo.support.arrays import Floats, Ints
 from evo.tasks.dino.players import threshold_tree
-from evo.workers import Workers
 
 COURSE_LIMITS = ((15, 250), (18, 350), (20, 450), (1000, 550))
 LARGEST_MOVES = (10, 100)

@@ -13,23 +13,23 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from evo.engine.rollout import CompiledArena
-from evo.engine.snapshot import checked_copy, read_only
+from evo.arenas.compiled import CompiledArena
+from evo.arenas.functions import Function
+from evo.engine.checks.snapshot import checked_copy, read_only
 from evo.errors import InputError, look_up
-from evo.fingerprint import fingerprint
-from evo.function_task import Function
 from evo.game import Game
-from evo.listing import Listing
 from evo.policies.policy import TaskId
-from evo.records import Record
-from evo.tasks.own.classes import class_listing
-from evo.tasks.own.functions import function_listing
-from evo.user_code import exit_as_failure
+from evo.problems.definition import TaskDefinition
+from evo.support.fingerprint import fingerprint
+from evo.support.records import Record
+from evo.support.user_code import exit_as_failure
+from evo.tasks.own.classes import class_definition
+from evo.tasks.own.defaults import COMPILED_GAME
+from evo.tasks.own.functions import function_definition
 
 OwnTask: TypeAlias = Function | Game | Callable[..., Any]
 """The last is a fitness function, or the class of a plain game or of a Gymnasium environment."""
 
-COMPILED_GAME = {"steps": 500_000_000, "episodes": 8}
 
 _HELPERS: dict[str, dict[str, int | None]] = {}
 """For each folder of a task's file, its imported modules and when they were last edited."""
@@ -87,7 +87,7 @@ def _is_importable(module: str) -> bool:
         return False
 
 
-def listing(task: OwnTask, name: str | None, options: Mapping[str, Any]) -> Listing:
+def define(task: OwnTask, name: str | None, options: Mapping[str, Any]) -> TaskDefinition:
     """Without a `name`, the task is an object that was passed from Python."""
     described = task.fitness if isinstance(task, Function) else task
     name = name or f"python:{getattr(task, 'name', getattr(described, '__name__', 'task'))}"
@@ -104,12 +104,12 @@ def listing(task: OwnTask, name: str | None, options: Mapping[str, Any]) -> List
         arena = CompiledArena(
             checked_copy(task), identity.replace(version=task.version), read_only(task.tables)
         )
-        return Listing(arena=arena, defaults=COMPILED_GAME, players=arena.scripted_players())
+        return TaskDefinition(arena=arena, defaults=COMPILED_GAME, players=arena.scripted_players())
     if isinstance(task, type) and hasattr(task, "step"):
-        return class_listing(task, identity, options)
+        return class_definition(task, identity, options)
     if not callable(task):
         raise InputError("A task is a name, a function, an evo.Game or a game's class.")
-    return function_listing(task, identity)
+    return function_definition(task, identity)
 
 
 def _as_data(value: object) -> object:

@@ -7,26 +7,16 @@ from functools import partial
 from numbers import Real
 from typing import Any
 
+from evo.arenas.python_games import PlainEnvironment, PythonArena, plain_interface
 from evo.errors import InputError
-from evo.listing import Listing
 from evo.policies.policy import TaskId
-from evo.python_game import PlainEnvironment, PythonArena, plain_interface
-from evo.randomness import borrowed_globals
-from evo.user_code import exit_as_failure, shown
-
-LIMIT_OPTION = "max_episode_steps"
-
-PYTHON_GAME = {
-    "steps": 2_000_000,
-    "hidden": (8,),
-    "population": 32,
-    "episodes": 3,
-    "validation_episodes": 50,
-    "test_episodes": 100,
-}
+from evo.problems.definition import TaskDefinition
+from evo.support.randomness import borrowed_globals
+from evo.support.user_code import exit_as_failure, shown
+from evo.tasks.own.defaults import LIMIT_OPTION, PYTHON_GAME
 
 
-def class_listing(kind: type, identity: TaskId, options: Mapping[str, Any]) -> Listing:
+def class_definition(kind: type, identity: TaskId, options: Mapping[str, Any]) -> TaskDefinition:
     signature, arguments = inspect.signature(kind), dict(options)
     # evo takes this option itself, as `gymnasium.make` does, unless the class has a use for it.
     limit = None if LIMIT_OPTION in signature.parameters else arguments.pop(LIMIT_OPTION, None)
@@ -44,7 +34,7 @@ def class_listing(kind: type, identity: TaskId, options: Mapping[str, Any]) -> L
     else:
         steps = _step_limit(limit, LIMIT_OPTION) or _step_limit(getattr(game, "max_steps", None))
         arena = PythonArena(partial(PlainEnvironment, make), plain_interface(game), identity, steps)
-    return Listing(arena=arena, defaults=PYTHON_GAME)
+    return TaskDefinition(arena=arena, defaults=PYTHON_GAME)
 
 
 def _step_limit(limit: Any, name: str = "max_steps") -> int | None:

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from evo.domains import read_start
+from evo.arenas.domains import read_start
+from evo.arenas.functions import Function, FunctionArena
 from evo.errors import InputError
-from evo.function_task import Function, FunctionArena, FunctionTask
-from evo.listing import Listing
 from evo.policies.policy import TaskId
-from evo.records import Record
+from evo.problems.definition import TaskDefinition
+from evo.problems.functions import FunctionTask
+from evo.support.records import Record
 
 _BREED = {"step": 0.3, "elite": 0.05, "tournament": 6}
 _QUENCH = {"heat": 1e-4, "fall": 1e4, "moves": "mixed"}
@@ -25,13 +26,13 @@ class _FunctionOptions(Record):
     start: Any = None
 
 
-def function_listing(task: Callable[..., Any], identity: TaskId) -> Listing:
+def function_definition(task: Callable[..., Any], identity: TaskId) -> TaskDefinition:
     space = _FunctionOptions.checked(identity.options, "option").model_dump(exclude_none=True)
     function = replace(task, **space) if isinstance(task, Function) else Function(task, **space)
     return _function(FunctionArena(function, identity))
 
 
-def _function(arena: FunctionArena) -> Listing:
+def _function(arena: FunctionArena) -> TaskDefinition:
     function, size = arena.function, arena.domain.space.size
     smallest = 4 + int(3 * math.log(size))  # Hansen's population for CMA-ES
     discrete = function.choices is not None
@@ -53,7 +54,7 @@ def _function(arena: FunctionArena) -> Listing:
         if not arena.domain.contains(start.vector):
             raise InputError("The start lies outside the bounds or choices.")
     method = "genetic" if discrete else "cmaes"
-    return Listing(
+    return TaskDefinition(
         arena=arena,
         defaults=defaults,
         method=method,

@@ -8,16 +8,17 @@ from typing import Any, get_args
 
 import numpy as np
 
-from evo.errors import InputError, needing_extra
-from evo.fingerprint import fingerprint
-from evo.listing import Listing
+from evo.arenas.python_games import PythonArena
+from evo.errors import InputError
 from evo.policies.interface import Choice, Controls, Interface, NumberType, Piece
+from evo.policies.parts import MAX_PARAMETERS
 from evo.policies.policy import TaskId
-from evo.policy_tasks import MAX_PARAMETERS
-from evo.python_game import PythonArena
-from evo.randomness import borrowed_globals
-from evo.tasks.own.classes import LIMIT_OPTION, PYTHON_GAME
-from evo.user_code import exit_as_failure, shown
+from evo.problems.definition import TaskDefinition
+from evo.support.extras import needing_extra
+from evo.support.fingerprint import fingerprint
+from evo.support.randomness import borrowed_globals
+from evo.support.user_code import exit_as_failure, shown
+from evo.tasks.own.defaults import LIMIT_OPTION, PYTHON_GAME
 
 with needing_extra("gym"):
     import gymnasium
@@ -31,7 +32,7 @@ PATIENCE = 50  # With a known goal, a search that has stalled short of it is bet
 _COSMETIC = ("render_mode", "disable_env_checker")
 
 
-def listing(name: str, options: Mapping[str, Any]) -> Listing:
+def define(name: str, options: Mapping[str, Any]) -> TaskDefinition:
     identity = TaskId.checked({"name": name, "options": dict(options)}, "option")
     make: Callable[..., Any] = partial(gymnasium.make, disable_env_checker=True, **options)
     if ":" in (environment_id := name.removeprefix("gym:")) and str(Path.cwd()) not in sys.path:
@@ -54,7 +55,7 @@ def listing(name: str, options: Mapping[str, Any]) -> Listing:
     maker = None if entry.additional_wrappers else entry.entry_point
     arena = environment_arena(partial(make, entry), sample, identity, None, maker)
     if entry.reward_threshold is None:
-        return Listing(arena=arena, defaults=PYTHON_GAME)
+        return TaskDefinition(arena=arena, defaults=PYTHON_GAME)
     registered = {**entry.kwargs, LIMIT_OPTION: entry.max_episode_steps}
     changed = [
         key
@@ -66,9 +67,11 @@ def listing(name: str, options: Mapping[str, Any]) -> Listing:
             f"The reward threshold of {entry.reward_threshold:g} was no target, since it holds for "
             f"another {changed[0]}. --target sets one."
         )
-        return Listing(arena=arena, defaults=PYTHON_GAME, remark=remark)
+        return TaskDefinition(arena=arena, defaults=PYTHON_GAME, remark=remark)
     goal = {"target": entry.reward_threshold, "certainty": CERTAINTY, "patience": PATIENCE}
-    return Listing(arena=arena, defaults=PYTHON_GAME | goal | {"steps": STEPS_TO_A_THRESHOLD})
+    return TaskDefinition(
+        arena=arena, defaults=PYTHON_GAME | goal | {"steps": STEPS_TO_A_THRESHOLD}
+    )
 
 
 def environment_arena(

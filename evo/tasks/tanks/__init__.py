@@ -4,15 +4,13 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from evo.listing import Listing
-from evo.policies.policy import TaskId
-from evo.records import Record
-from evo.task import Context
+from evo.authoring import Context, TaskDefinition, TaskId
+from evo.support.records import Record
 from evo.tasks.tanks.game import TankArena, decisions
-from evo.tasks.tanks.lessons import LESSONS
 from evo.tasks.tanks.observations import BELIEFS, CONTINUOUS, STATES
 from evo.tasks.tanks.orders import STRATEGIES
-from evo.tasks.tanks.scenes import STAGE
+from evo.tasks.tanks.rewards import LEARNER_SPECS
+from evo.tasks.tanks.scenes import RENDERER
 
 DEFAULTS: dict[str, Any] = {
     "steps": 150_000_000,
@@ -37,20 +35,20 @@ class Options(Record):
     profiler: bool = Field(False, description="also see the belief in each type of opponent")
 
 
-def listing(name: str, options: Options) -> Listing:
+def define(name: str, options: Options) -> TaskDefinition:
     seen = CONTINUOUS if options.observations == "continuous" else tuple(STATES)
     is_flat = options.commander == "flat"
     identity = TaskId(name=name, options=options.model_dump(exclude_defaults=True))
     arena = TankArena(decisions(seen + BELIEFS * options.profiler, flat=is_flat), identity)
     players = arena.scripted_players()
     unasked = {"fixed": dict.fromkeys(STRATEGIES, players["random"])} if is_flat else {}
-    return Listing(
+    return TaskDefinition(
         arena=arena,
         defaults=DEFAULTS | unasked | {"baseline": _TREE | unasked},
         players=players,
         rivals=tuple(players),
         context=Context(opponents=tuple(players.values())),
         method="es",
-        lessons=LESSONS,
-        stage=STAGE,
+        learner_specs=LEARNER_SPECS,
+        renderer=RENDERER,
     )

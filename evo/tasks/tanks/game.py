@@ -6,16 +6,13 @@ from functools import cache
 
 import numpy as np
 
-from evo.arrays import Singles
-from evo.engine.rollout import CompiledArena
+from evo.authoring import CompiledArena, Context, TaskId
 from evo.game import Decision, Game, Tables
-from evo.learners import profiler
-from evo.policies.policy import TaskId
-from evo.task import Context
-from evo.tasks.tanks import observations, rules, scripts, world
+from evo.support.arrays import Floats32
+from evo.support.seeds import Purpose, episode_seeds
+from evo.tasks.tanks import observations, profiler, rules, scripts, world
 from evo.tasks.tanks.observations import COUNT, STATES, TYPES
 from evo.tasks.tanks.orders import ORDERS, ORDERS_OF, STRATEGIES
-from evo.training.seeds import Purpose, episode_seeds
 
 PROFILING_GAMES = 30  # for each pair of a watching script and a type
 _TELLING = ("round", "enemy_factories", "enemy_light", "enemy_heavy", "enemy_guns")
@@ -48,17 +45,19 @@ GAME = Game(
 
 
 @cache
-def fitted_profiler() -> Singles:
+def fitted_profiler() -> Floats32:
     """From what each script sees of each type, on training seeds."""
     arena, samples = CompiledArena(GAME), []
     players = arena.scripted_players()
     for name in TYPES:
         context = Context(opponents=(players[name],))
-        diaries = [
+        logs = [
             arena.record(watcher, episode_seeds(Purpose.TRAINING, seed, PROFILING_GAMES), context)
             for seed, watcher in enumerate(players.values())
         ]
-        samples.append(np.vstack([diary.seen[:, COUNT : 2 * COUNT] for diary in diaries]))
+        samples.append(
+            np.vstack([decision_log.seen[:, COUNT : 2 * COUNT] for decision_log in logs])
+        )
     evidence = profiler.fit(samples, list(STATES.values()))
     evidence[[name not in _TELLING for name in observations.CONTINUOUS]] = 0
     return evidence

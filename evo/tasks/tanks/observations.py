@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32 as f32
 
-from evo.arrays import Singles
 from evo.game import Scale, State, Tables, compiled, compiled_apart, write
-from evo.learners.profiler import believe
+from evo.support.arrays import Floats32
 from evo.tasks.tanks.orders import centre, is_in_field_army, number_of
+from evo.tasks.tanks.profiler import believe
 from evo.tasks.tanks.world import (
     ARTILLERY,
     BASE_HEALTH,
@@ -69,7 +69,7 @@ _NEAR = 256
 
 
 @compiled
-def observe(state: State, tables: Tables, out: Singles) -> None:
+def observe(state: State, tables: Tables, out: Floats32) -> None:
     _measure(state, out)
     for index in range(COUNT):
         value, limits = out[index], _LIMITS[index]
@@ -119,7 +119,7 @@ def open_factories(state: State) -> int:
 
 
 @compiled_apart
-def _measure(state: State, out: Singles) -> None:
+def _measure(state: State, out: Floats32) -> None:
     seat, army = state.seat, state.armies[state.seat]
     x, y = centre(army)
     strength, spread = field_army(army, x, y)

@@ -3,8 +3,8 @@
 A commander names a strategy and is then asked for one of its orders, or names an order at once.
 """
 
-from evo.arrays import Flags
 from evo.game import State, Tables, compiled, compiled_apart
+from evo.support.arrays import Flags
 from evo.tasks.tanks.orders import EACH, ORDERS, STRATEGIES, carry_out, is_in_field_army
 from evo.tasks.tanks.ticks import look, tick
 from evo.tasks.tanks.world import (

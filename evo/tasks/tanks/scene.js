@@ -81,8 +81,8 @@ const scene = {
   height: MAP,
   rate: 10,
   toggle: "Fog of war",
-  draw(brush, { take, frame, isOn }) {
-    const now = take.at(frame), { props } = take, left = (WIDTH - MAP) / 2;
+  draw(brush, { clip, frame, isOn }) {
+    const now = clip.at(frame), { props } = clip, left = (WIDTH - MAP) / 2;
     brush.at(left, 0, { across: MAP / 1024 }, () => {
       drawLand(brush, props.forest);
       for (let cell = 0; cell < 256 * isOn; cell++) {
@@ -94,10 +94,10 @@ const scene = {
     });
     for (const side of [0, 1]) {
       brush.box(side * (left + MAP), 0, left, MAP, 0, "#1b2230");
-      const name = side ? "opponent" : take.name;
+      const name = side ? "opponent" : clip.name;
       brush.at(side * (left + MAP) + 18, 34, {}, () => drawStanding(brush, now, props, side, name, side && isOn));
     }
-    const status = frame < take.last ? `Round ${frame}` : `${props.result} in round ${take.last}`;
+    const status = frame < clip.last ? `Round ${frame}` : `${props.result} in round ${clip.last}`;
     brush.text(status, 18, MAP - 28, 17, "#ffc857", { weight: 700, room: 168 });
   },
 };

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from evo.engine.filming import Cut, duel_result, stage_for
-from evo.engine.rollout import Film
+from evo.authoring import Frames, Trajectory, duel_result, renderer_for
 from evo.tasks.tanks import world
 from evo.tasks.tanks.orders import ORDERS
 
@@ -24,13 +23,13 @@ _UNIT = (
 )
 
 
-def _cut(film: Film) -> Cut:
-    steps = np.unique(film.states["rounds"], return_index=True)[1]
-    states = film.states[steps]
-    armies = states["armies"][:, [film.seat, 1 - film.seat]]
+def _frames(trajectory: Trajectory) -> Frames:
+    steps = np.unique(trajectory.states["rounds"], return_index=True)[1]
+    states = trajectory.states[steps]
+    armies = states["armies"][:, [trajectory.seat, 1 - trajectory.seat]]
 
     def sided(owners: np.ndarray) -> np.ndarray:
-        return np.where(owners < 0, owners, owners ^ film.seat)
+        return np.where(owners < 0, owners, owners ^ trajectory.seat)
 
     tracks = {name: armies[name] for name in _ARMY}
     tracks |= {name: armies[name][..., : world.MOST_UNITS] for name in _UNIT}
@@ -41,9 +40,9 @@ def _cut(film: Film) -> Cut:
         "healths": world.HEALTH.tolist(),
         "base_health": world.BASE_HEALTH,
         "orders": ORDERS,
-        "result": duel_result(film),
+        "result": duel_result(trajectory),
     }
-    return Cut(steps, tracks, props)
+    return Frames(steps, tracks, props)
 
 
-STAGE = stage_for(Path(__file__).with_name("scene.js"), _cut)
+RENDERER = renderer_for(Path(__file__).with_name("scene.js"), _frames)

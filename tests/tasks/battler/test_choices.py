@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 
 import evo
-from evo.parcel import Parcel
-from evo.studies.experiments import thesis
-from evo.tasks.battler.choices import examples, readouts
-from evo.training.seeds import Purpose
+from evo.parallel.pickling import Pickled
+from evo.support.seeds import Purpose
+from evo.tasks.battler.choices import examples, readouts, thesis
 
 pytestmark = pytest.mark.usefixtures("no_charts")
 
@@ -62,9 +61,11 @@ def test_swaps_train_with_two_outputs():
 
 def test_the_thesis_study_trains_both_ways(monkeypatch):
     monkeypatch.setattr(thesis, "ES_STEPS", 200_000)
-    listing = evo.tasks.load("battler-buy", {"size": 3})
-    assert len(listing.arena.sets[Purpose.TEST].rates) > 50
-    pair = [thesis.run_trial(Parcel.of(listing), trial) for trial in thesis.planned_trials()[:2]]
+    definition = evo.tasks.load("battler-buy", {"size": 3})
+    assert len(definition.arena.sets[Purpose.TEST].rates) > 50
+    pair = [
+        thesis.run_trial(Pickled.of(definition), trial) for trial in thesis.planned_trials()[:2]
+    ]
     assert all(trial.figures["rmse"] < trial.figures["constant_rmse"] for trial in pair)
 
 

@@ -6,13 +6,13 @@ import pytest
 
 import evo
 from evo import tasks
-from evo.engine.emulation import as_python
-from evo.policy_tasks import Architecture
-from evo.task import Context
+from evo.arenas.scores import Context
+from evo.engine.checks.emulation import as_python
+from evo.parallel.workers import Workers
+from evo.problems.families import Architecture
 from evo.tasks.battler.game import GAME, observations, planning, rules, scripts
-from evo.tasks.battler.unit_table import UnitTable
+from evo.tasks.battler.rosters.unit_table import UnitTable
 from evo.training import league
-from evo.workers import Workers
 
 pytestmark = pytest.mark.usefixtures("no_charts")
 
@@ -31,9 +31,9 @@ def tables_of(**options):
 
 
 def play(player, opponent, games, **options):
-    listing = battler(**options)
-    context = Context(opponents=(listing.players[opponent],))
-    return listing.arena.score(listing.players[player], np.arange(games), context, Workers(2))
+    definition = battler(**options)
+    context = Context(opponents=(definition.players[opponent],))
+    return definition.arena.score(definition.players[player], np.arange(games), context, Workers(2))
 
 
 def new_game(seed=0, **options):
@@ -54,9 +54,9 @@ def act(state, *actions, **options):
 @pytest.mark.parametrize("merge", [False, True])
 @pytest.mark.parametrize("player", scripts.SCRIPTS[:3])
 def test_resources_and_fields_stay_in_bounds_and_games_end(player, merge):
-    listing = battler(merge=merge)
-    policy = listing.players[player]
-    seen = listing.arena.record(policy, np.arange(100), Context(opponents=(policy,))).seen
+    definition = battler(merge=merge)
+    policy = definition.players[player]
+    seen = definition.arena.record(policy, np.arange(100), Context(opponents=(policy,))).seen
     assert seen[:, COLUMNS["gold"]].min() >= 0
     assert set(seen[:, COLUMNS["units"]]) <= set(range(8))
     assert seen[:, COLUMNS["health"]].min() > 0
@@ -123,16 +123,18 @@ def test_the_thesis_rewards_add_up():
 
 
 def test_a_shared_scorer_picks_the_unit_that_it_rates_highest():
-    listing, greedy = battler(), battler().players["greedy"]
-    task = listing.task(
+    definition, greedy = battler(), battler().players["greedy"]
+    task = definition.task(
         Architecture(hidden=(), fixed=dict.fromkeys(("main", "sell", "swap"), greedy))
     )
     weights = np.zeros(task.space.size)
     weights[task.parts["buy"].observations.index("shop0.attack")] = 1
-    diary = listing.arena.record(task.policy(weights), np.arange(5), listing.context)
-    buying = diary.decisions == rules.BUYING
-    attacks = diary.seen[buying][:, [COLUMNS[f"{slot}.attack"] for slot in rules.SHOP_ACTIONS]]
-    assert np.array_equal(diary.actions[buying], rules.FIRST_SHOP + attacks.argmax(axis=1))
+    decision_log = definition.arena.record(task.policy(weights), np.arange(5), definition.context)
+    buying = decision_log.decisions == rules.BUYING
+    attacks = decision_log.seen[buying][
+        :, [COLUMNS[f"{slot}.attack"] for slot in rules.SHOP_ACTIONS]
+    ]
+    assert np.array_equal(decision_log.actions[buying], rules.FIRST_SHOP + attacks.argmax(axis=1))
 
 
 def test_self_play_with_noise_resumes_exactly_and_rates_its_past(monkeypatch):

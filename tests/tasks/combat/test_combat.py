@@ -5,7 +5,7 @@ import pytest
 
 import evo
 from evo import tasks
-from evo.engine.stepper import Episode, Mover
+from evo.arenas.stepping import Agent, Episode
 from evo.tasks.combat.state import FIRST_MOVE, MOVE, STAY, SWITCH
 from evo.tasks.combat.tables import ABILITY_SHOWN, ITEM_SHOWN
 from evo.tasks.combat.terms import Ailment, Stat
@@ -31,10 +31,10 @@ def duel(first, second, items=((), ())):
             for name in names
         )
     )
-    listing = tasks.load("combat", {"roster": "roster.toml"})
-    episode = Episode(listing.arena, 0, [Mover(listing.arena, listing.players["max-power"])])
+    definition = tasks.load("combat", {"roster": "roster.toml"})
+    episode = Episode(definition.arena, 0, [definition.players["max-power"]])
     sides = episode.record["sides"][0]
-    sides["team"] = listing.arena.tables.fighters.reshape(2, 6)
+    sides["team"] = definition.arena.tables.fighters.reshape(2, 6)
     return episode, *sides["team"][:, 0]
 
 
@@ -97,9 +97,9 @@ def test_a_pivot_switches_in_mid_turn_onto_spikes():
 
 
 def test_hidden_information_does_not_change_the_observation():
-    listing, rng = tasks.load("combat"), np.random.default_rng(0)
-    arena, fighters = listing.arena, listing.arena.tables.fighters
-    watcher, checked = Mover(arena, listing.players["random"]), 0
+    definition, rng = tasks.load("combat"), np.random.default_rng(0)
+    arena, fighters = definition.arena, definition.arena.tables.fighters
+    watcher, checked = Agent(arena, definition.players["random"]), 0
 
     def seen(record):
         views = []
@@ -109,7 +109,7 @@ def test_hidden_information_does_not_change_the_observation():
         return np.concatenate(views)
 
     for seed in range(12):
-        episode = Episode(arena, seed, [Mover(arena, listing.players["random"])])
+        episode = Episode(arena, seed, [definition.players["random"]])
         while not episode.over:
             changed = episode.record.copy()
             other = changed["sides"][0, 1 - episode.seat]

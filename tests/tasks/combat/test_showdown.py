@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import evo
-from evo.engine.emulation import as_python
+from evo.engine.checks.emulation import as_python
 from evo.tasks.combat.damage import damage
 from evo.tasks.combat.showdown import node
 from evo.tasks.combat.showdown.roster import AILMENTS, STATS, WEATHERS, showdown_catalog
@@ -67,11 +67,11 @@ def test_damage_ranges_equal_showdowns(catalog):
     pairs, cases = zip(*sampled_cases(catalog, 600), strict=True)
     command = node.node_command(Path(__file__).with_name("damage.cjs"))
     theirs = json.loads(subprocess.check_output(command, input=json.dumps(cases), text=True))
-    book, wrong = as_python(catalog.tables.books[0]), []
+    dex, wrong = as_python(catalog.tables.dexes[0]), []
     for pair, case, expected in zip(pairs, cases, theirs, strict=True):
-        strike = (*map(as_python, pair), book.moves[catalog.moves[case["move"]]])
+        strike = (*map(as_python, pair), dex.moves[catalog.moves[case["move"]]])
         weather = WEATHERS[case["weather"]]
-        ours = [damage(book, *strike, weather, roll, case["critical"]) for roll in range(85, 101)]
+        ours = [damage(dex, *strike, weather, roll, case["critical"]) for roll in range(85, 101)]
         wrong += [(case, ours, expected)] * (ours != expected)
     assert not wrong
     assert np.mean([any(rolls) for rolls in theirs]) > 0.85

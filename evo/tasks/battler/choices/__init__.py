@@ -6,25 +6,31 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from evo.arena import Arena
-from evo.arrays import Floats, Ints, Singles
-from evo.engine.actor import raw_outputs
+from evo.authoring import (
+    Arena,
+    Context,
+    Network,
+    NetworkTask,
+    Part,
+    Policy,
+    Scores,
+    TaskDefinition,
+    TaskId,
+    raw_outputs,
+)
 from evo.errors import InputError
 from evo.game import Decision, Scale
-from evo.listing import Listing
-from evo.policies.parts import Network, Part
-from evo.policies.policy import Policy, TaskId
-from evo.policy_tasks import NetworkTask
-from evo.task import Context, Scores
+from evo.support.arrays import Floats, Floats32, Ints
+from evo.support.seeds import SPAN, Purpose
 from evo.tasks.battler import game
 from evo.tasks.battler.choices import readouts
 from evo.tasks.battler.choices.examples import STATES, Choice, Examples, gather, options_of
 from evo.tasks.battler.choices.readouts import Readout
 from evo.tasks.battler.game.observations import DECISIONS, OBSERVATIONS
-from evo.tasks.battler.unit_table import TableOptions
-from evo.training.seeds import SPAN, Purpose
+from evo.tasks.battler.rosters.unit_table import TableOptions
 
 CHOICES: dict[str, Choice] = {"battler-buy": "buy", "battler-sell": "sell", "battler-swap": "swap"}
+STUDIES = {"battler-thesis": f"{__name__}.thesis:Thesis"}
 REMARK = (
     "The right answers come from our own simulated fights, and the units and inputs are ours too. "
     "They are not the thesis's, so its figures are a landmark and no strict comparison."
@@ -50,7 +56,7 @@ class ChoiceArena(Arena):
     """An episode is one state, and its score is minus the mean squared error of the outputs."""
 
     def __init__(self, choice: Choice, options: Options, identity: TaskId) -> None:
-        whole = game.listing(game.GAME.name, game.Options(units=options.units, map=options.map))
+        whole = game.define(game.GAME.name, game.Options(units=options.units, map=options.map))
         self.id, self.interface = identity, whole.arena.interface
         self.units, self.readout = options.size, options.readout
         self.options: Ints = np.array(options_of(choice, self.units))
@@ -89,7 +95,7 @@ class ChoiceArena(Arena):
         outputs = raw_outputs(self.interface, network, candidates, self.sets[purpose].seen[states])
         return self.judge(outputs, purpose, states)
 
-    def judge(self, outputs: Singles, purpose: Purpose, states: Ints) -> Scores:
+    def judge(self, outputs: Floats32, purpose: Purpose, states: Ints) -> Scores:
         """`outputs` is [candidate, state, output]."""
         targets, rates = self.targets(purpose)[states], self.sets[purpose].rates[states]
         errors = np.square(outputs - targets).mean(axis=-1)
@@ -126,13 +132,13 @@ class ChoiceArena(Arena):
                 yield f"it is no network for {self.units} units and the readout {self.readout}"
 
 
-def listing(name: str, options: Options) -> Listing:
+def define(name: str, options: Options) -> TaskDefinition:
     choice = CHOICES[name]
     if options.readout != "highest" and choice != "swap":
         raise InputError(f"The readout {options.readout} is for battler-swap only.")
     arena = ChoiceArena(choice, options, options.identity(name, options.roster()))
     validation, test = (len(arena.sets[p].rates) for p in (Purpose.VALIDATION, Purpose.TEST))
-    return Listing(
+    return TaskDefinition(
         arena=arena,
         defaults=DEFAULTS | {"validation_episodes": validation, "test_episodes": test},
         families={"network": NetworkTask},

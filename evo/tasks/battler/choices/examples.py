@@ -5,19 +5,16 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from evo.arrays import Floats, Ints, Singles
-from evo.engine.rollout import CompiledArena
+from evo.authoring import CompiledArena, Context, TaskDefinition, Workers
 from evo.errors import InputError
-from evo.listing import Listing
-from evo.task import Context
-from evo.tasks.battler.board import EMPTY
+from evo.support.arrays import Floats, Floats32, Ints
+from evo.support.seeds import Purpose, episode_seeds
+from evo.tasks.battler.fights.board import EMPTY
+from evo.tasks.battler.fights.simulator import Simulator, points
 from evo.tasks.battler.game import rules
 from evo.tasks.battler.game.observations import OBSERVATIONS
 from evo.tasks.battler.game.planning import PASS
-from evo.tasks.battler.ring import Ring, points
-from evo.tasks.battler.units import BOARD
-from evo.training.seeds import Purpose, episode_seeds
-from evo.workers import Workers
+from evo.tasks.battler.rosters.units import BOARD
 
 Choice: TypeAlias = Literal["buy", "sell", "swap"]
 
@@ -32,7 +29,7 @@ _COLUMNS = {name: index for index, name in enumerate(OBSERVATIONS)}
 
 
 class Examples(NamedTuple):
-    seen: Singles  # [state, observation]
+    seen: Floats32  # [state, observation]
     rates: Floats
     """[state, option]: the win rate after each unit bought or sold, or each pair swapped."""
 
@@ -41,13 +38,16 @@ def options_of(choice: Choice, units: int) -> list[tuple[int, ...]]:
     return list(combinations(range(units), 2 if choice == "swap" else 1))
 
 
-def gather(game: Listing, choice: Choice, units: int, purpose: Purpose) -> Examples:
+def gather(game: TaskDefinition, choice: Choice, units: int, purpose: Purpose) -> Examples:
     """States from games that no other purpose shares."""
     arena, greedy, rng = game.arena, game.players["greedy"], np.random.default_rng(purpose)
     assert isinstance(arena, CompiledArena)
     seeds = episode_seeds(purpose, 1, MOST_GAMES)
-    diary = arena.record(greedy, seeds, Context(opponents=(greedy,)))
-    seen, actions = (rows[diary.decisions == rules.MAIN] for rows in (diary.seen, diary.actions))
+    decision_log = arena.record(greedy, seeds, Context(opponents=(greedy,)))
+    seen, actions = (
+        rows[decision_log.decisions == rules.MAIN]
+        for rows in (decision_log.seen, decision_log.actions)
+    )
     rounds, fields = seen[:, _COLUMNS["round"]], _kinds(seen, rules.FIELD_ACTIONS)
     shops = _kinds(seen, rules.SHOP_ACTIONS)
     fitting = np.flatnonzero(((shops if choice == "buy" else fields) != EMPTY).sum(axis=1) == units)
@@ -57,7 +57,7 @@ def gather(game: Listing, choice: Choice, units: int, purpose: Purpose) -> Examp
     )[1]
     picked = rng.permutation(fitting[distinct])[: STATES[purpose]]
 
-    ring, rates = Ring(arena.tables.fights, Workers.of(None)), []
+    simulator, rates = Simulator(arena.tables.fights, Workers.of(None)), []
     fights = min(MOST_FIGHTS_AN_OPTION, MOST_FIGHTS_A_STATE // len(options_of(choice, units)))
     finished = actions == PASS
     for number in np.unique(rounds[picked]):
@@ -70,7 +70,7 @@ def gather(game: Listing, choice: Choice, units: int, purpose: Purpose) -> Examp
             rivals = rivals[:, : units - 1]
         firsts = np.arange(outcomes[..., 0].size)[:, None]
         seconds = rng.integers(len(rivals), size=fights)
-        margins = ring.margins(
+        margins = simulator.margins(
             outcomes.reshape(-1, BOARD), rivals, firsts, seconds, np.resize(seeds, fights)
         )
         rates.append((rows, points(margins).mean(axis=1).reshape(len(rows), -1)))
@@ -82,14 +82,14 @@ def gather(game: Listing, choice: Choice, units: int, purpose: Purpose) -> Examp
     raise InputError(f"These units give no games with a clear {choice} among {units}.")
 
 
-def _kinds(seen: Singles, slots: tuple[str, ...]) -> Ints:
+def _kinds(seen: Floats32, slots: tuple[str, ...]) -> Ints:
     ids, healths = (
         seen[:, [_COLUMNS[f"{slot}.{name}"] for slot in slots]] for name in ("id", "health")
     )
     return np.where(healths > 0, ids, EMPTY).astype(np.int64)
 
 
-def _outcomes(choice: Choice, units: int, fields: Ints, shops: Ints, worth: Singles) -> Ints:
+def _outcomes(choice: Choice, units: int, fields: Ints, shops: Ints, worth: Floats32) -> Ints:
     """[state, option, place]: the field after each option."""
     options, states = options_of(choice, units), np.arange(len(fields))
     outcomes = np.repeat(fields[:, None], len(options), axis=1)

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from evo.arrays import Floats, Ints, Singles
+from evo.support.arrays import Floats, Floats32, Ints
 
 Readout: TypeAlias = Literal["highest", "extremes", "positions"]
 
@@ -19,7 +19,7 @@ def targets(readout: Readout, options: Ints, units: int) -> Floats:
     return np.asarray(2 * marks.sum(axis=1) - 1)
 
 
-def chosen(readout: Readout, options: Ints, units: int, outputs: Singles) -> Ints:
+def chosen(readout: Readout, options: Ints, units: int, outputs: Floats32) -> Ints:
     """The option that the last axis of `outputs` stands for."""
     if readout == "positions":
         outputs = np.sort(outputs, axis=-1)

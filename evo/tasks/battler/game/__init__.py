@@ -4,14 +4,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from evo.engine.rollout import CompiledArena
+from evo.authoring import CompiledArena, Context, TaskDefinition
 from evo.game import Game
-from evo.listing import Listing
-from evo.task import Context
 from evo.tasks.battler.game import observations, rules, scripts
 from evo.tasks.battler.game.catalog import catalog, with_merged_units
-from evo.tasks.battler.game.scenes import stage
-from evo.tasks.battler.unit_table import TableOptions
+from evo.tasks.battler.game.scenes import renderer
+from evo.tasks.battler.rosters.unit_table import TableOptions
 
 GAME = Game(
     name="battler",
@@ -39,7 +37,7 @@ class Options(TableOptions):
     )
 
 
-def listing(name: str, options: Options) -> Listing:
+def define(name: str, options: Options) -> TaskDefinition:
     roster = options.roster()
     tables = catalog(roster, merge=options.merge, thesis_rewards=options.score == "thesis")
     arena = CompiledArena(GAME, options.identity(name, roster), tables)
@@ -64,11 +62,11 @@ def listing(name: str, options: Options) -> Listing:
             "population": 16,
         },
     }
-    return Listing(
+    return TaskDefinition(
         arena=arena,
         defaults=defaults,
         players=players,
         rivals=("greedy", "smart", "random"),  # mcts takes too long to play after every run
-        stage=stage(with_merged_units(roster) if options.merge else roster),
+        renderer=renderer(with_merged_units(roster) if options.merge else roster),
         context=Context(opponents=(greedy,)),
     )

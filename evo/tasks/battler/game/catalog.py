@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo.arrays import Floats, Ints, Singles
+from evo.authoring import Workers
 from evo.errors import InputError
-from evo.tasks.battler.board import EMPTY
-from evo.tasks.battler.fight_tables import FightTables, fight_tables
-from evo.tasks.battler.ring import Ring, points
-from evo.tasks.battler.units import BOARD, MAX_STAT, Effect, Keyword, Roster, Trigger, Unit
-from evo.training.seeds import Purpose, episode_seeds
-from evo.workers import Workers
+from evo.support.arrays import Floats, Floats32, Ints
+from evo.support.seeds import Purpose, episode_seeds
+from evo.tasks.battler.fights.board import EMPTY
+from evo.tasks.battler.fights.simulator import Simulator, points
+from evo.tasks.battler.fights.tables import FightTables, fight_tables
+from evo.tasks.battler.rosters.units import BOARD, MAX_STAT, Effect, Keyword, Roster, Trigger, Unit
 
 TOP_LEVEL = 6
 RATING_FIGHTS, MOST_RATING_FIGHTS_A_UNIT = 2_000_000, 4000
@@ -29,7 +29,7 @@ WORTH, FRONT = TRAITS.index("worth"), TRAITS.index("front")
 
 class Catalog(NamedTuple):
     fights: FightTables
-    traits: Singles  # [kind, trait]
+    traits: Floats32  # [kind, trait]
     stock: Ints
     """The kinds for sale, by rising level."""
     on_offer: Ints
@@ -55,7 +55,7 @@ def catalog(roster: Roster, *, merge: bool, thesis_rewards: bool) -> Catalog:
         raise InputError("The first shop needs units of level 1, and the table has none.")
     playing = with_merged_units(roster) if merge else roster
     tables = fight_tables(playing)
-    rate = partial(_worth, Ring(tables, Workers.of(None)), len(playing.units), stock)
+    rate = partial(_worth, Simulator(tables, Workers.of(None)), len(playing.units), stock)
     worth = np.column_stack([rate(on_offer[1:], [BOARD]), rate(on_offer[1:3], [1, 2, 3])])
     largest = np.max([(u.attack, u.health) for u in map(roster.units.__getitem__, stock)], axis=0)
     traits = [_traits(n, unit, worth[n], largest) for n, unit in enumerate(playing.units)]
@@ -63,7 +63,9 @@ def catalog(roster: Roster, *, merge: bool, thesis_rewards: bool) -> Catalog:
     return Catalog(tables, np.array(traits, np.float32), stock, on_offer, offset, thesis_rewards)
 
 
-def _worth(ring: Ring, kinds: int, stock: Ints, on_offer: Ints, sizes: list[int]) -> Floats:
+def _worth(
+    simulator: Simulator, kinds: int, stock: Ints, on_offer: Ints, sizes: list[int]
+) -> Floats:
     """The win rate that each kind adds to random fields of these shops and sizes, up to 1."""
     fights, rng = min(RATING_FIGHTS // kinds, MOST_RATING_FIGHTS_A_UNIT), np.random.default_rng(0)
     choices, size = rng.choice(on_offer, (fights, 1)), rng.choice(sizes, (fights, 1))
@@ -73,7 +75,7 @@ def _worth(ring: Ring, kinds: int, stock: Ints, on_offer: Ints, sizes: list[int]
     seeds = episode_seeds(Purpose.TRAINING, 0, fights)
 
     def rate(fields: Ints) -> float:
-        return float(points(ring.margins(fields, theirs, rows, rows, seeds)).mean())
+        return float(points(simulator.margins(fields, theirs, rows, rows, seeds)).mean())
 
     rates = [rate(np.where(slots == place, kind, ours)) for kind in range(kinds)]
     gains = np.array(rates) - rate(np.where(slots == size - 1, EMPTY, ours))

@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from evo.engine.simd import stack
-from evo.game import State, below, compiled, compiled_apart
-from evo.tasks.battler import fights
-from evo.tasks.battler.game import appraisal, greedy, planning
+from evo.game import State, below, compiled, compiled_apart, stack
+from evo.tasks.battler.fights import course
+from evo.tasks.battler.game import greedy, heuristics, planning
 from evo.tasks.battler.game.catalog import WORTH, Catalog
 from evo.tasks.battler.game.planning import BUY, LEVEL_UP, PASS, REFRESH, SELL, Player
 from evo.tasks.battler.game.rules import SEATS
-from evo.tasks.battler.units import BOARD
+from evo.tasks.battler.rosters.units import BOARD
 
 ITERATIONS, FIGHTS, EXPLORATION = 150, 4, 0.15
 # One phase cannot show what a level or a better unit earns later, so the search is told.
@@ -94,12 +93,12 @@ def _play_out(state: State, tables: Catalog, player: Player) -> float:
         action = greedy.main_action(tables, player, state.round)
         if action == PASS or not planning.is_legal(player, action):
             break
-        slot, other = appraisal.next_swap(tables, player)
+        slot, other = heuristics.next_swap(tables, player)
         if action in (BUY, SELL):
             pick = (
-                appraisal.best_offer(tables, player)
+                heuristics.best_offer(tables, player)
                 if action == BUY
-                else appraisal.weakest_unit(tables, player)
+                else heuristics.weakest_unit(tables, player)
             )
             slot = pick[0]
         planning.apply(dice, tables, player, action, slot, other)
@@ -108,5 +107,5 @@ def _play_out(state: State, tables: Catalog, player: Player) -> float:
         value += WORTH_VALUE * tables.traits[player.field[slot], WORTH]
     for _ in range(FIGHTS):
         rival = state.players[(state.seat + 1 + below(dice, SEATS - 1)) % SEATS]
-        value += np.sign(fights.play(dice, tables.fights, player.field, rival.shown)) / (4 * FIGHTS)
+        value += np.sign(course.play(dice, tables.fights, player.field, rival.shown)) / (4 * FIGHTS)
     return float(value)

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy import float32 as f32
 
-from evo.arrays import Singles
 from evo.game import Decision, Scale, State, compiled, write
-from evo.tasks.battler.board import EMPTY
-from evo.tasks.battler.game import appraisal, planning, rules
+from evo.support.arrays import Floats32
+from evo.tasks.battler.fights.board import EMPTY
+from evo.tasks.battler.game import heuristics, planning, rules
 from evo.tasks.battler.game.catalog import FRONT, TRAITS, WORTH, Catalog
 from evo.tasks.battler.game.planning import PRICE, Player
 from evo.tasks.battler.game.rules import SEATS
-from evo.tasks.battler.units import BOARD
+from evo.tasks.battler.rosters.units import BOARD
 
 _FLAG, _SHARE = Scale(0, 1), Scale(0.4, 0.3)
 _OWN = {
@@ -70,13 +70,13 @@ _TRAITS, _PER_UNIT = len(TRAITS), len(_UNIT)
 
 
 @compiled
-def observe(state: State, tables: Catalog, out: Singles) -> None:
+def observe(state: State, tables: Catalog, out: Floats32) -> None:
     player = state.players[state.seat]
     offer, weakest = (
-        appraisal.best_offer(tables, player)[1],
-        appraisal.weakest_unit(tables, player)[1],
+        heuristics.best_offer(tables, player)[1],
+        heuristics.weakest_unit(tables, player)[1],
     )
-    first, second = appraisal.next_swap(tables, player)
+    first, second = heuristics.next_swap(tables, player)
     money = (
         f32(state.round),
         f32(player.gold),
@@ -113,7 +113,7 @@ def _total_worth(tables: Catalog, row: Any) -> float:
 
 
 @compiled
-def _describe(tables: Catalog, player: Player, row: Any, is_owned: bool, out: Singles) -> None:
+def _describe(tables: Catalog, player: Player, row: Any, is_owned: bool, out: Floats32) -> None:
     count, traits = (player.units if is_owned else player.offers), tables.traits
     out[count * _PER_UNIT : BOARD * _PER_UNIT] = 0
     for slot in range(count):
@@ -123,10 +123,10 @@ def _describe(tables: Catalog, player: Player, row: Any, is_owned: bool, out: Si
         ahead = 0
         for other in range(count):
             ahead += traits[row[other], FRONT] > traits[kind, FRONT]
-        kin = max(appraisal.kin_of(tables, player, kind) - is_owned, 0)
+        kin = max(heuristics.kin_of(tables, player, kind) - is_owned, 0)
         copies = planning.copies_of(player, kind) - is_owned
         place = 2 * slot / max(count - 1, 1) - 1
-        value = appraisal.value_of(tables, player, kind, is_owned)
+        value = heuristics.value_of(tables, player, kind, is_owned)
         write(out, at + _TRAITS, (f32(value), f32(kin), f32(copies), f32(place), f32(slot - ahead)))
     # An edge is the lead over the best other offer, or over the weakest other unit of the field.
     sign = f32(1 - 2 * is_owned)

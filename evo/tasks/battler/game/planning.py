@@ -5,9 +5,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from evo.game import State, below, compiled
-from evo.tasks.battler.board import EMPTY
+from evo.tasks.battler.fights.board import EMPTY
 from evo.tasks.battler.game.catalog import TOP_LEVEL, Catalog
-from evo.tasks.battler.units import BOARD
+from evo.tasks.battler.rosters.units import BOARD
 
 Player: TypeAlias = Any
 

@@ -7,14 +7,14 @@ others had at the last combat.
 import numpy as np
 from numpy.typing import DTypeLike
 
-from evo.arrays import Flags
 from evo.game import State, below, compiled
-from evo.tasks.battler import fights
-from evo.tasks.battler.board import EMPTY, FIGHT
+from evo.support.arrays import Flags
+from evo.tasks.battler.fights import course
+from evo.tasks.battler.fights.board import EMPTY, FIGHT
 from evo.tasks.battler.game import planning
 from evo.tasks.battler.game.catalog import Catalog
 from evo.tasks.battler.game.planning import BUY, MAIN_ACTIONS, PASS, PLAYER, REARRANGE, SELL
-from evo.tasks.battler.units import BOARD
+from evo.tasks.battler.rosters.units import BOARD
 
 SEATS, START_HEALTH, START_GOLD, MOST_GOLD, MOST_ROUNDS = 8, 40, 3, 10, 40
 MOST_STEPS = MOST_ROUNDS * SEATS * (3 * planning.MOST_ACTIONS + 1)
@@ -132,7 +132,7 @@ def _combat(state: State, tables: Catalog) -> None:
         first, second = order[index], order[0 if is_copy else index + 1]
         state.fight.seed, state.fight.draws = state.seed, fight_draws(state.round, index)
         fields = state.players[first].field, state.players[second].field
-        margin = fights.play(state.fight, tables.fights, *fields)
+        margin = course.play(state.fight, tables.fights, *fields)
         damage = margin + np.sign(margin) * state.players[first if margin > 0 else second].level
         _record(state, tables, first, damage)
         if not is_copy:

@@ -7,33 +7,30 @@ from typing import Any
 
 import numpy as np
 
-from evo.engine.filming import Cut, stage_for
-from evo.engine.rollout import Film
-from evo.staging import Stage
-from evo.tasks.battler.board import EMPTY
+from evo.authoring import Frames, Renderer, Trajectory, Workers, renderer_for
+from evo.tasks.battler.fights.board import EMPTY
+from evo.tasks.battler.fights.scenes import SCRIPT, Picture, card, fight_pictures
+from evo.tasks.battler.fights.simulator import Lineup, Simulator
 from evo.tasks.battler.game import rules
-from evo.tasks.battler.ring import Lineup, Ring
-from evo.tasks.battler.scenes import SCRIPT, Picture, card, fight_pictures
-from evo.tasks.battler.units import Roster
-from evo.workers import Workers
+from evo.tasks.battler.rosters.units import Roster
 
 
-def stage(roster: Roster) -> Stage:
-    return stage_for(SCRIPT, partial(_cut, roster))
+def renderer(roster: Roster) -> Renderer:
+    return renderer_for(SCRIPT, partial(_frames, roster))
 
 
 def _lineup(kinds: Any) -> Lineup:
     return tuple(takewhile(lambda kind: kind != EMPTY, kinds.tolist()))
 
 
-def _cut(roster: Roster, film: Film) -> Cut:
-    steps, pictures = zip(*_pictures(roster, film), strict=True)
-    return Cut(np.array(steps), {"picture": np.arange(len(steps))}, {"pictures": pictures})
+def _frames(roster: Roster, trajectory: Trajectory) -> Frames:
+    steps, pictures = zip(*_pictures(roster, trajectory), strict=True)
+    return Frames(np.array(steps), {"picture": np.arange(len(steps))}, {"pictures": pictures})
 
 
-def _pictures(roster: Roster, film: Film) -> Iterator[tuple[int, Picture]]:
-    states, seat, ring = film.states, film.seat, Ring.of(roster, Workers(1))
-    asked = set(film.steps[film.diary.decisions == rules.MAIN].tolist())
+def _pictures(roster: Roster, trajectory: Trajectory) -> Iterator[tuple[int, Picture]]:
+    states, seat, simulator = trajectory.states, trajectory.seat, Simulator.of(roster, Workers(1))
+    asked = set(trajectory.steps[trajectory.decision_log.decisions == rules.MAIN].tolist())
     fights = set((np.flatnonzero(np.diff(states["round"])) + 1).tolist())
 
     def standing(state: Any, heading: str) -> Picture:
@@ -46,7 +43,7 @@ def _pictures(roster: Roster, film: Film) -> Iterator[tuple[int, Picture]]:
     for step in sorted(asked | fights):
         state, before = states[step], states[step - 1]
         if step in fights and not before["players"][seat]["placed"]:
-            rival, pictures = _fight(before, state, seat, ring, roster)
+            rival, pictures = _fight(before, state, seat, simulator, roster)
             heading = f"Round {state['round']}: the fight with player {rival + 1}"
             for picture in pictures:
                 yield (
@@ -65,7 +62,7 @@ def _pictures(roster: Roster, film: Film) -> Iterator[tuple[int, Picture]]:
 
 
 def _fight(
-    before: Any, after: Any, seat: int, ring: Ring, roster: Roster
+    before: Any, after: Any, seat: int, simulator: Simulator, roster: Roster
 ) -> tuple[int, list[Picture]]:
     """The engine plays this round's fight again with the same luck, and keeps its events."""
     order = after["pairing"][: before["alive"]].tolist()
@@ -73,7 +70,7 @@ def _fight(
     pair = order[index], order[(index + 1) % len(order)]
     first, second = (_lineup(after["players"][own]["shown"]) for own in pair)
     luck = int(after["seed"]) | rules.fight_draws(int(before["round"]), index) << 32
-    pictures = fight_pictures(ring, roster, first, second, luck)
+    pictures = fight_pictures(simulator, roster, first, second, luck)
     if pair[1] == seat:
         pictures = [own | {"rows": own["rows"][::-1], "sides": "BA"} for own in pictures]
     return pair[pair[0] == seat], pictures

@@ -1,8 +1,8 @@
 """The built-in players."""
 
 from evo.game import State, below, compiled
-from evo.tasks.battler.board import EMPTY, any_of
-from evo.tasks.battler.game import appraisal, greedy, mcts
+from evo.tasks.battler.fights.board import EMPTY, any_of
+from evo.tasks.battler.game import greedy, heuristics, mcts
 from evo.tasks.battler.game.catalog import Catalog
 from evo.tasks.battler.game.planning import (
     BUY,
@@ -15,7 +15,7 @@ from evo.tasks.battler.game.planning import (
     is_legal,
 )
 from evo.tasks.battler.game.rules import BUYING, FIRST_FIELD, FIRST_SHOP, MAIN, SELLING
-from evo.tasks.battler.units import BOARD
+from evo.tasks.battler.rosters.units import BOARD
 
 SCRIPTS = ("random", "smart", "greedy", "mcts")
 RANDOM, SMART, GREEDY, MCTS = range(len(SCRIPTS))
@@ -66,10 +66,10 @@ def _random_slot(state: State, player: Player) -> int:
 @compiled
 def _best_slot(state: State, tables: Catalog, player: Player) -> int:
     if state.decision == BUYING:
-        return appraisal.best_offer(tables, player)[0]
+        return heuristics.best_offer(tables, player)[0]
     if state.decision == SELLING:
-        return appraisal.weakest_unit(tables, player)[0]
-    first, second = appraisal.next_swap(tables, player)
+        return heuristics.weakest_unit(tables, player)[0]
+    first, second = heuristics.next_swap(tables, player)
     if first == second:  # Somebody else chose to rearrange a sorted field.
         first, second = player.units - 2, player.units - 1
     return first if state.picked != first else second

@@ -7,13 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from evo.arena import Arena, RealArena
-from evo.arrays import Floats, Ints
-from evo.errors import needing_extra
-from evo.policies.parts import Part, Script
-from evo.policies.policy import Policy
-from evo.randomness import borrowed_globals, seed_globals
-from evo.task import Context, Scores
+from evo.authoring import Arena, Context, Part, Policy, RealArena, Scores, Script
+from evo.support.arrays import Floats, Ints
+from evo.support.extras import needing_extra
+from evo.support.randomness import borrowed_globals, seed_globals
 from evo.tasks.combat.showdown.node import Bridge, node_command
 from evo.tasks.combat.showdown.player import FORMAT, PolicyPlayer
 from evo.tasks.combat.showdown.roster import showdown_catalog

@@ -13,7 +13,7 @@ from typing import Any, Self
 from platformdirs import user_cache_path
 
 from evo.errors import InputError
-from evo.shell import evo_command
+from evo.support.shell import evo_command
 
 PACKAGE, VERSION = "pokemon-showdown", "0.11.11"
 

@@ -5,14 +5,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from evo.engine.rollout import CompiledArena
-from evo.engine.stepper import Mover
-from evo.errors import InputError, needing_extra
-from evo.policies.policy import Policy
+from evo.authoring import Agent, CompiledArena, Policy, RunFolder
+from evo.errors import InputError
+from evo.support.extras import needing_extra
 from evo.tasks.combat.game import GAME
 from evo.tasks.combat.showdown.roster import showdown_catalog
 from evo.tasks.combat.state import FIRST_MOVE, MOVE, STAY
-from evo.training.folder import RunFolder
 
 with needing_extra("showdown"):
     from poke_env.battle import AbstractBattle, Battle
@@ -34,7 +32,7 @@ class PolicyPlayer(Player):
         self.catalog = showdown_catalog()
         arena = CompiledArena(GAME, tables=self.catalog.tables)
         arena.admit(policy)
-        self.mover = Mover(arena, policy)
+        self.agent = Agent(arena, policy)
         super().__init__(**{"battle_format": FORMAT, **keywords})
 
     def choose_move(self, battle: AbstractBattle) -> BattleOrder:
@@ -42,9 +40,9 @@ class PolicyPlayer(Player):
             raise InputError("A combat policy plays single battles only.")
         record = transcribe(battle, self.catalog)
         record["seed"] = random.getrandbits(32)  # for the scripts that draw lots
-        if (action := self.mover.choose(record)) == STAY:
+        if (action := self.agent.choose(record)) == STAY:
             record["decision"] = MOVE
-            action = self.mover.choose(record)
+            action = self.agent.choose(record)
         if action < FIRST_MOVE:
             return SingleBattleOrder(f"/choose switch {action + 1}")
         return SingleBattleOrder(f"/choose move {action - FIRST_MOVE + 1}")

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from evo.errors import InputError
-from evo.fingerprint import fingerprint
-from evo.records import read_toml
+from evo.support.fingerprint import fingerprint
+from evo.support.records import read_toml
 from evo.tasks.combat.roster import Roster
 from evo.tasks.combat.showdown.node import Bridge, cache_folder, installed_version
 from evo.tasks.combat.tables import Catalog

@@ -2,14 +2,13 @@
 
 from pydantic import Field
 
-from evo.arena import Arena
-from evo.engine.rollout import CompiledArena
-from evo.listing import Listing
-from evo.policies.policy import TaskId
-from evo.records import Record
+from evo.authoring import Arena, CompiledArena, TaskDefinition, TaskId
+from evo.support.records import Record
 from evo.tasks.dino.chrome.game import GAME
 from evo.tasks.dino.chrome.rules import MOST_FRAMES
-from evo.tasks.dino.chrome.scenes import STAGE
+from evo.tasks.dino.chrome.scenes import RENDERER
+
+EXPORTS = {"console": (".js", f"{__name__}.page:console_snippet")}
 
 DEFAULTS = {
     "steps": 2_000_000_000,
@@ -29,7 +28,7 @@ class Options(Record):
     frames: int = Field(20_000, ge=1, le=MOST_FRAMES, description="at which a game is survived")
 
 
-def listing(name: str, options: Options) -> Listing:
+def define(name: str, options: Options) -> TaskDefinition:
     identity = TaskId(name=name, options=options.model_dump(exclude_defaults=True))
     arena = CompiledArena(GAME, identity, (options.frames,))
 
@@ -38,4 +37,6 @@ def listing(name: str, options: Options) -> Listing:
 
         return ChromeArena(arena, options.frames, visible)
 
-    return Listing(arena=arena, defaults=DEFAULTS, method="anneal", real=real, stage=STAGE)
+    return TaskDefinition(
+        arena=arena, defaults=DEFAULTS, method="anneal", real=real, renderer=RENDERER
+    )

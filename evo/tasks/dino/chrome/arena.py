@@ -5,12 +5,10 @@ from contextlib import contextmanager, suppress
 
 import numpy as np
 
-from evo.arena import Arena, RealArena
-from evo.arrays import Floats, Ints
-from evo.browser import BrowserError, Page, find_browser, open_page
+from evo.authoring import Arena, Context, Part, RealArena, Scores
 from evo.errors import InputError
-from evo.policies.parts import Part
-from evo.task import Context, Scores
+from evo.support.arrays import Floats, Ints
+from evo.support.browser import BrowserError, Page, find_browser, open_page
 from evo.tasks.dino.chrome.page import DRIVER, chooser
 
 LOADING_MILLISECONDS = 10_000

@@ -2,8 +2,8 @@
 
 from numpy import float32 as f32
 
-from evo.arrays import Singles
 from evo.game import Game, Scale, State, Tables, compiled, write
+from evo.support.arrays import Floats32
 from evo.tasks.dino.chrome import rules
 from evo.tasks.dino.chrome.rules import DINO_HEIGHT, DINO_WIDTH, DINO_X, GROUND_Y, height_of
 
@@ -21,7 +21,7 @@ OBSERVATIONS = {
 
 
 @compiled
-def observe(state: State, tables: Tables, out: Singles) -> None:
+def observe(state: State, tables: Tables, out: Floats32) -> None:
     speed = f32(state.speed) / f32(1000)
     contact = clear = next_contact = HORIZON
     top = underside = f32(0)

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
+from evo.authoring import Policy, javascript_declarations
 from evo.errors import InputError
-from evo.exporting import javascript_declarations
-from evo.policies.policy import Policy
 from evo.tasks.dino.chrome.game import GAME
 
 DRIVER = Path(__file__).with_name("driver.js").read_text("utf-8")

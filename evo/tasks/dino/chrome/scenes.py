@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from evo.engine.filming import Cut, stage_for
-from evo.engine.rollout import Film
+from evo.authoring import Frames, Trajectory, renderer_for
 from evo.tasks.dino.chrome import rules
 from evo.tasks.dino.scenes import SCRIPT
 
 _HEIGHTS = np.array([0, *map(rules.height_of, (rules.SMALL, rules.LARGE, rules.BIRD))])
 
 
-def _cut(film: Film) -> Cut:
-    states, kinds = film.states, film.states["kind"]
+def _frames(trajectory: Trajectory) -> Frames:
+    states, kinds = trajectory.states, trajectory.states["kind"]
     underside = rules.GROUND_Y + rules.DINO_HEIGHT - states["top"] - _HEIGHTS[kinds]
     boxes = np.stack(
         [states["x"], underside, states["width"], _HEIGHTS[kinds], kinds == rules.BIRD], -1
@@ -30,7 +29,7 @@ def _cut(film: Film) -> Cut:
         "boxes": [(rules.DINO_WIDTH, rules.DINO_HEIGHT), (59, 29)],
         "crashed": not states["survived"][-1],
     }
-    return Cut(np.arange(len(states)), tracks, props)
+    return Frames(np.arange(len(states)), tracks, props)
 
 
-STAGE = stage_for(SCRIPT, _cut)
+RENDERER = renderer_for(SCRIPT, _frames)

@@ -1,0 +1,1 @@
+"""Where policies play: in compiled games, games in Python, and functions."""

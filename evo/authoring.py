@@ -1,0 +1,75 @@
+"""What a built-in task needs beside its rules, which are written with `evo.game`.
+
+Games import these names from here, so that the core is free to change behind them.
+"""
+
+from evo.arenas.base import Arena, RealArena
+from evo.arenas.compiled import CompiledArena, renderer_for
+from evo.arenas.scores import Context, Scores
+from evo.arenas.stepping import Agent
+from evo.compiling.cache import Kernel, compile_by, kernel
+from evo.compiling.simd import claim
+from evo.exporting import javascript_declarations
+from evo.optimizers.spaces import Discrete
+from evo.parallel.pickling import Pickled
+from evo.parallel.workers import Workers
+from evo.policies.compiled.actor import raw_outputs
+from evo.policies.interface import Interface
+from evo.policies.parts import Input, Network, Part, Point, Script
+from evo.policies.policy import Policy, TaskId
+from evo.policies.trees import Node, Split, tree_from
+from evo.problems.definition import TaskDefinition
+from evo.problems.families import FAMILIES, Architecture, NetworkTask
+from evo.problems.learning import Layer, LearnerSpec
+from evo.problems.task import Task
+from evo.recording.clips import Clip, Frames, Renderer, duel_result
+from evo.recording.trajectories import Trajectory
+from evo.training.configuring import configure
+from evo.training.folder import RunFolder
+from evo.training.runner import epochs_of, training_for
+
+__all__ = [
+    "FAMILIES",
+    "Agent",
+    "Architecture",
+    "Arena",
+    "Clip",
+    "CompiledArena",
+    "Context",
+    "Discrete",
+    "Frames",
+    "Input",
+    "Interface",
+    "Kernel",
+    "Layer",
+    "LearnerSpec",
+    "Network",
+    "NetworkTask",
+    "Node",
+    "Part",
+    "Pickled",
+    "Point",
+    "Policy",
+    "RealArena",
+    "Renderer",
+    "RunFolder",
+    "Scores",
+    "Script",
+    "Split",
+    "Task",
+    "TaskDefinition",
+    "TaskId",
+    "Trajectory",
+    "Workers",
+    "claim",
+    "compile_by",
+    "configure",
+    "duel_result",
+    "epochs_of",
+    "javascript_declarations",
+    "kernel",
+    "raw_outputs",
+    "renderer_for",
+    "training_for",
+    "tree_from",
+]

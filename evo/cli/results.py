@@ -1,0 +1,72 @@
+"""Run a job of the API, and print whatever kind of result it gives."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import singledispatch
+from pathlib import Path
+from typing import Any
+
+from evo.api import BalanceResult, MiningResult, Run, SearchResult, StudyResult
+from evo.cli.output import monitoring, print_outcome
+from evo.support.folders import task_flags
+from evo.support.shell import evo_command
+
+
+def run_and_print(
+    start: Callable[..., Any],
+    subject: object,
+    given: dict[str, Any],
+    json: bool,
+    *,
+    has_epochs: bool = False,
+) -> None:
+    with monitoring() as monitor:
+        result = start(subject, **given | ({"callbacks": [monitor]} if has_epochs else {}))
+    print_outcome(result.report, *_described(result), json=json)
+    if isinstance(result, Run) and not json:
+        verb = "compare" if result.has_tree_baseline else "evaluate"
+        print(f"Next:   {evo_command(verb, result.path, *task_flags(result.policy.task.name))}")
+
+
+@singledispatch
+def _described(result: object) -> tuple[Path, dict[str, object]]:
+    """The report's page, and the figures for --json."""
+    raise NotImplementedError
+
+
+@_described.register
+def _(run: Run) -> tuple[Path, dict[str, object]]:
+    figures: dict[str, object] = {"run": run.path, "policy": run.folder.policy}
+    figures |= run.result.model_dump(include={"steps", "seconds", "epochs", "failed", "elo"})
+    return run.folder.report, figures | {"test": {**run.test.as_json(), **run.result.metrics}}
+
+
+@_described.register
+def _(found: SearchResult) -> tuple[Path, dict[str, object]]:
+    return found.path / "report.html", {
+        "best": found.best,
+        "trials": len(found.trials),
+        "study": found.path / "optuna.db",
+        "command": found.command,
+        "run": found.winner.path,
+        "test": found.winner.test.as_json(),
+    }
+
+
+@_described.register
+def _(study: StudyResult) -> tuple[Path, dict[str, object]]:
+    pairs = [{"task": task, **asdict(pair)} for task, own in study.pairs.items() for pair in own]
+    overall = [asdict(pair) for pair in study.overall]
+    return study.path, {"pairs": pairs, "overall": overall, "aggregates": study.aggregates}
+
+
+@_described.register
+def _(mined: MiningResult) -> tuple[Path, dict[str, object]]:
+    lineups = [entry._asdict() for entry in mined.lineups]
+    return mined.path, {"run": mined.path.parent, "lineups": lineups}
+
+
+@_described.register
+def _(rated: BalanceResult) -> tuple[Path, dict[str, object]]:
+    units = [unit._asdict() for unit in rated.units]
+    return rated.path, {"units": units, "suggested": rated.suggested}

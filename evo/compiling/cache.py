@@ -1,0 +1,119 @@
+"""Compile a kernel once for each state of the source that it is made from.
+
+Numba's own cache watches only the kernel's file, and would run an edited game's old rules. It
+also writes into the installed package, and its index is not safe to share between machines.
+"""
+
+import hashlib
+import logging
+import os
+import pickle
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+import llvmlite
+import numba
+import numpy as np
+from numba.core import event, serialize
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from platformdirs import user_cache_path
+
+from evo.compiling.marks import COMPILED, compiled
+from evo.support.fingerprint import CodeWalk
+
+Kernel: TypeAlias = Any
+"""A Numba dispatcher."""
+
+KEPT_SECONDS = 30 * 24 * 3600
+_CHECKSUM_BYTES = 32
+
+T = TypeVar("T")
+logger = logging.getLogger(__name__)
+
+
+def kernel(function: Callable[..., Any]) -> Kernel:
+    """Compile `function` on its first call, without the GIL, and keep the result on disk."""
+    # Intrinsics generate code out of the walk's sight.
+    intrinsics = Path(__file__).with_name("simd.py").read_bytes()
+    versions = sys.version, np.__version__, numba.__version__, llvmlite.__version__
+    switches = numba.config.BOUNDSCHECK, int(numba.config.OPT)
+    walk = CodeWalk((function, intrinsics, versions, switches))
+    function.__qualname__ = f"{function.__name__}_{walk.digest()}"
+    for callee in walk.functions:
+        if hasattr(callee, COMPILED):
+            compiled(callee)  # in case it came from another process
+    dispatcher = numba.njit(function, nogil=True, error_model="numpy", _nrt=False)
+    dispatcher._cache = _DiskCache(function.__qualname__)
+    return dispatcher
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("NUMBA_CACHE_DIR")
+    return (Path(chosen) if chosen else user_cache_path("evo-toolkit")) / "evo-kernels"
+
+
+class _DiskCache(NullCache):  # type: ignore[misc]
+    """A file for each kernel, signature and CPU. A damaged file or a full disk only costs time."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        path = self._path(signature, context.codegen())
+        try:
+            content = path.read_bytes()
+            checksum, pickled = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+            if checksum != hashlib.sha256(pickled).digest():
+                return None
+            stored_signature, parts = pickle.loads(pickled)
+        except (OSError, ImportError, AttributeError):  # A user's class of tables may be gone.
+            return None
+        if stored_signature != signature:
+            return None
+        with suppress(OSError):
+            path.touch()
+        return CompileResult._rebuild(context, *parts)
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if result.library.has_dynamic_globals:  # addresses, which hold in this process only
+            return
+        path = self._path(signature, result.codegen)
+        pickled = serialize.dumps((signature, result._reduce()))
+        with suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
+                draft.write(hashlib.sha256(pickled).digest() + pickled)
+            Path(draft.name).replace(path)
+            for other in path.parent.iterdir():
+                if other.stat().st_mtime < time.time() - KEPT_SECONDS:
+                    other.unlink()
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        target = hashlib.sha256(f"{signature}{codegen.magic_tuple()}".encode()).hexdigest()
+        return cache_folder() / f"{self.name}_{target[:16]}"
+
+
+def compile_by(first_call: Callable[[], T], subject: str) -> T:
+    """Make a kernel's first call, and say so if that has to compile it."""
+    with event.install_listener("numba:compile", _Announcer(subject)):
+        return first_call()
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    def __init__(self, subject: str) -> None:
+        self.subject, self.announced = subject, False
+
+    def on_start(self, _: object) -> None:
+        if not self.announced:
+            logger.info("Compiling %s; this is needed only once.", self.subject)
+        self.announced = True
+
+    def on_end(self, _: object) -> None:
+        pass

@@ -1,0 +1,27 @@
+"""Mark the functions that compiled code may call."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from numba.extending import register_jitable
+
+F = TypeVar("F", bound=Callable[..., object])
+
+COMPILED = "evo_compiled"
+"""Numba's options. As an attribute it survives pickling, which Numba's registration does not."""
+_REGISTERED: set[object] = set()
+
+
+def compiled(function: F) -> F:
+    """Mark a function that a game's rules call: it is inlined into the engine's loop."""
+    if function not in _REGISTERED:
+        _REGISTERED.add(function)
+        options = vars(function).setdefault(COMPILED, {"forceinline": True})
+        register_jitable(**options, error_model="numpy", _nrt=False)(function)
+    return function
+
+
+def compiled_apart(function: F) -> F:
+    """`compiled` for a large function, of which inlined copies would only cost compile time."""
+    vars(function)[COMPILED] = {"forceinline": False}
+    return compiled(function)

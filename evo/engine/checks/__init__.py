@@ -1,0 +1,1 @@
+"""The checks on a user's compiled game, and the wording of their faults."""

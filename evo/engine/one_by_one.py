@@ -1,0 +1,128 @@
+"""The kernel that plays one episode at a time, and can record it."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evo.compiling.cache import Kernel, kernel
+from evo.compiling.simd import (
+    as_words,
+    claim,
+    copy_record,
+    stack,
+)
+from evo.engine.episodes import (
+    ACTION,
+    AGE,
+    DICE,
+    EPISODE,
+    LOGGED,
+    chooser,
+    episode_loop,
+    start_episode,
+)
+from evo.game import Game, State, Tables, compiled
+from evo.policies.compiled.layout import Layout
+from evo.support.arrays import Floats32, Ints
+
+MOST_STATE_BYTES_ON_STACK = 2**16  # A thread on macOS has 512 kB.
+
+
+class Recorder(NamedTuple):
+    """Each array is filled while it has room."""
+
+    decisions: Floats32
+    """A row of step, decision, action and observations for each of the candidate's moves."""
+    states: NDArray[np.void]
+    """From `first_step` on, the state before each step, and the last one."""
+    first_step: int
+
+
+@compiled
+def _keep_state(recorder: Recorder, state: State, age: int) -> None:
+    if 0 <= age - recorder.first_step < len(recorder.states):
+        copy_record(recorder.states[age - recorder.first_step], state)
+
+
+@lru_cache(maxsize=32)
+def episode_kernel(game: Game) -> Kernel:
+    """For games with turns or masks, for scripts, and for networks too large to copy to lanes.
+
+    `seating[column, seat]` is 0 for the candidate and otherwise a row of `opponents`, plus 1.
+    The call returns the number of decisions that it has recorded.
+    """
+    reset, turn, choose = game.reset, game.turn, chooser(game)
+    dtype, seats = game.state_dtype, game.seats
+    observations, actions = len(game.observations), len(game.actions)
+    checked, is_small = game.checked, dtype.itemsize <= MOST_STATE_BYTES_ON_STACK
+    width = np.dtype(game.result_type).itemsize // 4
+
+    @compiled
+    def decide(state: State, tables: Tables, age: int, players: Any) -> int:
+        layout, candidate, opponents, seating, noise, scratch, recorder, trail = players
+        seen, legal, units, dice = scratch
+        _keep_state(recorder, state, age)
+        if checked:
+            trail[AGE], trail[ACTION] = age, -1
+        seat, decision = turn(state, tables)
+        player = seating[seat]
+        part = layout.parts[player, decision]
+        parameters, blur = (opponents[player - 1], 0.0) if player else (candidate, noise)
+        is_logged = not player and trail[LOGGED] < len(recorder.decisions)
+        action = choose(
+            state, tables, layout, part, parameters, seen, legal, units, blur, dice, is_logged
+        )
+        if is_logged:
+            row = recorder.decisions[trail[LOGGED]]
+            row[0], row[1], row[2] = age, decision, action
+            for index in range(observations):
+                row[3 + index] = seen[index]
+            trail[LOGGED] += 1
+        if checked:
+            trail[ACTION] = action
+        return action
+
+    play_on = episode_loop(game, decide)
+
+    def play_one_by_one(
+        tables: Tables,
+        layout: Layout,
+        candidates: Floats32,
+        seeds: Ints,
+        queue: Ints,
+        opponents: Floats32,
+        seating: Ints,
+        noise: float,
+        recorder: Recorder,
+        room: NDArray[np.void],
+        units: Floats32,
+        results: Floats32,
+        steps: Ints,
+        trail: Ints,
+    ) -> int:
+        record = stack(1, dtype) if is_small else room
+        state, memory = record[0], as_words(record)
+        seen, dice = stack(observations, np.float32), stack(1, DICE)[0]
+        scratch = seen, stack(actions, np.bool_), units, dice
+        episode = claim(queue, 1)
+        while episode < len(steps) and not 0 < len(recorder.decisions) == trail[LOGGED]:
+            candidate, column = divmod(episode, len(seeds))
+            trail[EPISODE], trail[AGE] = episode, -1
+            start_episode(memory, state, seeds[column])
+            reset(state, tables)
+            seen[:] = 0
+            dice.seed, dice.draws = ~state.seed, 0
+            own, seated = candidates[candidate], seating[column]
+            players = layout, own, opponents, seated, noise, scratch, recorder, trail
+            steps[episode] = age = play_on(state, tables, 0, players)[0]
+            _keep_state(recorder, state, age)
+            own_seat = seated.argmin()
+            for word in range(results.shape[1]):
+                result, within = divmod(word, width)
+                results[episode, word] = memory[(result * seats + own_seat) * width + within]
+            episode = claim(queue, 1)
+        return int(trail[LOGGED])
+
+    return kernel(play_one_by_one)

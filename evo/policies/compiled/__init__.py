@@ -1,0 +1,1 @@
+"""Policies as flat arrays, and the compiled code that runs them."""

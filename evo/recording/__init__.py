@@ -1,0 +1,1 @@
+"""What is kept of episodes, for replays and for learning from them."""

@@ -1,0 +1,59 @@
+"""What a task gives to a replay: frames made of recorded states, and a script that draws them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from evo.policies.policy import Policy
+from evo.recording.trajectories import Trajectory
+from evo.support.arrays import Ints
+
+
+class Notes(NamedTuple):
+    """What a player saw and chose in one kind of decision."""
+
+    observations: tuple[str, ...]
+    columns: tuple[str, ...]
+    """With a shared scorer, the actions; each has an equally long stretch of the observations."""
+    frames: Ints
+    """In which each choice falls."""
+    seen: NDArray[Any]
+    actions: Ints
+
+
+@dataclass(frozen=True)
+class Clip:
+    """One player's game."""
+
+    score: float
+    tracks: Mapping[str, NDArray[Any]]
+    """Numbers for each frame, which is their first axis."""
+    props: Mapping[str, object] = field(default_factory=dict)
+    """Anything else that the drawing needs, as JSON."""
+    notes: Mapping[str, Notes] = field(default_factory=dict)
+
+    @property
+    def frames(self) -> int:
+        return len(next(iter(self.tracks.values())))
+
+
+class Renderer(NamedTuple):
+    script: Path
+    """Defines `scene`; evo/reports/replay/player.js says how."""
+    render: Callable[[Any, Policy, int, Any], Clip]
+    """From the arena, a player, a seed and the opponents."""
+
+
+class Frames(NamedTuple):
+    steps: Ints
+    """The step before which each frame is taken; it may repeat."""
+    tracks: Mapping[str, NDArray[Any]]
+    props: Mapping[str, object]
+
+
+def duel_result(trajectory: Trajectory) -> str:
+    wins = trajectory.states["win_rate"][-1]
+    return "Victory" if wins[trajectory.seat] else "Defeat" if wins.any() else "Undecided"

@@ -1,0 +1,72 @@
+"""Pack clips into a page that needs nothing else."""
+
+import zlib
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, StrictUndefined
+from numpy.typing import NDArray
+
+from evo.errors import InputError
+from evo.recording.clips import Clip
+
+MOST_BYTES = 4_900_000
+MOST_PLAYERS = 8
+_FOUR_DIGITS = np.uint32(0xFFFFFC00)  # of a float32
+
+
+def replay_page(
+    title: str, caption: str, script: Path, clips: Mapping[str, Clip], actions: Sequence[str] = ()
+) -> str:
+    """A game that is too long for the page loses its beginning."""
+    folder, first = Path(__file__).parent, 0
+    environment = Environment(autoescape=True, undefined=StrictUndefined)
+    template = environment.from_string((folder / "page.html").read_text("utf-8"))
+    code = [path.read_text("utf-8") for path in (folder / "brush.js", script, folder / "player.js")]
+    last = max(clip.frames for clip in clips.values()) - 1
+    while True:
+        packed = [_packed(name, clip, first) for name, clip in clips.items()]
+        replay = {"clips": packed, "actions": actions, "first": first, "last": last}
+        cut = f" The first {first:,} frames are left out, to keep the file small." * bool(first)
+        page = template.render(title=title, caption=caption + cut, replay=replay, code=code)
+        if (size := len(page.encode())) <= MOST_BYTES:
+            return page
+        if first == last:
+            raise InputError(f"The replay would have over {MOST_BYTES:,} bytes. Shorten the names.")
+        first = last - int((last - first) * 0.9 * MOST_BYTES / size)
+
+
+def _packed(name: str, clip: Clip, first: int) -> dict[str, Any]:
+    first, notes = min(first, clip.frames - 1), []
+    for decision, (observations, columns, frames, seen, actions) in clip.notes.items():
+        kept = frames >= first
+        rounded = (seen[kept].astype(np.float32).view(np.uint32) + 512) & _FOUR_DIGITS
+        arrays: dict[str, NDArray[Any]] = {
+            "frames": frames[kept],
+            "seen": rounded.view(np.float32),
+            "actions": actions[kept],
+        }
+        labels = {"decision": decision, "observations": observations, "columns": columns}
+        notes.append(labels | {"tracks": _tracks(arrays)})
+    return {
+        "name": name,
+        "score": clip.score,
+        "first": first,
+        "last": clip.frames - 1,
+        "tracks": _tracks({name: track[first:] for name, track in clip.tracks.items()}),
+        "props": clip.props,
+        "notes": notes,
+    }
+
+
+def _tracks(arrays: Mapping[str, NDArray[Any]]) -> dict[str, Any]:
+    """Each byte of each column is stored in a run of its own, which deflates far better."""
+    tracks = {}
+    for name, values in arrays.items():
+        planes = np.ascontiguousarray(values.T, "<f4").view(np.uint8).reshape(-1, 4).T
+        text = b64encode(zlib.compress(planes.tobytes())).decode()
+        tracks[name] = {"shape": values.shape, "bytes": text}
+    return tracks

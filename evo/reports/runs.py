@@ -1,0 +1,115 @@
+"""The report of one training run."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from evo.policies import trees
+from evo.policies.parts import Point, Tree
+from evo.policies.policy import Policy
+from evo.reports.charts import boxplots, curves
+from evo.reports.document import Block, Data, Report, Table, Verbatim
+from evo.reports.summary import cut_text, figures_text, summarize, summary_table
+from evo.support.arrays import Floats
+from evo.support.seeds import Purpose, episode_seeds
+from evo.training.folder import RunFolder
+from evo.training.result import Result
+from evo.training.settings import Settings
+
+SHOWN_ENTRIES = 20
+_CURVES = ("epoch", "stage", "energy", "best", "temperature")
+
+
+def champion_scores(result: Result) -> Floats:
+    return np.array([float(score) for score in result.scores if score is not None])
+
+
+def run_report(folder: RunFolder) -> Report:
+    settings, policy = folder.settings(), Policy.load(folder.policy)
+    findings = ["This run is not finished, so its test seeds are still unplayed."]
+    blocks: list[Block] = []
+    data = []
+    if folder.result.exists():
+        result = Result.load(folder.result)
+        findings, blocks = list(_findings(result, policy)), list(_held_out(result))
+        seeds = episode_seeds(Purpose.TEST, settings.seed, len(result.scores)).tolist()
+        data = [Data("scores", ("seed", "score"), lambda: zip(seeds, result.scores, strict=True))]
+    budget = ", ".join(f"{unit} {limit:,}" for unit, limit in settings.budget.limits.items())
+    return Report(
+        f"{settings.task.name}: {settings.method}",
+        findings,
+        [*blocks, *_rules(policy), *training_curves(folder, settings)],
+        {"Command": settings.command, "Seed": str(settings.seed), "Budget": budget},
+        data,
+        {"Watch it play": folder.replay.name} if folder.replay.exists() else {},
+    )
+
+
+def _findings(result: Result, policy: Policy) -> Iterator[str]:
+    summary = summarize(champion_scores(result), result.distinct)
+    yield f"Held-out score{cut_text(result.metrics)}: {summary}."
+    yield (
+        f"Policy: {policy}, {len(policy.parameters):,} parameters. Training took "
+        f"{result.epochs:,} epochs, {result.steps:,} steps and {result.seconds:.1f} s."
+    )
+    if any(isinstance(part, Point) for part in policy.parts.values()):
+        names, entries = policy.interface.actions, policy.parameters[:SHOWN_ENTRIES]
+        shown = ", ".join(names[int(entry)] if names else f"{entry:.6g}" for entry in entries)
+        yield f"Best: {shown}{', ...' * (len(policy.parameters) > SHOWN_ENTRIES)}"
+    if result.failed:
+        yield f"{result.failed:,} candidates scored NaN or infinity, and were ranked last."
+    if lost := result.scores.count(None):
+        yield f"{lost:,} test episodes scored NaN or infinity, and are left out of the mean."
+    if result.metrics:
+        yield f"Held-out {figures_text(result.metrics)}."
+    if result.remark:
+        yield result.remark
+
+
+def _held_out(result: Result) -> Iterator[Block]:
+    rivals = {name: np.array(scores) for name, scores in result.rivals.items()}
+    samples = {"this run": champion_scores(result)} | rivals
+    note = "All play the same test seeds, which training and validation never saw."
+    yield summary_table("Held-out scores", samples, note, result.distinct)
+    if np.isfinite(samples["this run"]).all():
+        yield boxplots(samples, "Spread of the held-out scores")
+    if result.elo:
+        rows = [(name, f"{rating:.0f}") for name, rating in result.elo.items()]
+        note = "From a round robin in which each meets a table of the other; the start has 0."
+        yield Table("Elo ratings", ("Player", "Elo"), rows, note)
+        ratings = np.array([own for name, own in result.elo.items() if name.startswith("snapshot")])
+        numbers = np.arange(1.0, len(ratings) + 1)
+        yield curves(numbers, {"": ratings}, "Elo over the training", ("Snapshot", "Elo"))
+
+
+def _rules(policy: Policy) -> Iterator[Block]:
+    def action(leaf: trees.Leaf) -> str:
+        controls = policy.interface.controls
+        if isinstance(leaf, str) or controls is None:
+            return str(leaf)
+        return np.array2string(controls.decode(np.array([leaf], np.float32))[0], precision=3)
+
+    for decision, (part, parameters) in policy.pieces().items():
+        if isinstance(part, Tree):
+            lines = list(trees.rules(trees.unflatten(part, parameters), action))
+            yield Verbatim("Rules" if len(policy.parts) == 1 else f"Rules for {decision}", lines)
+
+
+def training_curves(folder: RunFolder, settings: Settings, prefix: str = "") -> Iterator[Block]:
+    rows = (tuple(row[name] for name in _CURVES) for row in folder.epochs())
+    epochs, stages, energy, best, temperature = np.fromiter(rows, (float, len(_CURVES))).T
+    if not len(epochs):
+        return
+    growths = epochs[1:][np.diff(stages) > 0].tolist()
+    grown = " At the dotted line the network grows and the search starts anew." * bool(growths)
+    yield curves(
+        epochs,
+        {"current point, training seeds": energy, "champion, validation seeds": best},
+        f"{prefix}Energy",
+        ("Epoch", f"Score ({settings.objective})"),
+        marks=growths,
+        note=f"Higher is better. Every epoch has new training seeds.{grown}",
+    )
+    if np.isfinite(temperature).any():
+        names = ("Epoch", "Temperature")
+        yield curves(epochs, {"": temperature}, f"{prefix}Temperature", names, marks=growths)

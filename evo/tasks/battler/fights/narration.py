@@ -1,0 +1,39 @@
+"""A fight's events in words."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from evo.tasks.battler.fights import board
+from evo.tasks.battler.rosters.units import Keyword, Roster, Trigger
+
+SIDES = "AB"
+
+
+def narrate(events: list[list[int]], roster: Roster, margin: int) -> Iterator[str]:
+    names = {side: f"{SIDES[side]}'s tribe bonus" for side in range(2)}
+    seen: Counter[str] = Counter()
+    indent = ""
+    for event, unit, other, x, y in events:
+        if event == board.ENTERS:
+            name = f"{SIDES[other]}'s {roster.units[x].name}"
+            seen[name] += 1
+            names[unit] = name if seen[name] == 1 else f"{name} #{seen[name]}"
+            yield f"{indent}{names[unit]} enters as {roster.units[x].attack}/{y}"
+            continue
+        who, indent = names[unit], "  "
+        match event:
+            case board.STRIKES:
+                yield f"{who} attacks {names[other]}"
+            case board.HARMED:
+                yield f"  {who} is hit for {x} by {names[other]}, and has {max(y, 0)} health left"
+            case board.SHIELDED:
+                yield f"  {who} loses its shield"
+            case board.DIES:
+                yield f"  {who} dies"
+            case board.ACTS:
+                yield f"  {who} acts on {Trigger(x).name.lower().replace('_', ' ')}"
+            case board.BUFFED:
+                yield f"  {who} becomes {x}/{y}"
+            case board.GRANTED:
+                yield f"  {who} gains {str(Keyword(x).name).lower()}"
+    yield f"{SIDES[margin < 0]} wins by {abs(margin)}" if margin else "A tie"

@@ -1,0 +1,1 @@
+"""Lineups as the candidates of a search."""

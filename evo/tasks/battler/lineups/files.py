@@ -1,0 +1,116 @@
+"""Lineups as text, and files of them."""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from pathlib import Path
+from unicodedata import normalize
+
+import numpy as np
+
+from evo.errors import InputError
+from evo.spreadsheets.formats import read_rows
+from evo.spreadsheets.margins import key_of
+from evo.spreadsheets.sheet import read_sheet
+from evo.support.arrays import Ints
+from evo.support.records import Record
+from evo.tasks.battler.fights.simulator import Lineup
+from evo.tasks.battler.rosters.units import BOARD, Roster
+
+MAX_OPPONENTS = 10_000
+_GOLDEN = (5**0.5 - 1) / 2
+
+
+class Mixture(Record):
+    """Lineups, and how often each is played."""
+
+    lineups: tuple[Lineup, ...]
+    weights: tuple[float, ...]
+
+    @staticmethod
+    def even(lineups: Sequence[Lineup]) -> "Mixture":
+        return Mixture(lineups=tuple(lineups), weights=(1 / len(lineups),) * len(lineups))
+
+    def draw(self, seeds: Ints) -> Ints:
+        """A lineup's index for each seed. Consecutive seeds meet each in due proportion."""
+        ends = np.cumsum(self.weights)
+        return np.asarray(ends.searchsorted(seeds * _GOLDEN % 1 * ends[-1], "right"), np.int64)
+
+
+def split_names(text: str) -> list[str]:
+    """At commas. A name with a comma is quoted, as in CSV."""
+    line = " ".join(normalize("NFC", text).split())  # as in a table
+    try:
+        cells = next(csv.reader([line], skipinitialspace=True), [])
+    except csv.Error as error:
+        raise InputError(f"Cannot read the names {text[:40]!r}: {error}.") from None
+    return [cell.strip() for cell in cells if cell.strip()]
+
+
+def join_names(names: Iterable[str]) -> str:
+    quoted = ('"' + n.replace('"', '""') + '"' if re.search('[,"]', n) else n for n in names)
+    return ", ".join(quoted)
+
+
+def parse_lineup(names: str | Sequence[str], roster: Roster) -> Lineup:
+    if isinstance(names, str):
+        names = [names] if roster.knows(names) else split_names(names)
+    if not 1 <= len(names) <= BOARD:
+        raise InputError(f"A lineup has 1 to {BOARD} units, not {len(names)}.")
+    for pair in map(", ".join, pairwise(names)):
+        if roster.knows(pair) and not all(map(roster.knows, names)):
+            raise InputError(f'The name {pair!r} has a comma. Put it in double quotes: "{pair}".')
+    return tuple(roster.find(name) for name in names)
+
+
+def read_lineups(path: str | Path, roster: Roster) -> Mixture:
+    """A row for each: in columns "unit 1" and so on, in one named "lineup", or with no header."""
+    lines = read_rows(Path(path), MAX_OPPONENTS).cells
+    rows = [row for cells in lines if (row := [cell for cell in cells if cell.strip()])]
+    if not any(_is_lineup_column(cell) for row in rows[:20] for cell in row):
+        _check_count(len(rows), path)
+        return Mixture.even(
+            [_parsed(row, roster, f"{path}, lineup {n}") for n, row in enumerate(rows, 1)]
+        )
+    sheet = read_sheet(path, _is_lineup_column, is_data=roster.knows)
+    _check_count(len(sheet.row_numbers), path)
+    keys = [key_of(name) for name in sheet.names]
+    # A column's number is the place in the lineup, wherever the column stands.
+    places = sorted((key, index) for index, key in enumerate(keys) if _is_lineup_column(key))
+    columns = [sheet.columns[index] for _, index in places]
+    # Unquoted names run on past the last heading.
+    columns += [sheet.columns[i] for i, name in enumerate(sheet.names) if i and not name]
+    lineups = [
+        _parsed(list(filter(None, cells)), roster, f"{path}, row {number}")
+        for number, *cells in zip(sheet.row_numbers, *columns, strict=True)
+    ]
+    if "weight" not in keys:
+        return Mixture.even(lineups)
+    weights = sheet.numbers(keys.index("weight"))
+    if not np.nan_to_num(weights).any():
+        return Mixture.even(lineups)
+    for index in np.flatnonzero(~(weights >= 0)).tolist():
+        raise sheet.fault(index, keys.index("weight"), "it needs a weight of 0 or more.")
+    if sum(weights.tolist()) == np.inf:
+        raise InputError(f"{path} has weights that are too large to add up.")
+    played = [lineup for lineup, weight in zip(lineups, weights, strict=True) if weight]
+    return Mixture(lineups=tuple(played), weights=tuple(weights[weights > 0] / weights.sum()))
+
+
+def _check_count(count: int, path: str | Path) -> None:
+    if not count:
+        raise InputError(f"{path} has no lineups.")
+    if count > MAX_OPPONENTS:
+        raise InputError(f"{path} has over {MAX_OPPONENTS:,} lineups.")
+
+
+def _is_lineup_column(name: str) -> bool:
+    return bool(re.fullmatch(r"unit\d|units|lineup", key_of(name)))
+
+
+def _parsed(cells: list[str], roster: Roster, place: str) -> Lineup:
+    try:
+        return parse_lineup(cells[0] if len(cells) == 1 else cells, roster)
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None

@@ -1,0 +1,1 @@
+"""Units and their abilities, as a designer writes them."""

@@ -1,0 +1,150 @@
+"""Units and their abilities, as data."""
+
+from collections.abc import Iterable
+from enum import IntEnum, IntFlag
+from functools import cached_property
+from typing import Self
+from unicodedata import normalize
+
+from pydantic import Field
+
+from evo.errors import InputError, unknown
+from evo.support.records import Record
+
+BOARD = 7
+MAX_STAT = 100_000
+MAX_UNITS = 10_000
+MAX_TRIBES = 62
+EVERY_TRIBE = "All"
+
+
+class Keyword(IntFlag):
+    TAUNT = 1
+    SHIELD = 2
+    POISON = 4
+    WINDFURY = 8
+    CLEAVE = 16
+    REBORN = 32
+
+
+KEYWORD_SPELLINGS = {str(keyword.name).lower(): keyword for keyword in Keyword} | {
+    "divineshield": Keyword.SHIELD,
+    "poisonous": Keyword.POISON,
+    "venomous": Keyword.POISON,
+    "venom": Keyword.POISON,
+}
+
+
+class Trigger(IntEnum):
+    START = 0
+    ATTACK = 1
+    HURT = 2
+    DEATH = 3
+    FRIEND_DEATH = 4
+    FRIEND_SUMMON = 5
+
+
+class Effect(IntEnum):
+    SUMMON = 0
+    BUFF = 1
+    DAMAGE = 2
+    GRANT = 3
+
+
+class Target(IntEnum):
+    SELF = 0
+    IT = 1
+    NEIGHBOURS = 2
+    FRIENDS = 3
+    ENEMIES = 4
+
+
+class Ability(Record):
+    trigger: Trigger
+    about: str = ""
+    """The tribe that a friend must have, or that `needs` counts."""
+    needs: int = Field(0, ge=0, le=BOARD)
+    effect: Effect
+    target: Target = Target.SELF
+    among: str = ""
+    """The tribe that targets must have."""
+    picks: int = Field(0, ge=0, le=BOARD)
+    """How many targets are drawn at random (0 takes all), or how many tokens are summoned."""
+    attack: int = Field(0, ge=-MAX_STAT, le=MAX_STAT)
+    health: int = Field(0, ge=-MAX_STAT, le=MAX_STAT)
+    """A buff's health, or the damage."""
+    keyword: int = 0
+    token: str = ""
+
+
+class Unit(Record):
+    name: str
+    attack: int = Field(ge=0, le=MAX_STAT)
+    health: int = Field(ge=1, le=MAX_STAT)
+    level: int = Field(1, ge=0, le=100)
+    cost: float = Field(1, ge=0, le=1e9)
+    tribes: tuple[str, ...] = ()
+    keywords: int = 0
+    abilities: tuple[Ability, ...] = ()
+    token: bool = False
+    """A token cannot be drafted."""
+
+    def is_of(self, tribe: str) -> bool:
+        return not {tribe, EVERY_TRIBE}.isdisjoint(self.tribes)
+
+
+def name_key(name: str) -> str:
+    return " ".join(
+        normalize("NFC", name).casefold().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split()
+    )
+
+
+class Roster(Record):
+    units: tuple[Unit, ...] = Field(min_length=1, max_length=MAX_UNITS)
+    bonuses: tuple[Ability, ...] = ()
+    """What each side gets at the start, if it has enough units of a tribe."""
+    priced: bool = False
+    """Whether the costs are the designer's. Otherwise they are the levels."""
+    notes: tuple[str, ...] = ()
+    """What was understood of the table, and what was not."""
+
+    @cached_property
+    def tribes(self) -> list[str]:
+        return sorted({tribe for unit in self.units for tribe in unit.tribes} - {EVERY_TRIBE})
+
+    @cached_property
+    def draftable(self) -> list[int]:
+        return [index for index, unit in enumerate(self.units) if not unit.token]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[int]]:
+        indices: dict[str, list[int]] = {}
+        for index, unit in enumerate(self.units):
+            indices.setdefault(name_key(unit.name), []).append(index)
+        return indices
+
+    def knows(self, name: str) -> bool:
+        return name_key(name) in self._by_name
+
+    def find(self, name: str, *, token: bool = False) -> int:
+        """Where a token and a draftable unit share the name, `token` says which is meant."""
+        if not self.knows(name):
+            raise unknown("unit", name, [unit.name for unit in self.units])
+        found = self._by_name[name_key(name)]
+        found = [index for index in found if self.units[index].token == token] or found
+        if any(self.units[index] != self.units[found[0]] for index in found):
+            raise InputError(f"Several different tokens are named {name!r}. Rename one.")
+        return found[0]
+
+    def find_tribe(self, name: str) -> str:
+        """In any letter case, singular or plural."""
+        for tribe in self.tribes:
+            if name.casefold() in (tribe.casefold(), f"{tribe.casefold()}s"):
+                return tribe
+        raise unknown("tribe", name, self.tribes)
+
+    def with_unit(self, index: int, unit: Unit) -> Self:
+        return self.replace(units=(*self.units[:index], unit, *self.units[index + 1 :]))
+
+    def names(self, lineup: Iterable[int]) -> list[str]:
+        return [self.units[index].name for index in lineup]

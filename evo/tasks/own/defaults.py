@@ -1,0 +1,13 @@
+"""The settings for users' games."""
+
+LIMIT_OPTION = "max_episode_steps"
+
+PYTHON_GAME = {
+    "steps": 2_000_000,
+    "hidden": (8,),
+    "population": 32,
+    "episodes": 3,
+    "validation_episodes": 50,
+    "test_episodes": 100,
+}
+COMPILED_GAME = {"steps": 500_000_000, "episodes": 8}

@@ -1,0 +1,179 @@
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import evo
+from evo import tasks
+from evo.parallel.workers import Workers
+from evo.problems.families import Architecture
+from evo.reports.replay import page as packing
+from evo.tasks.battler.fights.scenes import fight_pictures
+from evo.tasks.battler.fights.simulator import Simulator
+from evo.tasks.battler.rosters.unit_table import UnitTable
+
+HOSTILE = "</script><img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def browser_page(chromium):
+    with chromium.open_page(1100, 900) as page:
+        yield page
+
+
+@pytest.fixture
+def visit(browser_page):
+    """Opens a replay, and at the end requires that it has raised no error and asked for nothing."""
+    faults, requests = [], []
+    listeners = {
+        "console": lambda message: faults.append(message.text),
+        "pageerror": lambda error: faults.append(error),
+        "request": lambda request: requests.append(request.url),
+    }
+
+    async def for_each_listener(action):  # Playwright may be touched in its own thread only.
+        for event, listener in listeners.items():
+            action(event, listener)
+
+    browser_page._thread.call(for_each_listener, browser_page.driven.on)
+
+    def opened(path):
+        assert Path(path).stat().st_size < 5_000_000
+        browser_page.goto(Path(path).resolve().as_uri())
+        browser_page.evaluate("async () => { await window.player }")
+        return browser_page
+
+    yield opened
+    browser_page._thread.call(for_each_listener, browser_page.driven.remove_listener)
+    assert not faults
+    assert all(url.startswith(("file:", "blob:")) for url in requests)
+
+
+def use_the_controls(page):
+    def frame():
+        return int(page.input_value("#scrub"))
+
+    def picture():
+        return page.evaluate("document.getElementById('stage').toDataURL()")
+
+    start, last = picture(), int(page.get_attribute("#scrub", "max"))
+    page.select_option("#speed", "4")
+    page.dispatch_event("#play", "click")
+    page.wait_for_function("document.getElementById('scrub').value > 0")
+    page.dispatch_event("#back", "click")
+    paused = frame()
+    page.wait_for_timeout(60)
+    assert frame() == paused
+    page.fill("#scrub", str(last // 2))
+    page.dispatch_event("#forward", "click")
+    assert frame() == last // 2 + 1
+    page.dispatch_event("#end", "click")
+    assert picture() != start
+    page.evaluate(  # Every stretch of the game can be drawn.
+        """(last) => {
+          const scrub = document.getElementById("scrub");
+          for (let part = 0; part <= 40; part++) {
+            scrub.value = Math.round((part * last) / 40);
+            scrub.dispatchEvent(new Event("input"));
+          }
+        }""",
+        last,
+    )
+
+
+def untrained(name):
+    task = tasks.load(name).task(Architecture(family="lineup" if name == "lineup" else "network"))
+    return task.policy(task.space.sample(np.random.default_rng(0)))
+
+
+@pytest.mark.parametrize(
+    ("task", "players"),
+    [
+        ("dino", ["paper-net", "paper-tree"]),
+        ("dino-chrome", []),
+        ("cartpole", []),
+        ("lineup", []),
+        ("battler", ["greedy"]),
+        ("combat", ["heuristic"]),
+        ("tanks", ["aggressive"]),
+    ],
+)
+def test_a_replay_works_and_ends_on_the_evaluated_score(visit, task, players):
+    players = [*players, untrained(task)]
+    page = visit(evo.watch(*players, task=task, seed=3, episode=2).path)
+    expected = [evo.evaluate(own, task=task, seed=3, episodes=2).scores[1] for own in players]
+    texts = page.eval_on_selector_all(".score", "(all) => all.map((own) => own.innerText)")
+    shown = [float(text.replace(",", "")) for text in texts]
+    assert shown == pytest.approx(expected, abs=1e-4)
+    assert bool(page.inner_text("#chosen")) == (task != "lineup")
+    use_the_controls(page)
+    if task == "tanks":
+        stage = page.eval_on_selector("#stage", "(own) => own.getBoundingClientRect().toJSON()")
+        area = {key: stage[key] for key in ("x", "y", "width", "height")}
+        foggy = page.screenshot(clip=area)
+        assert page.screenshot(clip=area) == foggy
+        page.click("#toggle")
+        assert page.screenshot(clip=area) != foggy
+
+
+def test_a_units_name_stays_text(visit, command):
+    Path("units.csv").write_text(f"name,attack,health\n{HOSTILE},2,9\nPlain,1,7\n")
+    command("fight --units units.csv --watch fight.html", HOSTILE, "Plain")
+    assert HOSTILE not in Path("fight.html").read_text()
+    page = visit("fight.html")
+    use_the_controls(page)
+    assert page.query_selector_all("img") == []
+    names = "JSON.parse(document.getElementById('replay').textContent).takes[0].props.pictures[0]"
+    assert page.evaluate(names)["rows"][0][0][0] == HOSTILE
+
+
+def test_a_long_game_loses_its_beginning(visit, monkeypatch):
+    monkeypatch.setattr(packing, "MOST_BYTES", 60_000)
+    path = evo.watch("paper-net").path
+    assert path.stat().st_size <= 60_000
+    assert int(visit(path).get_attribute("#scrub", "min")) > 0
+
+
+def test_the_pictures_of_a_fight_end_with_its_survivors():
+    roster, rng = UnitTable(None).roster, np.random.default_rng(0)
+    simulator, levels = (
+        Simulator.of(roster, Workers(1)),
+        {unit.name: unit.level for unit in roster.units},
+    )
+    for seed in range(200):
+        pair = list(map(tuple, rng.choice(roster.draftable, (2, 7)).tolist()))
+        rows = fight_pictures(simulator, roster, *pair, seed)[-1]["rows"]
+        first, second = (max(sum(levels[card[0]] for card in row), bool(row)) for row in rows)
+        assert first - second == simulator.duel(*pair, np.array([seed]))[0]
+
+
+def test_the_fights_shown_are_those_of_the_game():
+    definition, rounds = tasks.load("battler"), 0
+    for seed in range(8):
+        clip = definition.renderer.render(
+            definition.arena, definition.players["greedy"], seed, definition.context
+        )
+        pictures = clip.props["pictures"]
+        for before, end in pairwise(pictures):
+            if "fight" in end["heading"] and end["story"] and " wins by " in end["story"][0]:
+                has_lost = end["healths"][seed] < before["healths"][seed]
+                assert has_lost == (not end["rows"][0])
+                rounds += 1
+    assert rounds > 50
+
+
+def test_a_run_links_to_its_replay_and_only_games_have_one(command, no_charts):
+    run = Path(command.json("evolve --task cartpole --epochs 1")["run"])
+    assert 'href="replay.html"' in (run / "report.html").read_text()
+    assert (run / "replay.html").exists()
+    assert "exists already" in command.refusal("watch", run, "--out", run / "replay.html")
+    assert "no replay" in command.refusal("watch", run, "--task", "gym:CartPole-v1")
+
+
+def test_a_gif(command, chromium):
+    # Playwright allows one session a thread, and this module holds one open.
+    assert command.start("watch paper-tree --out dino.gif --seconds 1").wait() == 0
+    with Image.open("dino.gif") as gif:
+        assert (gif.width, gif.n_frames) == (720, 26)

@@ -1,0 +1,50 @@
+import ast
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+ROOT = Path(__file__).parents[1]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+
+
+def imported_packages():
+    for path in (ROOT / "evo").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                yield node.module.partition(".")[0]
+
+
+def test_every_imported_package_is_declared():
+    extras = PROJECT["optional-dependencies"]
+    for_users = [extras[name] for name in extras.keys() - {"test", "lint", "peers"}]
+    entries = [entry for group in (PROJECT["dependencies"], *for_users) for entry in group]
+    declared = {canonicalize_name(Requirement(entry).name) for entry in entries}
+    owners = packages_distributions()
+    undeclared = {
+        package
+        for package in set(imported_packages()) - sys.stdlib_module_names - {"evo"}
+        if declared.isdisjoint(map(canonicalize_name, owners.get(package, [package])))
+    }
+    assert undeclared == set()
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "newest"),
+    [("darwin", "x86_64", 62), ("darwin", "arm64", 68), ("linux", "x86_64", 68)],
+)
+def test_numba_is_a_tested_version_that_has_wheels(system, machine, newest):
+    platform = {"sys_platform": system, "platform_machine": machine}
+    limits = [
+        own.specifier
+        for own in map(Requirement, PROJECT["dependencies"])
+        if own.name == "numba" and (not own.marker or own.marker.evaluate(platform))
+    ]
+    allowed = [minor for minor in range(99) if all(f"0.{minor}.1" in own for own in limits)]
+    assert max(allowed) == newest
