@@ -21,8 +21,10 @@ from evo.support.arrays import Flags, Floats32
 __all__ = [
     "ENGINE_FIELDS",
     "RULES",
+    "Button",
     "Decision",
     "Game",
+    "Range",
     "Scale",
     "State",
     "Tables",
@@ -48,6 +50,17 @@ class Scale(NamedTuple):
 
     center: float = 0.0
     spread: float = 1.0
+
+
+class Range(NamedTuple):
+    """A continuous action: a real number from `low` to `high`."""
+
+    low: float
+    high: float
+
+
+class Button(NamedTuple):
+    """An action that is 0 or 1, whatever the others are."""
 
 
 class Decision(NamedTuple):

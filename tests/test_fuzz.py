@@ -21,8 +21,7 @@ from evo import flags, tasks
 from evo.problems.families import Architecture
 from evo.spreadsheets.numbers import parse
 from evo.spreadsheets.sheet import read_sheet
-from evo.studies.comparison.layout import Roles
-from evo.studies.comparison.pairing import from_files
+from evo.studies.results.sources import Reading
 from evo.studies.experiments.plan import read_study
 from evo.studies.search import space
 from evo.support import records
@@ -285,8 +284,8 @@ def read_as_anything(path):
     attempt(UnitTable, path)
     attempt(read_lineups, path, UNITS)
     for named in ({"a": [path]}, {"a": [path], "b": [path]}):
-        if found := attempt(from_files, named, Roles(), None):
-            assert all(np.isfinite(sample.scores).all() for sample in found[0])
+        if found := attempt(Reading.of({}, None, False).evidence, named):
+            assert all(np.isfinite(sample.scores).all() for sample in found.samples)
 
 
 @fuzz

@@ -28,9 +28,10 @@ def _step_kernel(game: Game) -> Kernel:
     def decide(state: State, tables: Tables, age: int, players: Any) -> int:
         layout, opponents, seating, first_age, action, seen, legal, units, dice = players
         seat, decision = turn(state, tables)
-        if not (player := seating[seat]):
+        rival = seating[seat] - 1
+        if rival < 0:
             return int(action) if age == first_age else PAUSE
-        part, weights = layout.parts[player - 1, decision], opponents[player - 1]
+        part, weights = layout.parts[rival, decision], opponents[rival]
         return choose(state, tables, layout, part, weights, seen, legal, units, 0.0, dice, False)
 
     play_on = episode_loop(game, decide)

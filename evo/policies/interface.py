@@ -68,6 +68,8 @@ class Controls(Record):
     """Each has one output for each of its numbers, and the highest wins."""
     ranges: tuple[tuple[float | None, float | None], ...] = ()
     """Each has one output, which tanh fits into the range; at an open end it is only clipped."""
+    buttons: tuple[NonNegativeInt, ...] = ()
+    """The places of the ranges that give only their ends: the upper for an output above zero."""
     dtype: NumberType | None = None
     """The type of the array, unless it is int64 for choices or float32 for ranges."""
 
@@ -81,9 +83,11 @@ class Controls(Record):
         for choice in self.choices:
             columns.append(choice.first + outputs[:, : choice.count].argmax(axis=1))
             outputs = outputs[:, choice.count :]
-        for column, (low, high) in zip(outputs.T, self.ranges, strict=False):
-            fitted = column
-            if low is not None and high is not None:
+        for place, (low, high) in enumerate(self.ranges):
+            fitted = column = outputs[:, place]
+            if place in self.buttons:
+                fitted = np.where(column > 0, np.float32(high), np.float32(low))
+            elif low is not None and high is not None:
                 fitted = low + (high - low) * (np.tanh(column) + 1) / 2
             # In the action's own type, since a limit that is rounded to float32 may lie outside.
             columns.append(np.clip(np.asarray(fitted, self.dtype), low, high))

@@ -15,6 +15,7 @@ Activation: TypeAlias = Literal["tanh", "relu", "sigmoid"]
 
 MAX_PARAMETERS = 1_000_000
 MAX_TREE_DEPTH = 12
+MAX_MEMORY = 1024
 LARGEST_PARAMETER = 1e30  # leaves room in float32
 
 Float32: TypeAlias = Annotated[float, Field(ge=-LARGEST_PARAMETER, le=LARGEST_PARAMETER)]
@@ -46,6 +47,10 @@ class Network(Record):
     """If set, one output serves two actions: the second is chosen when it exceeds this."""
     shared: bool = False
     """If set, `inputs` has an equally long row for each action, and one output rates each row."""
+    memory: int = Field(0, ge=0, le=MAX_MEMORY)
+    """Recurrent units. They follow the inputs, and start an episode at zero. As many outputs follow
+    the others, and their tanh is the next memory: in a shared scorer, that of the best legal row.
+    """
 
     @model_validator(mode="after")
     def _outputs_fit_actions(self) -> Self:
@@ -61,10 +66,10 @@ class Network(Record):
 
     @property
     def shape(self) -> tuple[int, ...]:
-        if self.shared:
-            return len(self.inputs) // len(self.actions), *self.hidden, 1
-        outputs = len(self.actions) if self.threshold is None else 1
-        return len(self.inputs), *self.hidden, outputs
+        """The widths of its layers, with the memory in the first and the last."""
+        inputs = len(self.inputs) // (len(self.actions) if self.shared else 1)
+        outputs = 1 if self.shared or self.threshold is not None else len(self.actions)
+        return inputs + self.memory, *self.hidden, outputs + self.memory
 
     @property
     def size(self) -> int:
@@ -83,8 +88,10 @@ class Network(Record):
         return np.concatenate([a.ravel() for layer in layers for a in layer[: 1 + self.bias]])
 
     def __str__(self) -> str:
-        sizes = "-".join(map(str, self.shape))
-        return f"{sizes} {self.activation}{'' if self.bias else ', bias-free'}"
+        first, *hidden, last = self.shape
+        sizes = "-".join(map(str, (first - self.memory, *hidden, last - self.memory)))
+        memory = f", memory {self.memory}" if self.memory else ""
+        return f"{sizes} {self.activation}{'' if self.bias else ', bias-free'}{memory}"
 
 
 class Tree(Record):

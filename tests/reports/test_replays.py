@@ -125,7 +125,7 @@ def test_a_units_name_stays_text(visit, command):
     page = visit("fight.html")
     use_the_controls(page)
     assert page.query_selector_all("img") == []
-    names = "JSON.parse(document.getElementById('replay').textContent).takes[0].props.pictures[0]"
+    names = "JSON.parse(document.getElementById('replay').textContent).clips[0].props.pictures[0]"
     assert page.evaluate(names)["rows"][0][0][0] == HOSTILE
 
 

@@ -73,7 +73,7 @@ def test_a_script_is_distilled_for_each_decision():
 
 
 def test_trees_for_continuous_gymnasium_actions(monkeypatch):
-    monkeypatch.setattr("evo.arenas.python_games.DIARY_ROWS", 1000)
+    monkeypatch.setattr("evo.arenas.python_games.LOG_ROWS", 1000)
     small = {"epochs": 1, "population": 4, "episodes": 1, "chains": 1, "jobs": 1}
     small |= {"validation_episodes": 2, "test_episodes": 2}
     teacher = evo.evolve("gym:Pendulum-v1", **small).policy

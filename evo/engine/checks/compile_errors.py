@@ -17,7 +17,7 @@ from evo.errors import InputError, unknown
 from evo.game import RULES, Game
 from evo.support.fingerprint import CodeWalk, variables_of
 
-_ENGINE = Path(__file__).resolve().parent
+_ENGINE = Path(__file__).resolve().parents[1]
 _LIBRARIES = [Path(file).resolve().parent for file in (numba.__file__, np.__file__)]
 _NOT_USERS = tuple(map(str, (*_LIBRARIES, _ENGINE, _ENGINE.with_name("game.py"))))
 _NO_ALLOCATION = (
