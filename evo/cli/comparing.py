@@ -29,7 +29,7 @@ def _tables(
     episode_column: Annotated[str | None, Option(help="It counts a run's test episodes.")] = None,
     ignore: Annotated[list[str] | None, Option(help="A column without a role.")] = None,
     across: Annotated[
-        str | None, Option(help="The columns of numbers are methods, tasks or runs.")
+        str | None, Option(help="The columns of numbers are methods, tasks, runs or steps.")
     ] = None,
 ) -> None: ...
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from unicodedata import normalize
 
 from evo.spreadsheets.numbers import MISSING, OUTCOMES, is_number
@@ -41,9 +42,18 @@ def title_rows(
 
 
 def is_header(row: Row, below: list[Row]) -> bool:
-    """All words, or at least one word where the next row has a number."""
+    """All words, a word where the next row has a number, or a label and then steps."""
+    if below and _lists_steps(row) and not _lists_steps(below[0]):
+        return True
     pairs = zip(row, below[0] if below else (), strict=False)
     return _is_wordy(row) or any(_is_wordy([cell]) and is_number(under) for cell, under in pairs)
+
+
+def _lists_steps(row: Row) -> bool:
+    if len(row) < 5 or not _is_wordy(row[:1]) or not all(map(str.isdecimal, row[1:])):
+        return False
+    strides = {float(later) - float(earlier) for earlier, later in pairwise(row[1:])}
+    return len(strides) == 1 and min(strides) > 0
 
 
 def _is_wordy(row: Row) -> bool:

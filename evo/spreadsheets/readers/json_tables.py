@@ -10,6 +10,8 @@ from evo.spreadsheets.readers import SizeCheck, Table
 
 KEY = "(key)"
 """The column of the inner keys, where neither level of an object says what it holds."""
+OUTER, INNER = "(list)", "(place)"
+"""The columns that count the lists within a list, and their entries."""
 
 _CONTENT = re.compile(r"\S")
 _EARLIEST_WALL_TIME = 1e9  # seconds since 1970
@@ -100,6 +102,11 @@ def _of_lists(lists: dict[str, list[Any]]) -> Table:
     first, *others = lists.values()
     if not others and first and isinstance(first[0], dict):
         yield from _of_list(first)
+    elif first and all(_all_are(list, own) for own in lists.values()):
+        yield ["method", OUTER, INNER, "score"]
+        for name, own in lists.items():
+            for outer, entries in enumerate(own):
+                yield from ([name, outer, *entry] for entry in enumerate(entries))
     else:
         yield list(lists)
         yield from zip_longest(*lists.values())

@@ -19,7 +19,8 @@ _BASES = {
     suite_pairs.RELATIVE: "The verdict rests on the difference on each task relative to the size "
     "of its scores, which is free of the tasks' scales.",
     "score": "All scores lie within 0 to 1, so the tasks are taken to share a scale.",
-    "signed rank": "A few tasks sway the mean difference, so the lead is given in ranks.",
+    "signed rank": "The differences vary too much in size for their mean to show the lead, so it "
+    "is given in ranks, from -1 to 1.",
 }
 
 

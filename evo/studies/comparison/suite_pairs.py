@@ -47,7 +47,7 @@ def _compare(scores: SuiteScores, first: str, second: str, design: Design, count
         low, high = inference.t_interval(lead, 2 * ranked.error, ranked.freedom, 1 - design.alpha)
         pair = replace(
             pair,
-            interval=(max(low, -1.0), min(high, 1.0)),
+            interval=_within_one(low, high),
             t_p=ranked.t_p,
             rank_p=ranked.rank_p,
             test=STRATIFIED,
@@ -55,6 +55,10 @@ def _compare(scores: SuiteScores, first: str, second: str, design: Design, count
             winner=first if lead > 0 else second,
         )
     return replace(pair, probability_of_improvement=ranked.probability)
+
+
+def _within_one(low: float, high: float) -> tuple[float, float]:
+    return max(low, -1.0), min(high, 1.0)
 
 
 def _by_run(pair: Pair, sides: Sequence[Sequence[Sample]], design: Design, count: int) -> Pair:
@@ -91,8 +95,10 @@ def _by_task(pair: Pair, scores: SuiteScores, design: Design, count: int) -> Pai
     result = estimated(change, measure)
     assert result.interval is not None
     if p < design.alpha and min(end * ranks.sum() for end in result.interval) <= 0:
-        # A few tasks sway the mean, so the figure is of what the test saw (Kerby, 2014).
+        # The mean is too uncertain, so the figure is of what the test saw (Kerby, 2014).
         result = estimated(ranks / np.abs(ranks).mean(), "signed rank")
+        assert result.interval is not None
+        result = replace(result, interval=_within_one(*result.interval))
     return replace(result, test=OVER_TASKS, holm_p=p, rank_p=inference.wilcoxon_p(plain))
 
 

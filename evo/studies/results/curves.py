@@ -118,4 +118,5 @@ def curve_chart(curves: pd.DataFrame, title: str, axis_names: tuple[str, str], n
         )
         for method, runs in curves.groupby("method", sort=False)
     }
-    return bands(grid, lines, title, axis_names, note)
+    step, score = axis_names
+    return bands(grid, lines, title, (step, f"{score} (median)"), note)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from evo.errors import InputError, unknown
 from evo.spreadsheets.frames import sheet_of
+from evo.spreadsheets.readers.json_tables import INNER, OUTER
 from evo.spreadsheets.sheet import Sheet
 from evo.studies.results import vocabulary as words
 from evo.studies.results.roles import Roles, column_named
@@ -25,6 +26,8 @@ def in_common_terms(sheet: Sheet, roles: Roles, *, lower_is_better: bool) -> tup
         return _monitor(sheet, roles)
     if {"number", "value", "state"} <= names:
         return _optuna(sheet, roles, lower_is_better)
+    if INNER in names:
+        return sheet, _nested_lists(sheet, roles)
     if names == set(Epoch._fields):
         return sheet, Roles(roles.column or "best", step_column=roles.step_column or "steps")
     if any(name.endswith("__MIN") for name in names):
@@ -35,6 +38,17 @@ def in_common_terms(sheet: Sheet, roles: Roles, *, lower_is_better: bool) -> tup
 def _rewritten(sheet: Sheet, columns: dict[str, object], note: str) -> Sheet:
     new = sheet_of(pd.DataFrame(columns).reset_index(drop=True), str(sheet.path))
     return replace(new, notes=[*sheet.notes, f"{sheet.path}: {note}"])
+
+
+def _nested_lists(sheet: Sheet, roles: Roles) -> Roles:
+    if roles.across == "steps":
+        return Roles(ids=[OUTER], step_column=INNER)
+    if roles.across == "tasks":
+        return Roles(ids=[OUTER], task_column=INNER)
+    raise InputError(
+        f"{sheet.path} holds a list for each run. If each is a learning curve, add --across steps; "
+        "if it has a score for each task, --across tasks."
+    )
 
 
 def _monitor(sheet: Sheet, roles: Roles) -> tuple[Sheet, Roles]:

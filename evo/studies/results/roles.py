@@ -1,8 +1,10 @@
 """Which column of a table is the method, the task, the run, the step, the episode or the score."""
 
+import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +15,12 @@ from evo.spreadsheets.margins import key_of
 from evo.spreadsheets.numbers import OUTCOMES, is_number
 from evo.spreadsheets.readers.json_tables import KEY
 from evo.spreadsheets.sheet import Sheet
+from evo.studies.results import headers
 from evo.studies.results import vocabulary as words
+from evo.studies.results.drift import is_grid
 from evo.studies.results.vocabulary import stem, subject, words_in
 
-ACROSS = ("methods", "tasks", "runs")
+ACROSS = ("methods", "tasks", "runs", "steps")
 _SAMPLE = 1000
 
 
@@ -46,11 +50,12 @@ class Layout:
     steps: list[int] = field(default_factory=list)
     across: str | None = None
     ignored: list[int] = field(default_factory=list)
+    summaries: list[int] = field(default_factory=list)
 
     @property
     def taken(self) -> set[int]:
         ids = (*self.methods, *self.tasks, *self.runs, *self.episodes, *self.steps)
-        return {*self.scores, *ids, *self.ignored}
+        return {*self.scores, *ids, *self.ignored, *self.summaries}
 
 
 def column_named(sheet: Sheet, name: str) -> int:
@@ -84,7 +89,7 @@ class _Reader:
         def places(*names: str | None) -> list[int]:
             return [column_named(sheet, name) for name in names if name]
 
-        self.sheet, self.alone, self.has_given_ids = sheet, alone, bool(roles.ids)
+        self.sheet, self.alone = sheet, alone
         self.found = Layout(
             *(places(roles.column), places(*roles.by), places(roles.task_column)),
             *(places(*roles.ids), places(roles.episode_column), places(roles.step_column)),
@@ -95,11 +100,12 @@ class _Reader:
     def layout(self) -> Layout:
         found = self.found
         found.methods = found.methods or self._methods()
+        self._take_columns_of_runs()
         if found.across != "tasks":
             found.tasks = found.tasks or self._tasks()
-        if not self.has_given_ids:
-            self._take_ids()
-        found.steps = found.steps or self._steps()
+        self._take_ids()
+        if found.across != "steps":
+            found.steps = found.steps or self._steps()
         self._take_first_column()
         found.scores = found.scores or self._scores()
         if self.alone and not found.methods and found.across != "methods":
@@ -115,11 +121,38 @@ class _Reader:
     def _methods(self) -> list[int]:
         named = self._free(lambda name: subject(name) in words.METHODS)
         varied = [at for at in named if self._repeats(at) and self._count(at) > 1]
-        return (varied or [at for at in named if self._repeats(at) or not self._is_numeric(at)])[:1]
+        labelled = [at for at in named if self._repeats(at) or not self._is_numeric(at)]
+        return (varied or labelled or self._runs_that_name_methods())[:1]
+
+    def _runs_that_name_methods(self) -> list[int]:
+        return [
+            at
+            for at in self._free(lambda name: subject(name) in words.RUNS)
+            if headers.methods_with_runs(set(self.sheet.columns[at]), are_curves=False)
+        ]
+
+    def _take_columns_of_runs(self) -> None:
+        """Headings such as seed_0 and ppo_seed0 stand over scores, and not over seeds."""
+        found, names = self.found, self.sheet.names
+        runs = {at: run for at in self._free() if (run := headers.run_in(names[at]))}
+        methods = list({method for method, _ in runs.values()})
+        if len(runs) <= len(methods) or not all(map(self._is_numeric, runs)):
+            return
+        if found.scores or words.best_score([names[at] for at in self._free()]) is not None:
+            found.ignored += runs
+        elif len(methods) == 1:
+            found.scores, found.across = list(runs), found.across or "runs"
+        elif found.methods or headers.are_metrics(methods):
+            raise InputError(
+                f"{self.sheet.path} has columns of runs for each of {sorted(methods)}, which "
+                "cannot be pooled. Keep those of one in the file."
+            )
+        else:
+            found.scores, found.across = list(runs), "methods"
 
     def _tasks(self) -> list[int]:
         named = self._free(lambda name: subject(name) in words.TASKS)
-        has_runs = bool(self._free(_names_a_run))
+        has_runs = bool(self._free(words.names_a_run))
         for at in self._free(lambda name: subject(name) in words.PERHAPS_TASKS):
             name, first = self.sheet.names[at], self.sheet.columns[at][0]
             counts = self._is_numeric(at) or words_in(first)[0][:-1] in (stem(name), stem(name)[0])
@@ -129,20 +162,27 @@ class _Reader:
 
     def _take_ids(self) -> None:
         found, names = self.found, self.sheet.names
-        episodes = self._free(lambda name: subject(name) in words.EPISODES or _names_a_test(name))
-        seeds = [at for at in self._free(_names_a_seed) if at not in episodes]
+        episodes = self._free(
+            lambda name: subject(name) in words.EPISODES or words.names_a_test(name)
+        )
+        seeds = [at for at in self._free(words.names_a_seed) if at not in episodes]
         runs = self._free(lambda name: subject(name) in words.RUNS)
         others = self._free(lambda name: subject(name) in words.OTHER_IDS)
-        if not (episodes or seeds or runs or others):
-            others = self._free(lambda name: words_in(name)[-1] == "id")
-        # Runs that share a seed are one run, but the seeds within one run are its episodes.
-        if runs and seeds and not self._varies(seeds[0], within=runs):
-            others, runs = others + runs, []
-        found.runs = runs or seeds or others
-        within = [at for at in (*seeds, *others) if at not in found.runs]
-        found.runs += [at for at in within if stem(names[at]) == "fold"]
-        within = [at for at in within if at not in found.runs and self._varies(at, found.runs)]
+        if found.runs:
+            episodes = [at for at in episodes if self._varies(at, found.runs)]
+        elif not (episodes or seeds or runs or others):
+            found.runs = self._free(lambda name: words_in(name)[-1] == "id")
+        else:  # The seeds within one run are its episodes. Otherwise the seed names the run.
+            is_seeded = seeds and not (runs and self._varies(seeds[0], within=runs))
+            found.runs = list(seeds if is_seeded else runs or others)
+        rest = [at for at in dict.fromkeys((*seeds, *others, *runs)) if at not in found.taken]
+        within = [at for at in rest if self._varies(at, found.runs)]
         found.episodes = found.episodes or episodes + within
+        found.ignored += [
+            at
+            for at in rest
+            if at not in within and (at not in others or stem(names[at]) == "fold")
+        ]
 
     def _steps(self) -> list[int]:
         names, numeric = self.sheet.names, self._numeric()
@@ -164,7 +204,7 @@ class _Reader:
         if 0 in found.taken or is_keyed or stem(name) in words.SCORES:
             return
         if not self._is_numeric(0):
-            if found.across in ("tasks", "runs") and not found.methods:
+            if found.across in ("tasks", "runs", "steps") and not found.methods:
                 found.methods = [0]
             elif name == KEY or self._count(0) == len(cells):
                 found.runs = [0]
@@ -172,10 +212,9 @@ class _Reader:
             found.runs = [0]
         elif len(cells) > 2 and len(self._free()) > 2 and stem(name) not in words.POSITIONS:
             values = self._values(0)
-            strides = np.unique(np.diff(values))
-            if strides.tolist() == [1] and values[0] in (0, 1):
+            if (np.diff(values) == 1).all() and values[0] in (0, 1):
                 found.runs = [0]
-            elif len(strides) == 1 and strides[0] > 0 and len(cells) > 4:
+            elif is_grid(values) and len(cells) > 4:
                 found.steps = [0]
 
     def _scores(self) -> list[int]:
@@ -184,27 +223,34 @@ class _Reader:
             at for at in self._numeric() if words_in(sheet.names[at])[-1] not in words.SPREADS
         ]
         names = [sheet.names[at] for at in numeric]
-        if found.across and numeric:
-            return numeric
-        if (best := words.best_score(names)) is not None:
-            return [numeric[best]]
-        if len(numeric) == 1:
-            return numeric
-        if numeric and all(_names_a_run(name.rstrip("0123456789")) for name in names):
-            found.across = "runs"
-            return numeric
-        measures = {frozenset(words.MEASURES.intersection(words_in(name))) for name in names}
-        are_metrics = len(measures) > 1 or all("/" in name for name in names)
-        if numeric and self.alone and not found.methods and not are_metrics:
+        best = None if found.across else words.best_score(names)
+        if best is not None or (len(numeric) == 1 and not found.across):
+            return [numeric[best or 0]]
+        self._refuse_axes(numeric)
+        is_keyed = found.tasks or found.steps or found.runs
+        if names and all(map(headers.is_summary, names)) and found.methods and not is_keyed:
+            raise InputError(
+                f"{sheet.path} holds only summaries, {names}. A test needs the score of each run."
+            )
+        if found.across and (scores := self._columns_across(numeric)):
+            return scores
+        if numeric and self.alone and not found.methods and not headers.are_metrics(names):
             found.across = "methods"
             return numeric
-        remedy = ""
-        if numeric and self.alone:
-            kind = "tasks" if found.methods else "methods"
-            remedy = f" If these columns are {kind}, and not metrics, add --across {kind}."
+        advice = headers.advice_on(names) if self.alone and found.methods else ""
         raise InputError(
-            f"{sheet.path}: name the scores with --column, one of {sheet.names}.{remedy}"
+            f"{sheet.path}: name the scores with --column, one of {sheet.names}.{advice}"
         )
+
+    def _columns_across(self, numeric: list[int]) -> list[int]:
+        found, names = self.found, self.sheet.names
+        if found.across == "steps":
+            if steps := [at for at in numeric if is_number(names[at])]:
+                return steps
+            raise InputError(f"{self.sheet.path}: --across steps needs numbers as headings.")
+        if found.across != "methods":  # A method may well be named "mean".
+            found.summaries = [at for at in self._numeric() if headers.is_summary(names[at])]
+        return [at for at in numeric if at not in found.summaries]
 
     def _guessed_methods(self) -> list[int]:
         groupings = [at for at in self._free() if self._repeats(at) and self._count(at) > 1]
@@ -213,14 +259,30 @@ class _Reader:
                 f"{self.sheet.path} seems to hold one method. Give another file beside it, or name "
                 f"the methods with --by, one of {self.sheet.names}."
             )
+        self._refuse_axes(groupings)
         return groupings
+
+    def _refuse_axes(self, columns: list[int]) -> None:
+        """A grid that comes again in every run is no method and no score."""
+        for at in filter(self._repeats, columns):
+            values = pd.Series(self._values(at))
+            grid = np.unique(values)
+            if not is_grid(grid) or not (self.found.runs or len(grid) > 4):
+                continue
+            places = values.groupby(self._keys(self.found.runs)).cumcount().to_numpy()
+            if (values == grid[places % len(grid)]).all():
+                name = shlex.quote(self.sheet.names[at])
+                raise InputError(
+                    f"{self.sheet.path}: {name} rises by equal strides in every run. If it is the "
+                    f"axis of learning curves, add --step-column {name}."
+                )
 
     def _numeric(self) -> list[int]:
         named = self._free(lambda name: stem(name) not in words.POSITIONS or name == "")
         return [at for at in named if (at or self.sheet.names[at]) and self._is_numeric(at)]
 
     def _is_numeric(self, column: int) -> bool:
-        cells = [cell for cell in self.sheet.columns[column] if cell][:_SAMPLE]
+        cells = islice(filter(None, self.sheet.columns[column]), _SAMPLE)
         return any(is_number(cell) or cell.casefold() in OUTCOMES for cell in cells)
 
     def _count(self, column: int) -> int:
@@ -237,12 +299,16 @@ class _Reader:
         return len(self._cells.drop_duplicates(groups)) if groups else 1
 
     def _rises(self, column: int) -> bool:
-        values, groups = pd.Series(self._values(column)), self._groups(self.found.runs)
-        by_group = values.groupby([self._cells[at] for at in groups] or np.zeros(len(values)))
+        values = pd.Series(self._values(column))
+        by_group = values.groupby(self._keys(self.found.runs))
         changes = by_group.diff().dropna()
         is_restart = values[changes.index] <= by_group.transform("first")[changes.index]
         falls, rises = changes < 0, changes > 0
         return bool(rises.sum() > 2 * falls.sum() + 1 and not (falls & ~is_restart).any())
+
+    def _keys(self, within: list[int]) -> list[pd.Series]:
+        keys = [self._cells[at] for at in self._groups(within)]
+        return keys or [pd.Series(0, self._cells.index)]
 
     def _groups(self, within: list[int]) -> list[int]:
         return [*self.found.methods, *self.found.tasks, *within]
@@ -256,17 +322,3 @@ class _Reader:
     @cached_property
     def _cells(self) -> pd.DataFrame:
         return pd.DataFrame(dict(enumerate(self.sheet.columns)), dtype=object)
-
-
-def _names_a_seed(name: str) -> bool:
-    return "seed" in (subject(name), words_in(name)[-1]) or stem(name) == "seedvalue"
-
-
-def _names_a_run(name: str) -> bool:
-    return _names_a_seed(name) or subject(name) in words.RUNS | {"trial"}
-
-
-def _names_a_test(name: str) -> bool:
-    """The likes of eval_seed."""
-    first, *rest = words_in(name)
-    return first in ("eval", "evaluation", "test", "episode") and rest in (["seed"], ["episode"])

@@ -22,7 +22,7 @@ from evo.studies.results.dialects import in_common_terms, selected
 from evo.studies.results.roles import ACROSS, Roles, column_named, find_layout
 from evo.studies.results.structure import as_tasks, settled
 from evo.studies.results.table import ResultTable, from_sheet
-from evo.studies.results.units import FILE, Evidence, evidence_from
+from evo.studies.results.units import FILE, Evidence, as_in_a_study, evidence_from
 from evo.studies.results.vocabulary import SEEDED
 
 _LOGS = (
@@ -37,6 +37,10 @@ def logs_in(folder: Path) -> list[Path]:
     return next(filter(None, (sorted(folder.glob(pattern)) for pattern in _LOGS)), [])
 
 
+def _is_study(member: Any) -> bool:
+    return isinstance(member, str | PathLike) and Path(member, "study.json").exists()
+
+
 def is_result(member: Any) -> bool:
     """As against a player."""
     if not isinstance(member, str | PathLike):
@@ -45,7 +49,7 @@ def is_result(member: Any) -> bool:
     if path.suffix and not path.exists():
         raise InputError(f"There is no file {member}. Check the path.")
     if path.is_dir():
-        if (path / "study.json").exists() and not (path / "scores.csv").exists():
+        if _is_study(path) and not (path / "scores.csv").exists():
             raise InputError(f"The study {path} is unfinished. Go on with it by evo resume.")
         is_player = (path / "policy.json").exists() or (path / "search.json").exists()
         return not is_player and bool(logs_in(path))
@@ -69,6 +73,8 @@ class Reading:
     @staticmethod
     def of(keywords: Mapping[str, Any], paired: bool | None, lower_is_better: bool) -> "Reading":
         given = {name: value for name, value in keywords.items() if value is not None}
+        if "id" in given:  # as the flag is spelt
+            given["ids"] = (*_as_tuple(given.get("ids")), *_as_tuple(given.pop("id")))
         where, sheet, at = (given.pop(name, None) for name in ("where", "sheet", "at"))
         for name in given.keys() - Roles._fields:
             raise unknown("keyword", name, (*Roles._fields, "where", "sheet", "at"))
@@ -96,6 +102,8 @@ class Reading:
             tables = [from_arrays(first)]
         else:
             tables = self._tables(named)
+        if all(map(_is_study, chain(*named.values()))):
+            return as_in_a_study(evidence_from(tables, self.at, bool(self.paired)))
         return evidence_from(tables, self.at, self.paired)
 
     def _tables(self, named: Mapping[str, Sequence[Any]]) -> list[ResultTable]:
@@ -144,8 +152,9 @@ class Reading:
         table = from_sheet(sheet, layout, name)
         if roles.across == "methods" and table.names.get("run") == KEY:
             table = as_tasks(table)
-        is_told = any((roles.ids, roles.episode_column, roles.step_column, self.paired is not None))
-        return settled(table, is_told=is_told, has_at=self.at is not None)
+        return settled(
+            table, roles, has_pairing=self.paired is not None, has_at=self.at is not None
+        )
 
 
 def _as_tuple(values: Any) -> tuple[str, ...]:

@@ -1,32 +1,36 @@
 """What the rows of a result table show beyond its names: curves, restarts, tasks and repeats."""
 
 from dataclasses import replace
-from functools import partial
-from typing import NoReturn
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from evo.errors import InputError
 from evo.spreadsheets.readers.json_tables import KEY
 from evo.studies.results import vocabulary as words
+from evo.studies.results.drift import SURE_TREND, has_trend, is_grid, is_sorted, runs_drift
+from evo.studies.results.factors import explained, refuse_factor, refuse_settings_under_seeds
+from evo.studies.results.headers import methods_with_runs
+from evo.studies.results.roles import Roles
 from evo.studies.results.table import KEYS, ResultTable
 from evo.support.arrays import Floats
 
 RESTART = "restart"
 """Names the runs that are told apart where the step starts again."""
 FEW_ITERATIONS = 10
-SURE_TREND, SURE_FACTOR = 1e-4, 1e-3  # p-values, low enough to leave sound tables alone
 WIDE_SCALES = 10
 
 
-def settled(table: ResultTable, *, is_told: bool, has_at: bool) -> ResultTable:
-    """With one row for each key. `is_told` says that flags have named the kind of the rows."""
-    if not is_told:
+def settled(table: ResultTable, roles: Roles, *, has_pairing: bool, has_at: bool) -> ResultTable:
+    """With one row for each key. Nothing is inferred that the flags have said."""
+    table = _with_runs_under_seeds(_with_runs_from_names(table))
+    if not roles.episode_column:
+        table = _with_training_episodes_found(table)
+    if not (has_pairing or roles.ids or roles.episode_column or roles.step_column):
         table = _with_curves_found(_with_tasks_found(table))
     if has_at and not table.has("step"):
         table = _ordered(table, table.names.get("episode", "row"), "since --at is given")
+    # Names such as A_0 tell runs only of curves, which may have been found by now.
     return _with_unique_keys(_with_runs_from_names(table))
 
 
@@ -39,25 +43,22 @@ def _noted(table: ResultTable, note: str, rows: pd.DataFrame, **names: str | Non
 def _with_tasks_found(table: ResultTable) -> ResultTable:
     """Labels under an unknown heading are tasks, if their scores are of different sizes."""
     name, rows = table.names.get("run", "run"), table.rows
-    labels = rows["run"].drop_duplicates()
-    is_known = {*words.words_in(name), words.subject(name)} & {
-        "seed",
-        *words.RUNS,
-        *words.OTHER_IDS,
-    }
-    is_numbered = labels.str.replace(r"\d+", "", regex=True).nunique() == 1
+    is_id = {*words.words_in(name), words.subject(name)} & {"seed", *words.RUNS, *words.OTHER_IDS}
+    is_known = is_id or words.names_a_seed(name)
     if table.has("task") or table.has("step") or is_known or not table.has("run"):
         return table
+    labels = rows["run"].drop_duplicates()
+    is_numbered = labels.str.replace(r"\d+", "", regex=True).nunique() == 1
     sizes = rows["score"].abs().groupby(rows["run"]).mean()
     is_varied = sizes.max() > WIDE_SCALES * sizes.min() and not labels.str.isdigit().all()
     if name == KEY and not is_numbered:
-        if _explained(rows["score"], rows["method"]) > _explained(rows["score"], rows["run"]):
+        if explained(rows["score"], rows["method"]) > explained(rows["score"], rows["run"]):
             raise InputError(
                 f"{table.source} does not say which level holds the methods. For "
                 f"{rows['method'].iloc[0]} and the other outer keys add --across methods, and for "
                 f"{labels.iloc[0]} and the other inner keys --across tasks."
             )
-    elif not (is_varied and _explained(rows["score"], rows["run"]) > 0.8):
+    elif not (is_varied and explained(rows["score"], rows["run"]) > 0.8):
         return table
     return as_tasks(table)
 
@@ -67,13 +68,32 @@ def as_tasks(table: ResultTable) -> ResultTable:
     return _noted(table, f"took {name} as the task.", rows, task=name, run=None)
 
 
-def _explained(scores: pd.Series, groups: pd.Series) -> float:
-    """The share of the variance of the ranks that lies between the groups."""
-    ranks = scores.rank()
-    total = float(np.var(ranks.to_numpy()))
-    return (
-        float(np.var(ranks.groupby(groups).transform("mean").to_numpy())) / total if total else 0.0
-    )
+def _with_runs_under_seeds(table: ResultTable) -> ResultTable:
+    """Runs that share a seed are one, unless there is no other seed and their scores differ."""
+    rows, name = table.rows, table.names.get("episode", "")
+    if words.subject(name) not in words.RUNS:
+        return table
+    if rows.groupby("method")["run"].nunique().max() > 1:
+        refuse_settings_under_seeds(table)
+        return table
+    points = rows.groupby(["method", "task", "step"], dropna=False)["score"]
+    if points.nunique().groupby("method").max().min() == 1:
+        return table
+    note = "its runs share a seed and yet differ, so each one counts."
+    return _noted(table, note, rows.assign(run=rows["episode"], episode=""), run=name, episode=None)
+
+
+def _with_training_episodes_found(table: ResultTable) -> ResultTable:
+    rows, name = table.rows, table.names.get("episode", "")
+    if table.has("step") or words.subject(name) not in words.EPISODES or words.names_a_test(name):
+        return table
+    numbers = np.sort(pd.to_numeric(rows["episode"].unique(), errors="coerce")).astype(float)
+    # A log of every 1,000th episode may begin with the first.
+    if (is_grid(numbers) or is_grid(numbers[1:])) and numbers[-1] - numbers[-2] > 1:
+        return _ordered(table, name, "since their numbers rise by more than one")
+    if table.has("run") and any(runs_drift(own) for _, own in rows.groupby(["method", "task"])):
+        return _ordered(table, name, "since the scores drift")
+    return table
 
 
 def _with_curves_found(table: ResultTable) -> ResultTable:
@@ -82,27 +102,20 @@ def _with_curves_found(table: ResultTable) -> ResultTable:
         return table
     series = rows.groupby(["method", "task"], sort=False)
     if not table.has("step"):
-        trend = partial(_has_trend, level=SURE_TREND, may_be_sorted=not table.has("episode"))
-        is_learning = any(trend(own.to_numpy()) for _, own in series["score"])
+        is_learning = any(
+            has_trend(scores, SURE_TREND) and (table.has("episode") or not is_sorted(scores))
+            for scores in (own.to_numpy() for _, own in series["score"])
+        )
         name = table.names.get("episode", "row")
         return _ordered(table, name, "since the scores drift") if is_learning else table
     counts = (series["step"].diff().dropna() == 1).all() and series.size().max() <= FEW_ITERATIONS
     if not counts or table.names["step"].casefold() != "iteration":
         return table
-    if any(_has_trend(own.to_numpy(), 0.1, may_be_sorted=False) for _, own in series["score"]):
+    if any(has_trend(own.to_numpy(), 0.1) for _, own in series["score"]):
         return table
     rows = rows.assign(run=rows["step"].astype(int).astype(str), step=np.nan)
     note = "took its few iterations, which show no trend, as repetitions."
     return _noted(table, note, rows, run=table.names["step"], step=None)
-
-
-def _has_trend(scores: Floats, level: float, *, may_be_sorted: bool) -> bool:
-    changes = np.diff(scores)
-    is_sorted = (changes >= 0).all() or (changes <= 0).all()
-    if len(np.unique(scores)) <= 3 or (may_be_sorted and is_sorted):
-        return False
-    trend = stats.kendalltau(np.arange(len(scores)), scores)
-    return bool(trend.pvalue < level and abs(trend.statistic) > 0.15)
 
 
 def _ordered(table: ResultTable, name: str, reason: str) -> ResultTable:
@@ -111,6 +124,7 @@ def _ordered(table: ResultTable, name: str, reason: str) -> ResultTable:
     if steps.isna().any():
         steps = rows.groupby(["method", "task", "run"]).cumcount() + 1
     note = f"took the {name}s in their order as a learning curve, {reason}."
+    note += f" Its last point is a single {name}, which is noisy; --at mean takes them all."
     return _noted(
         table, note, rows.assign(step=steps.astype(float), episode=""), step=name, episode=None
     )
@@ -118,14 +132,13 @@ def _ordered(table: ResultTable, name: str, reason: str) -> ResultTable:
 
 def _with_runs_from_names(table: ResultTable) -> ResultTable:
     rows = table.rows
-    parts = {name: words.SEEDED.fullmatch(name) for name in rows["method"].unique()}
-    is_one_run_each = table.has("step") or not rows.duplicated(["method", "task"]).any()
-    matches = {name: match for name, match in parts.items() if match}
-    if len(matches) < len(parts) or not is_one_run_each or rows.duplicated(KEYS).any():
+    parts = methods_with_runs(rows["method"].unique(), are_curves=table.has("step"))
+    if not parts or rows.duplicated(KEYS).any():
         return table
-    if not 1 < len({match[1] for match in matches.values()}) < len(parts):
+    has_parts = table.has("step") or (table.has("episode") and not table.has("run"))
+    if not has_parts and rows.duplicated(["method", "task"]).any():
         return table
-    method, run = ({name: match[at] for name, match in matches.items()} for at in (1, 2))
+    method, run = ({name: part[at] for name, part in parts.items()} for at in (0, 1))
     rows = rows.assign(method=rows["method"].map(method), run=rows["method"].map(run))
     return _noted(table, "took the number in each name as its run.", rows, run="number")
 
@@ -184,27 +197,6 @@ def _with_restarts(table: ResultTable) -> ResultTable:
     return replace(
         _noted(table, note, rows[~is_redone], run=RESTART), spare=table.spare[~is_redone]
     )
-
-
-def refuse_factor(source: str, name: str, example: str) -> NoReturn:
-    raise InputError(
-        f"{source}: the rows differ by {name}, and cannot be pooled. Choose some, as in --where "
-        f"{name}={example}, or give {name} a role with --task-column, --step-column or --by."
-    )
-
-
-def is_factor(units: pd.DataFrame, cells: pd.Series) -> bool:
-    """Whether a spare column is a part of the design: all methods meet its values, which matter."""
-    levels = cells.nunique()
-    if not 2 <= levels <= len(cells) / 2 or units["method"].nunique() < 2:
-        return False
-    counts = units.groupby([cells, units["method"]]).size().unstack(fill_value=0)
-    if (counts.nunique(axis=1) == 1).mean() < 0.8:
-        return False
-    within = units.groupby(["method", "task"])["score"].rank(pct=True)
-    share, freedom = _explained(within, cells), len(cells) - levels
-    ratio = share / max(1 - share, 1e-12) * freedom / (levels - 1)
-    return share > 0.5 and stats.f.sf(ratio, levels - 1, freedom) < SURE_FACTOR
 
 
 def period_of(scores: Floats) -> int:

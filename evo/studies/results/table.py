@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from evo.spreadsheets.numbers import OUTCOMES
+from evo.spreadsheets.numbers import OUTCOMES, parse
 from evo.spreadsheets.sheet import Sheet
 from evo.studies.comparison.samples import listed
 from evo.studies.results import vocabulary as words
+from evo.studies.results.headers import run_in
 from evo.studies.results.roles import Layout
 
 KEYS = ["method", "task", "run", "episode", "step"]
@@ -69,13 +70,13 @@ def from_sheet(sheet: Sheet, layout: Layout, method: str) -> ResultTable:
     rows = pd.concat(
         blank.assign(
             score=sheet.numbers(column, OUTCOMES, beside=layout.scores),
-            **{across: sheet.names[column]} if across else {},
+            **{across: _heading_as(across, sheet.names[column])} if across else {},
         )
         for column in layout.scores
     )
     is_missing = rows["score"].isna() | (rows["step"].isna() & bool(layout.steps))
     notes = [*sheet.notes, *_reading(sheet, layout)]
-    if not layout.steps:  # A log has many rows for other metrics.
+    if "step" not in names:  # A log has many rows for other metrics.
         notes += _missing(sheet, rows[is_missing])
     spare = {
         name: sheet.columns[at] for at, name in enumerate(sheet.names) if at not in layout.taken
@@ -93,6 +94,12 @@ def from_sheet(sheet: Sheet, layout: Layout, method: str) -> ResultTable:
         across == "method",
         gaps,
     )
+
+
+def _heading_as(key: str, heading: str) -> str | float | None:
+    if key == "step":
+        return parse(heading, ".") or parse(heading, ",")
+    return run[1] if key == "run" and (run := run_in(heading)) else heading
 
 
 def _missing(sheet: Sheet, rows: pd.DataFrame) -> Iterator[str]:
@@ -114,6 +121,7 @@ def _reading(sheet: Sheet, layout: Layout) -> Iterator[str]:
         "ids in": layout.runs,
         "episodes in": layout.episodes,
         "steps in": layout.steps,
+        "left out as summaries:": layout.summaries,
         "ignored": sorted({*range(len(sheet.names))} - layout.taken | {*layout.ignored}),
     }
     described = (

@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from evo.errors import InputError
+from evo.spreadsheets.readers.json_tables import OUTER
 from evo.studies.comparison.samples import Design, Sample, listed
 from evo.studies.results import vocabulary as words
 from evo.studies.results.curves import RUN, At, finished, value_at
 from evo.studies.results.dialects import TRIALS
-from evo.studies.results.structure import RESTART, is_factor, period_of, refuse_factor
+from evo.studies.results.factors import refuse_factors, refuse_factors_within_runs
+from evo.studies.results.structure import RESTART, period_of
 from evo.studies.results.table import ResultTable
 
 FILE = "file"
@@ -64,6 +66,15 @@ def evidence_from(tables: Sequence[ResultTable], at: At, paired: bool | None) ->
     return _without_repeats(replace(evidence, notes=evidence.notes + notes))
 
 
+def as_in_a_study(evidence: Evidence) -> Evidence:
+    """A study trains afresh for each method and task, so equal seeds link nothing."""
+    if evidence.design.unit == "task":
+        return evidence
+    how = "Runs are paired by seed." if evidence.design.paired else "Runs are unpaired."
+    design = replace(evidence.design, explanation=how, subject="methods", unit="run")
+    return replace(evidence, design=design, may_link_tasks=False)
+
+
 def _has_runs(table: ResultTable) -> bool:
     """Whether its rows are parts of runs. The episodes of one run each speak of two policies."""
     rows = table.rows
@@ -72,7 +83,7 @@ def _has_runs(table: ResultTable) -> bool:
     if not table.has("run"):
         return False
     if not table.has("episode"):  # Copies of one run, or the result of one seed
-        return bool(rows["run"].nunique() == 1 and words.subject(table.names["run"]) == "seed")
+        return bool(rows["run"].nunique() == 1 and words.names_a_seed(table.names["run"]))
     if words.subject(table.names["episode"]) in words.RUNS:  # They share their seed.
         return True
     return bool(rows.groupby("method")["run"].nunique().max() > 1 and rows.duplicated(RUN).any())
@@ -95,11 +106,13 @@ def _by_runs(tables: Sequence[ResultTable], at: At, paired: bool | None) -> Evid
     if not spare.empty:
         runs = spare.groupby([rows[key] for key in RUN], sort=False)
         steady = runs.first().loc[:, (runs.nunique() <= 1).all()]
-        _refuse_factors(
-            tables, scores, steady.reindex(pd.MultiIndex.from_frame(scores.iloc[:, :3]))
+        if len(rows) > len(points):
+            refuse_factors_within_runs(tables[0].source, rows, spare)
+        refuse_factors(
+            tables[0].source, scores, steady.reindex(pd.MultiIndex.from_frame(scores.iloc[:, :3]))
         )
 
-    is_named = all(t.has("run") and t.names["run"] not in (RESTART, FILE) for t in tables)
+    is_named = all(t.has("run") and t.names["run"] not in (RESTART, FILE, OUTER) for t in tables)
     if paired and not is_named:
         raise InputError("These runs have no seeds to pair them by. Drop --paired.")
     if paired is None:
@@ -113,7 +126,7 @@ def _by_runs(tables: Sequence[ResultTable], at: At, paired: bool | None) -> Evid
         }
         measure += " " + (f"at {step} {at:,.10g}" if isinstance(at, float) else moments[at])
     elif len(rows) > len(points):
-        measure += ", averaged over each run's episodes"
+        measure += f", averaged over each run's {'folds' if _has_folds(tables[0]) else 'episodes'}"
     how = f"Runs are paired by {tables[0].names.get('run')}." if paired else "Runs are unpaired."
     design = Design(paired, how, "methods", unit="run")
     if any(not (t.has("run") or t.has("step") or t.has("episode")) for t in tables):
@@ -123,6 +136,10 @@ def _by_runs(tables: Sequence[ResultTable], at: At, paired: bool | None) -> Evid
         design = Design(True, "Scores are paired by task.", "samples", unit="task")
     axis_names = (step or "", tables[0].names["score"])
     return Evidence(scores, design, measure, notes, points if step else None, axis_names)
+
+
+def _has_folds(table: ResultTable) -> bool:
+    return words.subject(table.names.get("episode", "")) == "fold"
 
 
 def _with_runs(table: ResultTable) -> pd.DataFrame:
@@ -159,23 +176,18 @@ def _share_ids(scores: pd.DataFrame) -> bool:
     return all(len(a & b) >= max(2, min(len(a), len(b)) / 2) for a, b in combinations(ids, 2))
 
 
-def _refuse_factors(
-    tables: Sequence[ResultTable], scores: pd.DataFrame, spare: pd.DataFrame
-) -> None:
-    for name, cells in spare.reset_index(drop=True).items():
-        if cells.notna().all() and is_factor(scores, cells):
-            refuse_factor(tables[0].source, str(name), cells.iloc[0])
-
-
 def _by_rows(tables: Sequence[ResultTable], paired: bool | None) -> Evidence:
     rows = pd.concat([table.rows for table in tables], ignore_index=True)
     with_ids = [table.has("run") or table.has("episode") for table in tables]
-    ids = (rows["run"] + "/" + rows["episode"]).str.strip("/")
-    if (
+    if not any(table.has("episode") for table in tables):
+        ids = rows["run"]
+    elif (
         all(table.has("episode") for table in tables)
         and rows.groupby("method")["run"].nunique().max() == 1
     ):
         ids = rows["episode"]
+    else:
+        ids = (rows["run"] + "/" + rows["episode"]).str.strip("/")
     scores = rows[["method", "task"]].assign(id=ids, score=rows["score"])
     is_wide = len(tables) == 1 and tables[0].is_wide
     if paired is False or not (paired or all(with_ids) or is_wide):
@@ -191,13 +203,22 @@ def _by_rows(tables: Sequence[ResultTable], paired: bool | None) -> Evidence:
     else:
         scores["id"] = (rows["row"] + 1 if is_wide else _positions(tables, rows)).astype(str)
         how, paired = "Rows are paired by their position.", True
-    if not paired:
+    # Paired games may well differ by a property that both sides meet, but runs are to be alike.
+    if not paired or words.subject(tables[0].names.get("run", "")) in words.RUNS:
         spare = pd.concat([table.spare for table in tables], ignore_index=True)
-        _refuse_factors(tables, scores, spare)
-    are_episodes = all(table.has("episode") for table in tables)
-    unit, subject = ("episode", "policies") if are_episodes else ("score", "samples")
-    design = Design(bool(paired), how, subject, unit=unit)  # type: ignore[arg-type]
+        refuse_factors(tables[0].source, scores, spare)
+    unit = _unit_of_rows(tables)
+    design = Design(bool(paired), how, "policies" if unit == "episode" else "samples", unit=unit)
     return Evidence(scores, design, tables[0].names["score"])
+
+
+def _unit_of_rows(tables: Sequence[ResultTable]) -> str:
+    if all(table.has("episode") for table in tables):
+        return "fold" if _has_folds(tables[0]) else "episode"
+    are_seeds = (
+        words.names_a_seed(t.names.get("run", "")) and not t.has("episode") for t in tables
+    )
+    return "seed" if all(are_seeds) else "score"
 
 
 def _positions(tables: Sequence[ResultTable], rows: pd.DataFrame) -> pd.Series:

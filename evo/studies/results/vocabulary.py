@@ -26,10 +26,15 @@ STEPS = (
 )
 """By preference, and spelt in full, since `steps` is often the length of an episode."""
 PERHAPS_STEPS = {"step", "timestep", "envstep", "frame", "evaluation", "eval", "update", "round"}
+PERHAPS_STEPS |= {"trainingstep", "trainstep", "totalstep", "environmentstep"}
 MEASURES = {"loss", "accuracy", "acc", "error", "time", "runtime", "duration", "second", "length"}
 MEASURES |= {"f1", "auc", "precision", "recall", "rmse", "mse", "mae", "step", "fp", "memory"}
 """Columns with such words hold different metrics, and not different methods."""
 SPREADS = {"std", "sd", "stdev", "stddev", "sem", "stderr", "ci"}
+SUMMARIES = SPREADS | {"average", "avg", "mean", "median", "total", "overall", "sum", "min", "max"}
+SUMMARIES |= {"n", "count", "rank", "param", "parameter", "size"}
+SUMMARY_QUALIFIERS = {"score", "model", "num", "of", "run", "seed", "b", "m"}
+SPLITS = {"train", "val", "valid", "validation", "test"}
 FINISHED = {"finished", "complete", "completed", "terminated", "done"}
 UNFINISHED = {"running", "crashed", "failed", "fail", "killed", "pruned", "waiting", "error"}
 
@@ -53,6 +58,21 @@ def subject(name: str) -> str:
     """What a column names: `env` for env_id and `dataset` for "Data set name"."""
     found = re.fullmatch(r"(.+?)(?:name|id|index|idx|number|num|no|nr)", stem(name))
     return found[1] if found and len(words_in(name)) > 1 else stem(name)
+
+
+def names_a_seed(name: str) -> bool:
+    is_plain = "seed" in (subject(name), words_in(name)[-1])
+    return is_plain or stem(name) in ("seedvalue", "randomstate")
+
+
+def names_a_run(name: str) -> bool:
+    return names_a_seed(name) or subject(name) in RUNS | {"trial"}
+
+
+def names_a_test(name: str) -> bool:
+    """The likes of eval_seed."""
+    first, *rest = words_in(name)
+    return first in ("eval", "evaluation", "test", "episode") and rest in (["seed"], ["episode"])
 
 
 def best_score(names: list[str]) -> int | None:
