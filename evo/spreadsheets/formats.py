@@ -15,6 +15,7 @@ from python_calamine import CalamineError
 
 from evo.errors import InputError
 from evo.spreadsheets.cells import as_text
+from evo.spreadsheets.margins import Row
 from evo.spreadsheets.readers import Table
 from evo.spreadsheets.readers.delimited import delimited_rows
 from evo.spreadsheets.readers.evaluations import evaluation_rows
@@ -33,7 +34,7 @@ _JSON = {".json", ".jsonl", ".ndjson"}
 
 
 class Rows(NamedTuple):
-    cells: list[list[str]]
+    cells: list[Row]
     delimiter: str = ""
     is_headed: bool = False
     """Whether the first row is known to be the header."""
@@ -105,21 +106,22 @@ def _decoded(content: bytes, path: Path) -> str:
     return text
 
 
-def _gathered(rows: Iterable[list[str]], path: Path, max_rows: int) -> list[list[str]]:
+def _gathered(rows: Iterable[Row], path: Path, max_rows: int) -> list[Row]:
     gathered, filled, width = [], 0, 1
     for row in rows:
-        gathered.append(row)
         if not any(row):
-            row[1:] = []  # Spreadsheets export empty rows at full width.
+            row = row[:1]  # Spreadsheets export empty rows at full width.
         else:
             filled += 1
+        gathered.append(row)
         if len(row) > width and (width := len(row)) > MAX_COLUMNS:
             raise InputError(
                 f"{path} has over {MAX_COLUMNS:,} columns. Put one record in each row."
             )
         if filled > max_rows + MARGIN_ROWS:
             raise InputError(f"{path} has over {max_rows:,} rows.")
-        _check_size(path, len(gathered), filled * width)
+        if len(gathered) > MAX_ROWS or filled * width > MAX_CELLS:  # A call for each row is slow.
+            _check_size(path, len(gathered), filled * width)
     return gathered
 
 

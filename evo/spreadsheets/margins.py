@@ -1,7 +1,7 @@
 """What surrounds a table's data: a title, the header, and summary rows."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from unicodedata import normalize
 
@@ -13,7 +13,7 @@ _NO_NAME = MISSING | {"inf", "-inf", *OUTCOMES}
 _TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average", "avg", "median"}
 _SUMMARIES = _TOTALS | {"std", "sd", "stdev", "stddev", "standarddeviation", "min", "max", "count"}
 
-Row = list[str]
+Row = Sequence[str]
 
 
 def key_of(name: str) -> str:

@@ -12,7 +12,7 @@ import numpy as np
 from evo.errors import InputError
 from evo.spreadsheets.cells import TypedNumber
 from evo.spreadsheets.formats import MAX_ROWS, Rows, read_rows
-from evo.spreadsheets.margins import is_header, summary_rows, title_rows
+from evo.spreadsheets.margins import Row, is_header, summary_rows, title_rows
 from evo.spreadsheets.numbers import MISSING, decimal_mark, is_number, parse, parse_plain
 from evo.spreadsheets.readers.delimited import SAMPLE_ROWS
 from evo.support.arrays import Floats
@@ -125,16 +125,21 @@ def sheet_of_rows(
     notes += [f"{path}: took row {number} as a summary." for number in numbers[end:]]
     del cells[end:], numbers[end:]
     header = [" ".join(name.split()) for name in cells[title]] if has_header else []
+    del cells[:first], numbers[:first]
     named = [
-        (name, column or ("",) * (len(cells) - first))
-        for name, column in zip_longest(
-            header, zip_longest(*cells[first:], fillvalue=""), fillvalue=""
-        )
+        (name, column or ("",) * len(cells))
+        for name, column in zip_longest(header, _columns_of(cells), fillvalue="")
         if name or any(column)
     ]
     names, columns = [str(name) for name, _ in named], [tuple(column) for _, column in named]
-    return Sheet(path, names, columns, numbers[first:], rows.delimiter, notes)
+    return Sheet(path, names, columns, numbers, rows.delimiter, notes)
 
 
-def _is_comment(row: list[str]) -> bool:
+def _columns_of(rows: list[Row]) -> Iterator[tuple[str, ...]]:
+    """Unlike `zip`, this needs no iterator for each of millions of rows."""
+    for at in range(max(map(len, rows))):
+        yield tuple([row[at] if at < len(row) else "" for row in rows])
+
+
+def _is_comment(row: Row) -> bool:
     return row[0].startswith("# ") and not any(row[1:])

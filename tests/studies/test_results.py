@@ -100,7 +100,26 @@ def as_files(frame):
         own[["step", "reward"]].to_csv(f"{method}_seed{seed}.csv", index=False)
 
 
+def named(frame, form):
+    names = [form.format(*key) for key in zip(frame["method"], frame["seed"], strict=True)]
+    return frame.assign(run=names).drop(columns=["method", "seed"])
+
+
+def spread(frame, column):
+    keys = [name for name in frame if name not in (column, "reward")]
+    return frame.pivot(index=keys, columns=column, values="reward")
+
+
 LAYOUTS = {
+    "episodes": lambda frame: [frame.assign(episode=frame["step"] // 100).drop(columns="step")],
+    "random state": lambda frame: [frame.rename(columns={"seed": "random_state"})],
+    "training steps": lambda frame: [frame.rename(columns={"step": "Training Steps"})],
+    "seeds across": lambda frame: [spread(frame, "seed").add_prefix("seed_")],
+    "names in run": lambda frame: [named(frame, "{}_seed{}")],
+    **{
+        form: lambda frame, form=form: [spread(named(frame, form), "run")]
+        for form in ("{}_seed{}", "{}/seed_{}", "{} (seed {})", "{}_{}")
+    },
     "long": lambda frame: [frame],
     "shuffled": lambda frame: [frame.sample(frac=1, random_state=0).sort_values("method")],
     "restarts": lambda frame: [frame.drop(columns="seed")],
@@ -125,6 +144,61 @@ def test_curves_in_any_layout_give_one_value_a_run(layout):
     (pair,) = evo.compare(*LAYOUTS[layout](frame), paired=False).pairs
     welch = stats.ttest_ind(*last_values(frame), equal_var=False)
     assert (pair.n, pair.t_p) == (4, pytest.approx(welch.pvalue))
+
+
+def test_steps_as_columns_or_lists_are_read_when_told():
+    frame = curves()
+    spread(frame, "step").to_csv("wide.csv")
+    spread(frame.query("seed == 0").drop(columns="seed"), "step").to_csv("single.csv")
+    lists = {m: spread(own, "step").to_numpy().tolist() for m, own in frame.groupby("method")}
+    Path("lists.json").write_text(json.dumps(lists))
+    for path, runs in (("wide.csv", 4), ("lists.json", 4), ("single.csv", 1)):
+        with pytest.raises(evo.InputError, match="--across steps"):
+            evo.compare(path)
+        scores = evo.compare(path, across="steps").samples[1].scores
+        assert scores.tolist() == last_values(frame)["b"][:runs]
+
+
+def test_a_grid_in_every_run_is_no_method():
+    wide = spread(curves().rename(columns={"step": "t"}), "method")
+    with pytest.raises(evo.InputError, match="--step-column t"):
+        evo.compare(wide)
+    assert evo.compare(wide, step_column="t").pairs[0].n == 4
+
+
+def grid(**levels):
+    frame = pd.MultiIndex.from_product(levels.values(), names=list(levels)).to_frame(index=False)
+    return frame.assign(accuracy=np.random.default_rng(0).normal(size=len(frame)))
+
+
+@pytest.mark.parametrize("part", ["run", "episode"])
+def test_a_setting_within_a_seed_is_not_pooled(part):
+    frame = grid(method=["a", "b"], seed=range(4), lr=[0.1, 0.01])
+    frame = frame.assign(score=frame.pop("accuracy") + 100 * frame["lr"], **{part: frame.index})
+    with pytest.raises(evo.InputError, match=r"--where lr=0\.1.*--id"):
+        evo.compare(frame)
+    assert evo.compare(frame, where={"lr": 0.1}).pairs[0].n == 4
+
+
+def test_folds_and_test_episodes_are_averaged_within_a_seed():
+    frame = grid(model=["a", "b"], seed=range(3), fold=range(12))
+    means = frame.groupby(["model", "seed"], as_index=False)["accuracy"].mean()
+    by_seed = evo.compare(means)
+    assert by_seed.report.lead.endswith("The unit is the seed, and each has 3 seeds.")
+    for table in (frame, frame.rename(columns={"fold": "episode"})):
+        for flags in ({}, {"id": "seed"}):
+            (pair,) = evo.compare(table, **flags).pairs
+            assert (pair.n, pair.t_p) == (3, pytest.approx(by_seed.pairs[0].t_p))
+
+
+def test_summaries_are_no_tasks(command):
+    Path("board.csv").write_text("Model,Params (B),ARC,Wino,Average\nA,7,4,6,5\nB,13,5,9,7\n")
+    result = evo.compare("board.csv", across="tasks")
+    assert list(result.tables["means"].index) == ["ARC", "Wino"]
+    assert "summaries: Params (B), Average" in " ".join(result.report.findings)
+    for header in ("mean,std,n", "loss,accuracy,time"):
+        Path("other.csv").write_text(f"method,{header}\nA,1,0.5,5\nB,2,0.4,5\n")
+        assert "--across" not in command.refusal("compare other.csv")
 
 
 def test_an_unfinished_run_is_left_out():
@@ -159,7 +233,11 @@ def test_a_column_that_splits_the_rows_needs_a_role(keys):
     ("columns", "n"),
     [
         ({"seed": [0] * 5, "score": [4.1] * 5}, 1),
-        ({"seed": [0] * 5, "run": range(5), "score": [4.1, 4.2, 4.3, 4.1, 4.4]}, 1),
+        ({"seed": [0] * 5, "run": range(5), "score": [4.1] * 5}, 1),
+        ({"seed": [0] * 5, "run": range(5), "score": [4.1, 4.2, 4.3, 4.1, 4.4]}, 5),
+        ({"seed": [0, 0, 1, 1], "fold": [0, 1, 0, 1], "score": [1.5, 2, 3, 5]}, 2),
+        ({"seed": [0] * 4, "fold": range(4), "score": [1.5, 2, 3, 5]}, 4),
+        ({"episode": [1000, 2000, 3000, 4000], "score": [1.5, 2, 3, 5]}, 1),
         ({"episode": range(99), "score": [4.1] * 99}, 1),
         ({"episode": range(99), "score": np.resize([0.123456, 0.7, 0.3, 0.9], 99)}, 4),
         ({"run": [1, 1, 2, 2], "seed": [7, 8, 7, 8], "score": [1.5, 2, 3, 5]}, 2),
@@ -239,4 +317,6 @@ def test_a_study_of_several_tasks_from_a_mapping():
     assert (list(result.pairs), len(result.overall)) == (["x", "y"], 1)
     written = pd.read_csv(result.path.with_name("curves.csv"))
     assert written.groupby(["method", "task", "seed"]).ngroups == 8
-    assert evo.compare(result.path.parent).tables["means"].shape == (2, 2)
+    again = evo.compare(result.path.parent)
+    assert again.tables["means"].shape == (2, 2)
+    assert (again.paired, again.pairs[0].holm_p) == (False, result.overall[0].holm_p)

@@ -101,7 +101,7 @@ def test_one_score_a_task_is_ranked():
 def test_the_figure_keeps_the_winners_sign_against_an_outlier():
     (pair,) = analyze([[0, *np.linspace(0.51, 0.52, 14)], [1, *[0.5] * 14]]).pairs
     assert (pair.winner, pair.measure) == ("a", "signed rank")
-    assert 0 < pair.interval[0] < pair.mean_difference
+    assert 0 < pair.interval[0] < pair.mean_difference < pair.interval[1] <= 1
 
 
 @pytest.mark.parametrize(

@@ -15,19 +15,21 @@ _LONE_NUMBER = re.compile(r"[-+−]?\d[\d.]*(,\d+)?([eE][-+]?\d+)?%?")  # noqa: 
 _MONITOR_COMMENT = re.compile(r"\A# ?\{[^\r\n]*")  # Stable-Baselines3's first line
 
 
-def delimited_rows(text: str) -> tuple[Iterator[list[str]], str]:
-    """The rows, and their delimiter."""
+def delimited_rows(text: str) -> tuple[Iterator[tuple[str, ...]], str]:
+    """The rows, and their delimiter. Tuples take half the memory of lists."""
     text = _MONITOR_COMMENT.sub("", text, count=1)
     if declared := re.match(r'"?sep=(.)"?\r?\n', text):  # Excel's hint
         delimiter, text = declared[1], "\n" + text[declared.end() :]
     else:
         delimiter = _delimiter(text)
     clean = cleaned if "'" in text else str.strip  # The same, and much quicker.
-    return (list(map(clean, row)) for row in _split(text, delimiter)), delimiter
+    return (tuple(map(clean, row)) for row in _split(text, delimiter)), delimiter
 
 
 def _split(text: str, delimiter: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    # StringIO would take four bytes for each character.
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
 
 def _delimiter(text: str) -> str:

@@ -1,6 +1,5 @@
 """Samples of scores, how they are matched up, and what a comparison of two says."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -68,18 +67,23 @@ class Matched(NamedTuple):
 
 def match(a: Sample, b: Sample) -> Matched:
     """The scores that share a key, and a note on each sample's others."""
+    import pandas as pd  # It is slow to import, and `import evo` loads this module.
+
     assert a.keys is not None and b.keys is not None
-    for sample, keys in ((a, a.keys), (b, b.keys)):
-        if len(set(keys)) < len(keys):
-            key = Counter(keys).most_common(1)[0][0]
+    # Equal keys get equal codes, which are quicker to match than texts.
+    codes, keys = pd.factorize(np.array(a.keys + b.keys, dtype=object))
+    codes_a, codes_b = np.split(codes, [len(a.keys)])
+    for sample, own_codes in ((a, codes_a), (b, codes_b)):
+        if (counts := np.bincount(own_codes)).max() > 1:
             raise InputError(
-                f"{sample.name} has the seed or id {key!r} more than once, so its rows cannot be "
-                "paired. Keep one row for each, or pass --unpaired."
+                f"{sample.name} has the seed or id {keys[counts.argmax()]!r} more than once, so "
+                "its rows cannot be paired. Keep one row for each, or pass --unpaired."
             )
-    if a.keys == b.keys:
+    if np.array_equal(codes_a, codes_b):
         return Matched(a.scores, b.scores, [])
-    places = {key: index for index, key in enumerate(b.keys)}
-    partners = np.array([places.get(key, -1) for key in a.keys], dtype=np.int64)
+    places = np.full(len(keys), -1)
+    places[codes_b] = np.arange(len(codes_b))
+    partners = places[codes_a]
     in_a, in_b = np.flatnonzero(partners >= 0), partners[partners >= 0]
     if len(in_a) < 2:
         raise InputError(
@@ -87,8 +91,8 @@ def match(a: Sample, b: Sample) -> Matched:
             "If they are independent samples, pass --unpaired."
         )
     notes = []
-    for own, keys, kept, other in ((a, a.keys, in_a, b), (b, b.keys, in_b, a)):
-        if lone := [keys[index] for index in np.setdiff1d(np.arange(len(keys)), kept)]:
+    for own, own_codes, kept, other in ((a, codes_a, in_a, b), (b, codes_b, in_b, a)):
+        if lone := keys[np.delete(own_codes, kept)].tolist():
             notes.append(
                 f"{len(lone):,} unmatched of {own.name}, with no partner in {other.name}, are left "
                 f"out of their test: {listed(lone)}."

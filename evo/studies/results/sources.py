@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -107,13 +108,16 @@ class Reading:
         return evidence_from(tables, self.at, self.paired)
 
     def _tables(self, named: Mapping[str, Sequence[Any]]) -> list[ResultTable]:
-        runs = {name: list(self._runs(name, members)) for name, members in named.items()}
-        is_grouped = any(len(own) > 1 for own in runs.values())
-        alone = len(runs) == 1
+        alone = len(named) == 1
+        # One sheet at a time, since its text takes far more memory than its table.
         tables = [
-            (name, self._table(sheet, name, alone)) for name, own in runs.items() for sheet in own
+            (name, table)
+            for name, members in named.items()
+            for table in map(
+                partial(self._table, name=name, alone=alone), self._runs(name, members)
+            )
         ]
-        if is_grouped:
+        if len(tables) > len(named):
             return _as_runs(tables)
         methods = [method for _, table in tables for method in table.rows["method"].unique()]
         if len(set(methods)) < len(methods) and not all(t.has("task") for _, t in tables):

@@ -1,7 +1,7 @@
 """The one model of results: a row for each score, with its method, task, run, step and episode."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -142,17 +142,25 @@ def _labels(sheet: Sheet, columns: list[int], key: str) -> pd.Series:
                 "it is empty, so the row cannot be paired." if is_id else f"it names no {key}."
             )
             raise sheet.fault(cells.index(""), column, problem)
-        spellings: dict[str, str] = {}
-        forms = {
-            cell: _id(cell) if is_id else spellings.setdefault(cell.casefold(), cell)
-            for cell in dict.fromkeys(cells)
-        }
-        if is_id:
-            _refuse_summaries(sheet, column, forms)
-        labels = pd.Series([forms[cell] for cell in cells], dtype=object)
+        labels = pd.Series(_ids(sheet, column) if is_id else _names(cells), dtype=object)
         joined = labels if joined is None else joined + "/" + labels
     assert joined is not None
     return joined
+
+
+def _names(cells: Sequence[str]) -> list[str]:
+    spellings: dict[str, str] = {}
+    forms = {cell: spellings.setdefault(cell.casefold(), cell) for cell in dict.fromkeys(cells)}
+    return [forms[cell] for cell in cells]
+
+
+def _ids(sheet: Sheet, column: int) -> Sequence[str]:
+    cells = sheet.columns[column]
+    if "".join(cells).isdecimal():  # The same, and much quicker.
+        return [cell.lstrip("0") or "0" for cell in cells]
+    forms = {cell: _id(cell) for cell in dict.fromkeys(cells)}
+    _refuse_summaries(sheet, column, forms)
+    return [forms[cell] for cell in cells]
 
 
 def _id(cell: str) -> str:

@@ -57,7 +57,7 @@ def evidence_from(tables: Sequence[ResultTable], at: At, paired: bool | None) ->
     if has_tasks and not all(table.has("task") for table in tables):
         raise InputError("Only some of the files name their tasks. Add that column to all.")
     if not has_tasks:
-        tables = [replace(table, rows=table.rows.assign(task="")) for table in tables]
+        tables = [replace(t, rows=t.rows.assign(task="")) if t.has("task") else t for t in tables]
     notes = list(dict.fromkeys(note for table in tables for note in table.notes))
     if has_tasks or any(map(_has_runs, tables)):
         evidence = _by_runs(tables, at, paired)
@@ -177,7 +177,9 @@ def _share_ids(scores: pd.DataFrame) -> bool:
 
 
 def _by_rows(tables: Sequence[ResultTable], paired: bool | None) -> Evidence:
-    rows = pd.concat([table.rows for table in tables], ignore_index=True)
+    is_wide = len(tables) == 1 and tables[0].is_wide
+    needed = ["method", "task", "run", "episode", "score", *["row"] * is_wide]
+    rows = pd.concat([table.rows[needed] for table in tables], ignore_index=True)
     with_ids = [table.has("run") or table.has("episode") for table in tables]
     if not any(table.has("episode") for table in tables):
         ids = rows["run"]
@@ -189,7 +191,6 @@ def _by_rows(tables: Sequence[ResultTable], paired: bool | None) -> Evidence:
     else:
         ids = (rows["run"] + "/" + rows["episode"]).str.strip("/")
     scores = rows[["method", "task"]].assign(id=ids, score=rows["score"])
-    is_wide = len(tables) == 1 and tables[0].is_wide
     if paired is False or not (paired or all(with_ids) or is_wide):
         reason = "as asked" if paired is False else "since they have no seed or id column in common"
         how, paired = f"The samples are unpaired, {reason}.", False
