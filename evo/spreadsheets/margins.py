@@ -22,7 +22,7 @@ def key_of(name: str) -> str:
 
 
 def title_rows(
-    rows: list[Row], numbers: list[int], is_heading: Callable[[str], bool] | None
+    rows: list[Row], numbers: Sequence[int], is_heading: Callable[[str], bool] | None
 ) -> int:
     """A title is narrower than the header below it, or stands apart above it."""
     for index, row in enumerate(rows[:MAX_TITLE_ROWS]):

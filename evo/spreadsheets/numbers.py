@@ -34,13 +34,13 @@ def is_number(text: str) -> bool:
     return parse(text, ".") is not None or parse(text, ",") is not None
 
 
-def parse_plain(cells: list[str], decimal_mark: str | None) -> Floats | None:
+def parse_plain(cells: Sequence[str], decimal_mark: str | None) -> Floats | None:
     """The quick way, for the files that programs write. None if any cell needs `parse`."""
     joined = "".join(cells)
     if any(sign in joined for sign in "_.," if sign != decimal_mark):
         return None
     try:
-        values = np.array([text.replace(",", ".") for text in cells], dtype=np.float64)
+        values = np.fromiter((float(text.replace(",", ".")) for text in cells), float, len(cells))
     except ValueError:
         return None
     return values if np.isfinite(values).all() else None

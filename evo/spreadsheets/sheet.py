@@ -1,6 +1,7 @@
 """A table with its header found, whose errors name the row and the column."""
 
 import gc
+from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -23,7 +24,7 @@ class Sheet:
     path: Path
     names: list[str]
     columns: list[tuple[str, ...]]
-    row_numbers: list[int]
+    row_numbers: Sequence[int]
     """As a spreadsheet shows them."""
     delimiter: str
     notes: list[str]
@@ -52,6 +53,8 @@ class Sheet:
         mark = decimal_mark(cells, [self.columns[other] for other in beside], self.delimiter)
         known = {**dict.fromkeys(MISSING, np.nan), **(words or {})}
         is_word = np.fromiter(map(known.__contains__, map(str.casefold, cells)), bool, len(cells))
+        if not is_word.any() and (plain := parse_plain(cells, mark)) is not None:
+            return plain
         values = np.empty(len(cells))
         values[is_word] = [known[text.casefold()] for text in compress(cells, is_word.tolist())]
         rows = np.flatnonzero(~is_word).tolist()
@@ -108,7 +111,7 @@ def sheet_of_rows(
     is_heading: Callable[[str], bool] | None = None,
     is_data: Callable[[str], bool] | None = None,
 ) -> Sheet:
-    cells, numbers = [], []
+    cells, numbers = [], array("q")  # a fifth of the memory of a list
     for number, row in enumerate(rows.cells, 1):
         if (any(row) and not _is_comment(row)) or (rows.is_headed and row):
             cells.append(row)

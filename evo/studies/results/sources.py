@@ -23,7 +23,7 @@ from evo.studies.results.dialects import in_common_terms, selected
 from evo.studies.results.roles import ACROSS, Roles, column_named, find_layout
 from evo.studies.results.structure import as_tasks, settled
 from evo.studies.results.table import ResultTable, from_sheet
-from evo.studies.results.units import FILE, Evidence, as_in_a_study, evidence_from
+from evo.studies.results.units import FILE, Evidence, as_in_a_study, evidence_from, without_repeats
 from evo.studies.results.vocabulary import SEEDED
 
 _LOGS = (
@@ -98,16 +98,15 @@ class Reading:
         ]
 
     def evidence(self, named: Mapping[str, Sequence[Any]]) -> Evidence:
-        first = next(iter(named.values()))[0]
-        if isinstance(first, Mapping) and len(named) == 1:
-            tables = [from_arrays(first)]
-        else:
-            tables = self._tables(named)
-        if all(map(_is_study, chain(*named.values()))):
-            return as_in_a_study(evidence_from(tables, self.at, bool(self.paired)))
-        return evidence_from(tables, self.at, self.paired)
+        are_studies = all(map(_is_study, chain(*named.values())))
+        paired = bool(self.paired) if are_studies else self.paired
+        evidence = without_repeats(evidence_from(self._tables(named), self.at, paired))
+        return as_in_a_study(evidence) if are_studies else evidence
 
     def _tables(self, named: Mapping[str, Sequence[Any]]) -> list[ResultTable]:
+        first = next(iter(named.values()))[0]
+        if isinstance(first, Mapping) and len(named) == 1:
+            return [from_arrays(first)]
         alone = len(named) == 1
         # One sheet at a time, since its text takes far more memory than its table.
         tables = [

@@ -145,7 +145,8 @@ def _with_runs_from_names(table: ResultTable) -> ResultTable:
 
 def _with_unique_keys(table: ResultTable) -> ResultTable:
     rows = table.rows
-    if not any(map(table.has, ("run", "episode", "step"))) or not rows.duplicated(KEYS).any():
+    keys = [key for key in KEYS if table.has(key)]
+    if not {"run", "episode", "step"}.intersection(keys) or not rows.duplicated(keys).any():
         return _checked_for_timesteps(table)
     for name, cells in table.spare.items():
         repeats = 2 * cells.nunique() <= len(cells)

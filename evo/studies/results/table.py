@@ -84,7 +84,7 @@ def from_sheet(sheet: Sheet, layout: Layout, method: str) -> ResultTable:
     gaps = (
         None if is_missing.any() else tuple(np.flatnonzero(np.diff(sheet.row_numbers) > 1).tolist())
     )
-    rows = rows[~is_missing]
+    rows = rows[~is_missing] if gaps is None else rows
     return ResultTable(
         str(sheet.path),
         rows.assign(row=rows.index).reset_index(drop=True),

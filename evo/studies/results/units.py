@@ -63,7 +63,7 @@ def evidence_from(tables: Sequence[ResultTable], at: At, paired: bool | None) ->
         evidence = _by_runs(tables, at, paired)
     else:
         evidence = _by_rows(tables, paired)
-    return _without_repeats(replace(evidence, notes=evidence.notes + notes))
+    return replace(evidence, notes=evidence.notes + notes)
 
 
 def as_in_a_study(evidence: Evidence) -> Evidence:
@@ -178,10 +178,11 @@ def _share_ids(scores: pd.DataFrame) -> bool:
 
 def _by_rows(tables: Sequence[ResultTable], paired: bool | None) -> Evidence:
     is_wide = len(tables) == 1 and tables[0].is_wide
-    needed = ["method", "task", "run", "episode", "score", *["row"] * is_wide]
+    has_episodes = any(table.has("episode") for table in tables)
+    needed = ["method", "task", "run", "score", *["episode"] * has_episodes, *["row"] * is_wide]
     rows = pd.concat([table.rows[needed] for table in tables], ignore_index=True)
     with_ids = [table.has("run") or table.has("episode") for table in tables]
-    if not any(table.has("episode") for table in tables):
+    if not has_episodes:
         ids = rows["run"]
     elif (
         all(table.has("episode") for table in tables)
@@ -233,10 +234,10 @@ def _positions(tables: Sequence[ResultTable], rows: pd.DataFrame) -> pd.Series:
     return rows.groupby("method").cumcount() + 1
 
 
-def _without_repeats(evidence: Evidence) -> Evidence:
+def without_repeats(evidence: Evidence) -> Evidence:
     scores, design = evidence.scores, evidence.design
     samples = scores.groupby(["method", "task"], sort=False)["score"]
-    is_varied, is_one_task = samples.nunique().max() > 1, scores["task"].nunique() == 1
+    is_varied, is_one_task = (samples.min() < samples.max()).any(), scores["task"].nunique() == 1
     if not is_varied and samples.size().max() > 1 and not scores["score"].isin((0, 0.5, 1)).all():
         note = f"Each method has the same score in every {design.unit}, so those count as one."
         design = replace(design, withheld=f"{note} {_MORE_RUNS}" * is_one_task)
