@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -108,13 +107,10 @@ class Reading:
         if isinstance(first, Mapping) and len(named) == 1:
             return [from_arrays(first)]
         alone = len(named) == 1
-        # One sheet at a time, since its text takes far more memory than its table.
         tables = [
             (name, table)
             for name, members in named.items()
-            for table in map(
-                partial(self._table, name=name, alone=alone), self._runs(name, members)
-            )
+            for table in self._tables_of(name, members, alone)
         ]
         if len(tables) > len(named):
             return _as_runs(tables)
@@ -125,6 +121,13 @@ class Reading:
                 for name, t in tables
             ]
         return _grouped_by_name(tables)
+
+    def _tables_of(self, name: str, members: Sequence[Any], alone: bool) -> list[ResultTable]:
+        """One sheet at a time, since its text takes far more memory than its table."""
+        tables = [self._table(sheet, name, alone) for sheet in self._runs(name, members)]
+        for table in tables:
+            table.release_source()
+        return tables
 
     def _runs(self, name: str, members: Sequence[Any]) -> Iterator[Sheet]:
         """A folder is one run, and so are the Monitor files of its parallel environments."""

@@ -1,5 +1,6 @@
 """The one model of results: a row for each score, with its method, task, run, step and episode."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -42,6 +43,12 @@ class ResultTable:
 
     def has(self, key: str) -> bool:
         return key in self.names
+
+    def release_source(self) -> None:
+        """Make the ids anew. Strewn among the sheet's cells, they keep all its memory in use."""
+        if self.has("run") and not any(map(self.has, ("task", "episode", "step"))):
+            packed = json.dumps(self.rows.pop("run").tolist())
+            self.rows["run"] = pd.Series(json.loads(packed), self.rows.index, dtype=object)
 
 
 def from_sheet(sheet: Sheet, layout: Layout, method: str) -> ResultTable:
