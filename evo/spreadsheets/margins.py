@@ -1,7 +1,8 @@
 """What surrounds a table's data: a title, the header, and summary rows."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from unicodedata import normalize
 
 from evo.spreadsheets.numbers import MISSING, OUTCOMES, is_number
@@ -12,7 +13,7 @@ _NO_NAME = MISSING | {"inf", "-inf", *OUTCOMES}
 _TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average", "avg", "median"}
 _SUMMARIES = _TOTALS | {"std", "sd", "stdev", "stddev", "standarddeviation", "min", "max", "count"}
 
-Row = list[str]
+Row = Sequence[str]
 
 
 def key_of(name: str) -> str:
@@ -21,7 +22,7 @@ def key_of(name: str) -> str:
 
 
 def title_rows(
-    rows: list[Row], numbers: list[int], is_heading: Callable[[str], bool] | None
+    rows: list[Row], numbers: Sequence[int], is_heading: Callable[[str], bool] | None
 ) -> int:
     """A title is narrower than the header below it, or stands apart above it."""
     for index, row in enumerate(rows[:MAX_TITLE_ROWS]):
@@ -41,9 +42,18 @@ def title_rows(
 
 
 def is_header(row: Row, below: list[Row]) -> bool:
-    """All words, or at least one word where the next row has a number."""
+    """All words, a word where the next row has a number, or a label and then steps."""
+    if below and _lists_steps(row) and not _lists_steps(below[0]):
+        return True
     pairs = zip(row, below[0] if below else (), strict=False)
     return _is_wordy(row) or any(_is_wordy([cell]) and is_number(under) for cell, under in pairs)
+
+
+def _lists_steps(row: Row) -> bool:
+    if len(row) < 5 or not _is_wordy(row[:1]) or not all(map(str.isdecimal, row[1:])):
+        return False
+    strides = {float(later) - float(earlier) for earlier, later in pairwise(row[1:])}
+    return len(strides) == 1 and min(strides) > 0
 
 
 def _is_wordy(row: Row) -> bool:

@@ -1,6 +1,7 @@
 """A table with its header found, whose errors name the row and the column."""
 
 import gc
+from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ import numpy as np
 from evo.errors import InputError
 from evo.spreadsheets.cells import TypedNumber
 from evo.spreadsheets.formats import MAX_ROWS, Rows, read_rows
-from evo.spreadsheets.margins import is_header, summary_rows, title_rows
+from evo.spreadsheets.margins import Row, is_header, summary_rows, title_rows
 from evo.spreadsheets.numbers import MISSING, decimal_mark, is_number, parse, parse_plain
 from evo.spreadsheets.readers.delimited import SAMPLE_ROWS
 from evo.support.arrays import Floats
@@ -23,7 +24,7 @@ class Sheet:
     path: Path
     names: list[str]
     columns: list[tuple[str, ...]]
-    row_numbers: list[int]
+    row_numbers: Sequence[int]
     """As a spreadsheet shows them."""
     delimiter: str
     notes: list[str]
@@ -52,6 +53,8 @@ class Sheet:
         mark = decimal_mark(cells, [self.columns[other] for other in beside], self.delimiter)
         known = {**dict.fromkeys(MISSING, np.nan), **(words or {})}
         is_word = np.fromiter(map(known.__contains__, map(str.casefold, cells)), bool, len(cells))
+        if not is_word.any() and (plain := parse_plain(cells, mark)) is not None:
+            return plain
         values = np.empty(len(cells))
         values[is_word] = [known[text.casefold()] for text in compress(cells, is_word.tolist())]
         rows = np.flatnonzero(~is_word).tolist()
@@ -108,7 +111,7 @@ def sheet_of_rows(
     is_heading: Callable[[str], bool] | None = None,
     is_data: Callable[[str], bool] | None = None,
 ) -> Sheet:
-    cells, numbers = [], []
+    cells, numbers = [], array("q")  # a fifth of the memory of a list
     for number, row in enumerate(rows.cells, 1):
         if (any(row) and not _is_comment(row)) or (rows.is_headed and row):
             cells.append(row)
@@ -125,16 +128,21 @@ def sheet_of_rows(
     notes += [f"{path}: took row {number} as a summary." for number in numbers[end:]]
     del cells[end:], numbers[end:]
     header = [" ".join(name.split()) for name in cells[title]] if has_header else []
+    del cells[:first], numbers[:first]
     named = [
-        (name, column or ("",) * (len(cells) - first))
-        for name, column in zip_longest(
-            header, zip_longest(*cells[first:], fillvalue=""), fillvalue=""
-        )
+        (name, column or ("",) * len(cells))
+        for name, column in zip_longest(header, _columns_of(cells), fillvalue="")
         if name or any(column)
     ]
     names, columns = [str(name) for name, _ in named], [tuple(column) for _, column in named]
-    return Sheet(path, names, columns, numbers[first:], rows.delimiter, notes)
+    return Sheet(path, names, columns, numbers, rows.delimiter, notes)
 
 
-def _is_comment(row: list[str]) -> bool:
+def _columns_of(rows: list[Row]) -> Iterator[tuple[str, ...]]:
+    """Unlike `zip`, this needs no iterator for each of millions of rows."""
+    for at in range(max(map(len, rows))):
+        yield tuple([row[at] if at < len(row) else "" for row in rows])
+
+
+def _is_comment(row: Row) -> bool:
     return row[0].startswith("# ") and not any(row[1:])

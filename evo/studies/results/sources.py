@@ -22,7 +22,7 @@ from evo.studies.results.dialects import in_common_terms, selected
 from evo.studies.results.roles import ACROSS, Roles, column_named, find_layout
 from evo.studies.results.structure import as_tasks, settled
 from evo.studies.results.table import ResultTable, from_sheet
-from evo.studies.results.units import FILE, Evidence, evidence_from
+from evo.studies.results.units import FILE, Evidence, as_in_a_study, evidence_from, without_repeats
 from evo.studies.results.vocabulary import SEEDED
 
 _LOGS = (
@@ -37,6 +37,10 @@ def logs_in(folder: Path) -> list[Path]:
     return next(filter(None, (sorted(folder.glob(pattern)) for pattern in _LOGS)), [])
 
 
+def _is_study(member: Any) -> bool:
+    return isinstance(member, str | PathLike) and Path(member, "study.json").exists()
+
+
 def is_result(member: Any) -> bool:
     """As against a player."""
     if not isinstance(member, str | PathLike):
@@ -45,7 +49,7 @@ def is_result(member: Any) -> bool:
     if path.suffix and not path.exists():
         raise InputError(f"There is no file {member}. Check the path.")
     if path.is_dir():
-        if (path / "study.json").exists() and not (path / "scores.csv").exists():
+        if _is_study(path) and not (path / "scores.csv").exists():
             raise InputError(f"The study {path} is unfinished. Go on with it by evo resume.")
         is_player = (path / "policy.json").exists() or (path / "search.json").exists()
         return not is_player and bool(logs_in(path))
@@ -69,6 +73,8 @@ class Reading:
     @staticmethod
     def of(keywords: Mapping[str, Any], paired: bool | None, lower_is_better: bool) -> "Reading":
         given = {name: value for name, value in keywords.items() if value is not None}
+        if "id" in given:  # as the flag is spelt
+            given["ids"] = (*_as_tuple(given.get("ids")), *_as_tuple(given.pop("id")))
         where, sheet, at = (given.pop(name, None) for name in ("where", "sheet", "at"))
         for name in given.keys() - Roles._fields:
             raise unknown("keyword", name, (*Roles._fields, "where", "sheet", "at"))
@@ -91,21 +97,22 @@ class Reading:
         ]
 
     def evidence(self, named: Mapping[str, Sequence[Any]]) -> Evidence:
-        first = next(iter(named.values()))[0]
-        if isinstance(first, Mapping) and len(named) == 1:
-            tables = [from_arrays(first)]
-        else:
-            tables = self._tables(named)
-        return evidence_from(tables, self.at, self.paired)
+        are_studies = all(map(_is_study, chain(*named.values())))
+        paired = bool(self.paired) if are_studies else self.paired
+        evidence = without_repeats(evidence_from(self._tables(named), self.at, paired))
+        return as_in_a_study(evidence) if are_studies else evidence
 
     def _tables(self, named: Mapping[str, Sequence[Any]]) -> list[ResultTable]:
-        runs = {name: list(self._runs(name, members)) for name, members in named.items()}
-        is_grouped = any(len(own) > 1 for own in runs.values())
-        alone = len(runs) == 1
+        first = next(iter(named.values()))[0]
+        if isinstance(first, Mapping) and len(named) == 1:
+            return [from_arrays(first)]
+        alone = len(named) == 1
         tables = [
-            (name, self._table(sheet, name, alone)) for name, own in runs.items() for sheet in own
+            (name, table)
+            for name, members in named.items()
+            for table in self._tables_of(name, members, alone)
         ]
-        if is_grouped:
+        if len(tables) > len(named):
             return _as_runs(tables)
         methods = [method for _, table in tables for method in table.rows["method"].unique()]
         if len(set(methods)) < len(methods) and not all(t.has("task") for _, t in tables):
@@ -114,6 +121,13 @@ class Reading:
                 for name, t in tables
             ]
         return _grouped_by_name(tables)
+
+    def _tables_of(self, name: str, members: Sequence[Any], alone: bool) -> list[ResultTable]:
+        """One sheet at a time, since its text takes far more memory than its table."""
+        tables = [self._table(sheet, name, alone) for sheet in self._runs(name, members)]
+        for table in tables:
+            table.release_source()
+        return tables
 
     def _runs(self, name: str, members: Sequence[Any]) -> Iterator[Sheet]:
         """A folder is one run, and so are the Monitor files of its parallel environments."""
@@ -144,8 +158,9 @@ class Reading:
         table = from_sheet(sheet, layout, name)
         if roles.across == "methods" and table.names.get("run") == KEY:
             table = as_tasks(table)
-        is_told = any((roles.ids, roles.episode_column, roles.step_column, self.paired is not None))
-        return settled(table, is_told=is_told, has_at=self.at is not None)
+        return settled(
+            table, roles, has_pairing=self.paired is not None, has_at=self.at is not None
+        )
 
 
 def _as_tuple(values: Any) -> tuple[str, ...]:

@@ -1,16 +1,18 @@
 """The one model of results: a row for each score, with its method, task, run, step and episode."""
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from evo.spreadsheets.numbers import OUTCOMES
+from evo.spreadsheets.numbers import OUTCOMES, parse
 from evo.spreadsheets.sheet import Sheet
 from evo.studies.comparison.samples import listed
 from evo.studies.results import vocabulary as words
+from evo.studies.results.headers import run_in
 from evo.studies.results.roles import Layout
 
 KEYS = ["method", "task", "run", "episode", "step"]
@@ -42,6 +44,12 @@ class ResultTable:
     def has(self, key: str) -> bool:
         return key in self.names
 
+    def release_source(self) -> None:
+        """Make the ids anew. Strewn among the sheet's cells, they keep all its memory in use."""
+        if self.has("run") and not any(map(self.has, ("task", "episode", "step"))):
+            packed = json.dumps(self.rows.pop("run").tolist())
+            self.rows["run"] = pd.Series(json.loads(packed), self.rows.index, dtype=object)
+
 
 def from_sheet(sheet: Sheet, layout: Layout, method: str) -> ResultTable:
     """`method` is for a sheet that names none."""
@@ -69,13 +77,13 @@ def from_sheet(sheet: Sheet, layout: Layout, method: str) -> ResultTable:
     rows = pd.concat(
         blank.assign(
             score=sheet.numbers(column, OUTCOMES, beside=layout.scores),
-            **{across: sheet.names[column]} if across else {},
+            **{across: _heading_as(across, sheet.names[column])} if across else {},
         )
         for column in layout.scores
     )
     is_missing = rows["score"].isna() | (rows["step"].isna() & bool(layout.steps))
     notes = [*sheet.notes, *_reading(sheet, layout)]
-    if not layout.steps:  # A log has many rows for other metrics.
+    if "step" not in names:  # A log has many rows for other metrics.
         notes += _missing(sheet, rows[is_missing])
     spare = {
         name: sheet.columns[at] for at, name in enumerate(sheet.names) if at not in layout.taken
@@ -83,7 +91,7 @@ def from_sheet(sheet: Sheet, layout: Layout, method: str) -> ResultTable:
     gaps = (
         None if is_missing.any() else tuple(np.flatnonzero(np.diff(sheet.row_numbers) > 1).tolist())
     )
-    rows = rows[~is_missing]
+    rows = rows[~is_missing] if gaps is None else rows
     return ResultTable(
         str(sheet.path),
         rows.assign(row=rows.index).reset_index(drop=True),
@@ -93,6 +101,12 @@ def from_sheet(sheet: Sheet, layout: Layout, method: str) -> ResultTable:
         across == "method",
         gaps,
     )
+
+
+def _heading_as(key: str, heading: str) -> str | float | None:
+    if key == "step":
+        return parse(heading, ".") or parse(heading, ",")
+    return run[1] if key == "run" and (run := run_in(heading)) else heading
 
 
 def _missing(sheet: Sheet, rows: pd.DataFrame) -> Iterator[str]:
@@ -114,6 +128,7 @@ def _reading(sheet: Sheet, layout: Layout) -> Iterator[str]:
         "ids in": layout.runs,
         "episodes in": layout.episodes,
         "steps in": layout.steps,
+        "left out as summaries:": layout.summaries,
         "ignored": sorted({*range(len(sheet.names))} - layout.taken | {*layout.ignored}),
     }
     described = (
@@ -134,17 +149,25 @@ def _labels(sheet: Sheet, columns: list[int], key: str) -> pd.Series:
                 "it is empty, so the row cannot be paired." if is_id else f"it names no {key}."
             )
             raise sheet.fault(cells.index(""), column, problem)
-        spellings: dict[str, str] = {}
-        forms = {
-            cell: _id(cell) if is_id else spellings.setdefault(cell.casefold(), cell)
-            for cell in dict.fromkeys(cells)
-        }
-        if is_id:
-            _refuse_summaries(sheet, column, forms)
-        labels = pd.Series([forms[cell] for cell in cells], dtype=object)
+        labels = pd.Series(_ids(sheet, column) if is_id else _names(cells), dtype=object)
         joined = labels if joined is None else joined + "/" + labels
     assert joined is not None
     return joined
+
+
+def _names(cells: Sequence[str]) -> list[str]:
+    spellings: dict[str, str] = {}
+    forms = {cell: spellings.setdefault(cell.casefold(), cell) for cell in dict.fromkeys(cells)}
+    return [forms[cell] for cell in cells]
+
+
+def _ids(sheet: Sheet, column: int) -> Sequence[str]:
+    cells = sheet.columns[column]
+    if "".join(cells).isdecimal():  # The same, and much quicker.
+        return [cell.lstrip("0") or "0" for cell in cells]
+    forms = {cell: _id(cell) for cell in dict.fromkeys(cells)}
+    _refuse_summaries(sheet, column, forms)
+    return [forms[cell] for cell in cells]
 
 
 def _id(cell: str) -> str:
