@@ -75,6 +75,7 @@ def network(
     hidden: Annotated[str | None, Option(help="Layer widths, as in 16,16; 0 for none.")] = None,
     activation: Annotated[str | None, Option(help="tanh, relu or sigmoid.")] = None,
     bias: Annotated[bool | None, Option("--bias/--no-bias", help="Give units biases.")] = None,
+    memory: Annotated[int | None, Option(help="Recurrent units, zero at first.")] = None,
     step: Annotated[float | None, Option(help="Deviation of the first moves.")] = None,
 ) -> None: ...
 

@@ -96,28 +96,34 @@ class Game:
     fields: Mapping[str, DTypeLike]
     """The state, zero when `reset` is called. The engine adds `seed`, `draws` and the metrics."""
     observations: Mapping[str, Scale]
-    actions: tuple[str, ...]
+    actions: tuple[str, ...] | Mapping[str, Range | Button]
+    """Names, of which a player picks one; or controls, of which it sets all."""
     max_steps: int
     reset: Callable[[State, Tables], None]
     observe: Callable[[State, Tables, Floats32], None]
     """Writes what the seat to move can see, in the order of `observations`."""
-    step: Callable[[State, Tables, int], bool]
-    """Applies an index of `actions`, adds to `state.score`, and says whether the game is over."""
+    step: Callable[[State, Tables, Any], bool]
+    """Applies an index of `actions` or an array of controls, adds to `state.score`, and says
+    whether the game is over."""
     metrics: tuple[str, ...] = ()
     """Results beside `score`. The engine adds a field for each: a float, or one a seat."""
     tables: Tables = ()
     """Read-only data: a tuple of arrays and numbers. New values need no new compilation."""
     seats: int = 1
+    simultaneous: bool = False
+    """Whether `step` gets the moves of all seats at once. `state.seat` says who is being asked."""
     decisions: Mapping[str, Decision] = field(default_factory=dict)
     turn: Callable[[State, Tables], tuple[int, int]] = _only_turn
     """The seat to move, and the index of its kind of decision."""
     forbid: Callable[[State, Tables, Flags], None] = _all_legal
     """Clears the flags of the illegal actions. At least one must stay."""
     scripts: tuple[str, ...] = ()
-    script: Callable[[State, Tables, int], int] = _no_script
-    """The action of the script with that index."""
+    script: Callable[..., Any] = _no_script
+    """The action of the script with that index. Controls it writes to a fourth parameter."""
     checked: bool = False
     """Set on the engine's copy of a user's game, which checks itself and scores in float64."""
+    has_luck: bool = True
+    """Cleared on that copy, if no rule draws a random number or reads the seed."""
 
     def __post_init__(self) -> None:
         for name in RULES:
@@ -126,8 +132,18 @@ class Game:
         if not (self.observations and self.actions and self.max_steps > 0 and self.seats > 0):
             raise InputError("A game needs observations, actions, seats and a positive max_steps.")
         if not self.decisions:
-            only = Decision(tuple(self.observations), self.actions)
+            only = Decision(tuple(self.observations), tuple(self.actions))
             object.__setattr__(self, "decisions", {"act": only})
+
+    @property
+    def control_count(self) -> int:
+        return len(self.actions) if isinstance(self.actions, Mapping) else 0
+
+    @property
+    def offered(self) -> Flags:
+        """[decision, action]"""
+        names = list(self.actions)
+        return np.array([np.isin(names, own.actions) for own in self.decisions.values()])
 
     @property
     def results(self) -> tuple[str, ...]:

@@ -23,7 +23,18 @@ from evo.api.searches import SearchResult, resume_search, search
 from evo.api.studies import StudyResult, resume_study, study
 from evo.arenas.functions import Function, function
 from evo.errors import InputError
-from evo.game import Decision, Game, Scale, below, compiled, compiled_apart, uniform, write
+from evo.game import (
+    Button,
+    Decision,
+    Game,
+    Range,
+    Scale,
+    below,
+    compiled,
+    compiled_apart,
+    uniform,
+    write,
+)
 from evo.optimizers.base import Optimizer, Tuning
 from evo.policies.policy import Policy
 from evo.studies.lineups.odds import Odds
@@ -32,6 +43,7 @@ from evo.training.loop import Epoch
 __all__ = [
     "AskTell",
     "BalanceResult",
+    "Button",
     "Comparison",
     "Decision",
     "Epoch",
@@ -46,6 +58,7 @@ __all__ = [
     "Optimizer",
     "Optimum",
     "Policy",
+    "Range",
     "Replay",
     "Run",
     "Scale",

@@ -67,7 +67,7 @@ def find_player(player: Player, definition: TaskDefinition | None) -> Policy:
         if name in entry.players:
             return entry.players[name]
         known += entry.players
-    raise unknown("file or built-in player", name, known)
+    raise unknown("file or built-in player", name, dict.fromkeys(known))
 
 
 def seat_all(
@@ -84,6 +84,9 @@ def seat_all(
     )
     # A saved player knows its task and options, and then says whose built-in players are meant.
     saved = [player for player in players if isinstance(player, Policy) or Path(player).exists()]
+    if task and not (saved or definition):
+        own = tasks.load(task, options)
+        definition = own if players[0] in own.players else None
     first = find_player((saved or players)[0], definition)
     origin = Path() if not saved or isinstance(saved[0], Policy) else Path(saved[0])
     definition = tasks.reload(first.task, task, origin, options)

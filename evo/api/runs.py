@@ -63,6 +63,7 @@ class Keywords(Limits, total=False):
     hidden: Sequence[int]
     activation: str
     bias: bool
+    memory: int
     population: int
     episodes: int
     chains: int

@@ -20,6 +20,8 @@ from evo.support.arrays import Floats, Ints
 from evo.support.user_code import exit_as_failure
 
 ROUNDS_TO_VARY = 8
+RANDOM = "random"
+"""The player that every game with seats has."""
 
 
 class Arena(ABC):
@@ -30,6 +32,8 @@ class Arena(ABC):
     decisions: Mapping[str, Decision]
     scripts: tuple[str, ...] = ()
     seats: int = 1
+    has_luck = True
+    """Whether the seed may bear on the rules."""
     usual_episodes = 1000
     """Of an evaluation."""
 

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from evo.arenas.base import Arena
+from evo.arenas.base import RANDOM, Arena
 from evo.arenas.scores import Context, Scores
 from evo.compiling.cache import compile_by
 from evo.compiling.simd import LANES, QUARTER
 from evo.engine.checks.compile_errors import explaining_compile_errors
 from evo.engine.checks.faults import Fault, explained
-from evo.engine.episodes import ACTION, AGE, EPISODE
+from evo.engine.episodes import ACTION, AGE, EPISODE, Scratch, scratch_for
 from evo.engine.lanes import lane_kernel
 from evo.engine.one_by_one import Recorder, episode_kernel
 from evo.errors import InputError
@@ -25,7 +25,7 @@ from evo.policies.parts import Network, Part, Reader, Tree
 from evo.policies.policy import Policy, TaskId
 from evo.recording.clips import Clip, Frames, Notes, Renderer
 from evo.recording.trajectories import DecisionLog, Trajectory
-from evo.support.arrays import Floats, Floats32, Ints
+from evo.support.arrays import Floats, Floats32, Ints, aligned
 
 # Each team of lanes has its own copy of the weights. Beyond these, they spill out of the L2 cache.
 MOST_PARAMETERS_IN_LANES = 3000
@@ -42,6 +42,7 @@ LOG_ROWS, LOG_VALUES = 400_000, 25_000_000
 class _Stumble(Exception):  # noqa: N818
     error: Exception
     trail: Ints
+    controls: Floats32
 
 
 class CompiledArena(Arena):
@@ -49,8 +50,9 @@ class CompiledArena(Arena):
         """`tables` take the place of the game's own."""
         self.game, self._tables = game, game.tables if tables is None else tables
         self.id = identity or TaskId(name=game.name, version=game.version)
-        self.interface = Interface(observations=tuple(game.observations), actions=game.actions)
-        self.decisions, self.scripts, self.seats = game.decisions, game.scripts, game.seats
+        self.interface = Interface.declared(game.observations, game.actions)
+        self.decisions, self.seats, self.has_luck = game.decisions, game.seats, game.has_luck
+        self.scripts = tuple(dict.fromkeys([*game.scripts, *[RANDOM] * game.checked]))
 
     @property
     def tables(self) -> Tables:
@@ -78,7 +80,7 @@ class CompiledArena(Arena):
         self.admit(policy)
         room = min(LOG_VALUES // len(self.game.observations), LOG_ROWS)
         rows = self._run(policy.parts, policy.vector[None], seeds, context, 1, room)[1]
-        return _decision_log(rows)
+        return self._decision_log(rows)
 
     def trajectory(self, policy: Policy, seed: int, context: Context) -> Trajectory:
         self.admit(policy)
@@ -91,7 +93,7 @@ class CompiledArena(Arena):
             states,
             seat,
             rows[:, 0].astype(np.int64),
-            _decision_log(rows),
+            self._decision_log(rows),
             float(scores.values[0, 0]),
         )
 
@@ -120,14 +122,14 @@ class CompiledArena(Arena):
             try:
                 self._launch(*episode, 1, 0, state, age)
             except _Stumble as stumble:
-                error, trail = stumble.error, stumble.trail.tolist()
+                error, trail, controls = stumble.error, stumble.trail.tolist(), stumble.controls
             else:
                 raise InputError(
                     f"{self.id.name} failed on seed {episode[2].item()}, but not when that "
                     "episode was played again. Its rules must depend on the state alone."
                 )
             age = trail[AGE] if trail[AGE] >= 0 else age
-        return Fault(error, episode[2].item(), trail[AGE], trail[ACTION], state[0])
+        return Fault(error, episode[2].item(), trail[AGE], trail[ACTION], controls, state[0])
 
     def _launch(
         self,
@@ -141,44 +143,48 @@ class CompiledArena(Arena):
         trajectory_from: int = 0,
     ) -> tuple[Scores, Floats32]:
         game, players = self.game, [parts, *(opponent.parts for opponent in context.opponents)]
-        layout = lay_out(self.interface, players, list(game.decisions), game.scripts)
+        layout = lay_out(self.interface, players, list(game.decisions), self.scripts)
         episodes = len(candidates) * len(seeds)
         results = np.zeros((episodes, len(game.results)), game.result_type)
         steps, queue = np.zeros(episodes, np.int64), np.zeros(1, np.int64)
         shared = (self.tables, layout, padded(candidates), seeds.astype(np.int64), queue)
-        units, noted = units_needed(layout), 0
-        decision_log = np.empty((log_rows, 3 + len(game.observations)), np.float32)
+        noted = 0
+        decision_log = np.empty(
+            (log_rows, 3 + len(game.observations) + game.control_count), np.float32
+        )
         out = results.view(np.float32), steps
         is_watched = log_rows or trajectory is not None
 
         if (teams := self._teams(parts, len(seeds))) and not (is_watched or context.noise):
             kernel, most_threads = lane_kernel(game), -(-episodes // LANES)
 
-            def play(trail: Ints) -> None:
-                weights = _aligned((candidates.shape[1] + SLACK) * teams)
-                kernel(*shared, teams, weights, _aligned((units + SLACK) * LANES), *out, trail)
+            def play(trail: Ints, scratch: Scratch) -> None:
+                weights = aligned((candidates.shape[1] + SLACK) * teams)
+                units = aligned((units_needed(layout) + SLACK) * LANES)
+                kernel(*shared, teams, weights, units, *out, trail)
         else:
             kernel, most_threads = episode_kernel(game), episodes
             opponents = padded([opponent.vector for opponent in context.opponents])
             trajectory = np.zeros(0, game.state_dtype) if trajectory is None else trajectory
             seating = self.seating(seeds, len(context.opponents))
             recorder = Recorder(decision_log, trajectory, int(trajectory_from))
-            table = (opponents, seating, context.noise, recorder)
+            table = (opponents, seating, context.noise, context.opening, recorder)
 
-            def play(trail: Ints) -> None:
+            def play(trail: Ints, scratch: Scratch) -> None:
                 nonlocal noted
                 room = np.empty(1, game.state_dtype)
-                noted = kernel(*shared, *table, room, _aligned(units + LANES), *out, trail)
+                noted = kernel(*shared, *table, room, scratch, *out, trail)
 
         def work() -> None:
             trail = np.zeros(32, np.int64)  # long enough to share no cache line with another's
+            scratch = scratch_for(game, layout)
             try:
-                play(trail)
+                play(trail, scratch)
             except Exception as error:
                 if not (game.checked and kernel.signatures):
                     raise
                 queue[0] = episodes
-                raise _Stumble(error, trail) from None
+                raise _Stumble(error, trail, scratch.controls) from None
 
         if not kernel.signatures:
             queue[0] = episodes
@@ -194,6 +200,13 @@ class CompiledArena(Arena):
         metrics = dict(zip(game.metrics, by_result[1:], strict=True))
         return Scores(by_result[0], int(steps.sum()), metrics), decision_log[:noted]
 
+    def _decision_log(self, rows: Floats32) -> DecisionLog:
+        decisions, actions = rows[:, 1:3].T.astype(np.int64)
+        seen, values = np.split(rows[:, 3:], [len(self.game.observations)], axis=1)
+        controls = self.interface.controls
+        outputs = controls.outputs_for(values) if controls else values
+        return DecisionLog(decisions, seen, actions, outputs)
+
     def _teams(self, parts: Mapping[str, Part], seeds: int) -> int:
         """How many candidates play side by side in lanes; 0 if lanes do not suit."""
         part, *others = parts.values()
@@ -203,25 +216,13 @@ class CompiledArena(Arena):
             and len(self.game.observations) <= MOST_OBSERVATIONS_IN_LANES
             and not others
             and isinstance(part, Network | Tree)
-            and not (part.shared if isinstance(part, Network) else part.output_leaves)
+            and not (isinstance(part, Network) and part.shared)
         ):
             return 0
         is_large = FEWEST_PARAMETERS_IN_TEAMS <= part.size <= MOST_PARAMETERS_IN_TEAMS
         if isinstance(part, Network) and is_large and seeds >= 3:
             return QUARTER
         return LANES if part.size <= MOST_PARAMETERS_IN_LANES else 0
-
-
-def _decision_log(rows: Floats32) -> DecisionLog:
-    decisions, actions = rows[:, 1:3].T.astype(np.int64)
-    return DecisionLog(decisions, rows[:, 3:], actions, rows[:, :0])
-
-
-def _aligned(size: int) -> Floats32:
-    """Memory that starts on a cache line: a vector load across two costs double."""
-    memory = np.zeros(size + 16, np.float32)
-    start = -memory.ctypes.data % 64 // 4
-    return memory[start : start + size]
 
 
 def renderer_for(script: Path, to_frames: Callable[[Trajectory], Frames]) -> Renderer:

@@ -12,7 +12,7 @@ from evo.arenas.interpreted import InterpretedArena
 from evo.arenas.python_episodes import Environment, Episodes, NotFiniteError, Outcome
 from evo.arenas.scores import CUT, Context, Scores
 from evo.errors import InputError
-from evo.game import Decision, Scale
+from evo.game import Button, Decision, Range, Scale
 from evo.parallel.workers import Workers
 from evo.policies.compiled.actor import Actor
 from evo.policies.interface import Interface
@@ -50,10 +50,10 @@ class PlainGame(Protocol):
     """A game in plain Python. It may also have `max_steps` and `action_masks()`."""
 
     observations: Sequence[str]
-    actions: Sequence[str]
+    actions: Sequence[str] | Mapping[str, Range | Button]
 
     def reset(self, seed: int) -> Sequence[float]: ...
-    def step(self, action: int) -> tuple[Sequence[float], float, bool]: ...
+    def step(self, action: Any) -> tuple[Sequence[float], float, bool]: ...
 
 
 class PlainEnvironment:
@@ -67,7 +67,7 @@ class PlainEnvironment:
     def reset(self, *, seed: int) -> tuple[Any, None]:
         return self.game.reset(seed), None
 
-    def step(self, action: int) -> tuple[Any, float, bool, bool, None]:
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, None]:
         result = self.game.step(action)
         try:
             observation, reward, over = result
@@ -81,11 +81,14 @@ class PlainEnvironment:
 def plain_interface(game: PlainGame) -> Interface:
     names = {}
     for attribute in ("observations", "actions"):
-        listed = getattr(game, attribute, None)
-        if not isinstance(listed, list | tuple) or not listed or len(set(listed)) < len(listed):
+        listed: Any = getattr(game, attribute, None)
+        is_listed = isinstance(listed, list | tuple) or (
+            attribute == "actions" and isinstance(listed, Mapping)
+        )
+        if not (listed and is_listed) or len(set(listed)) < len(listed):
             raise InputError(f"The game needs `{attribute}`: a tuple of distinct names.")
-        names[attribute] = tuple(listed)
-    return Interface.checked(names, "game attribute")
+        names[attribute] = listed
+    return Interface.declared(**names)
 
 
 class PythonArena(InterpretedArena):
@@ -173,7 +176,7 @@ class PythonArena(InterpretedArena):
             """Plays from the queue. Yields True to ask for an action, and False at the end."""
             seen, legal = actor.seen[number], actor.legal[number]
             for index, (candidate, seed) in queue:
-                actor.players[number] = candidate
+                actor.players[number], actor.memories[number] = candidate, 0
                 environment = self._new_environment() if anew else self._environment(number)
                 outcomes[index] = yield from self.episodes.play(environment, seed, seen, legal)
                 if anew:
@@ -219,7 +222,9 @@ class PythonArena(InterpretedArena):
         self.admit(policy)
         actor = Actor(self.interface, policy.parts, policy.vector[None], slots=1)
         actor.players[0] = 0
-        decisions = self._watch(seeds.tolist(), actor.seen[0], actor.legal[0], actor.actions)
+        decisions = self._watch(
+            seeds.tolist(), actor.seen[0], actor.legal[0], actor.actions, actor.memories
+        )
         with borrowed_globals():
             rows = [
                 (actor.seen[0].copy(), actor.chosen[0], actor.outputs[0].copy())
@@ -239,7 +244,8 @@ class PythonArena(InterpretedArena):
 
         seeds = range(CALIBRATION_SEED, CALIBRATION_SEED + CALIBRATION_EPISODES)
         steps = min(CALIBRATION_STEPS, CALIBRATION_VALUES // len(seen))
-        return (seen.copy() for _ in islice(self._watch(seeds, seen, legal[0], at_random), steps))
+        decisions = self._watch(seeds, seen, legal[0], at_random, np.zeros(0, np.float32))
+        return (seen.copy() for _ in islice(decisions, steps))
 
     def _watch(
         self,
@@ -247,9 +253,11 @@ class PythonArena(InterpretedArena):
         seen: Floats32,
         legal: Flags,
         decide: Callable[[], Sequence[Any]],
+        memories: Floats32,
     ) -> Iterator[None]:
         """Pauses after each decision."""
         for seed in seeds:
+            memories[:] = 0
             episode = self.episodes.play(self._environment(0), seed, seen, legal)
             with suppress(StopIteration):
                 next(episode)

@@ -19,6 +19,8 @@ class Context(Record):
     opponents: tuple[Policy, ...] = ()
     noise: float = 0.0
     """The temperature of a softmax over the candidate's outputs; at 0 the highest wins."""
+    opening: int = 0
+    """An episode begins with up to that many random moves, which vary a game without luck."""
     deadline: float | None = None
     """The `time.time()` from which on a function is no longer called."""
 

@@ -15,9 +15,10 @@ from evo.compiling.simd import (
     stack,
     to_lane,
 )
+from evo.engine.controls import fitter, stepper
 from evo.engine.episodes import EPISODE, start_episode
 from evo.game import Game, State, Tables, compiled
-from evo.policies.compiled.forward import decide_in_lanes
+from evo.policies.compiled.forward import decide_in_lanes, forget_in_lane
 from evo.policies.compiled.layout import Layout
 from evo.support.arrays import Floats32, Ints
 
@@ -28,7 +29,7 @@ FAULTY = 2
 
 def _lane_rules(game: Game) -> tuple[Callable[..., int], Callable[..., int]]:
     """`observe` and `step`, with faults as results: a loop that may raise gets no vector code."""
-    observe, step = game.observe, game.step
+    observe, step = game.observe, stepper(game)
 
     def trusting_observe(state: State, tables: Tables, seen: Floats32) -> int:
         observe(state, tables, seen)
@@ -41,9 +42,9 @@ def _lane_rules(game: Game) -> tuple[Callable[..., int], Callable[..., int]]:
             return FAULTY
         return 0
 
-    def wary_step(state: State, tables: Tables, action: int) -> int:
+    def wary_step(state: State, tables: Tables, action: int, controls: Floats32) -> int:
         try:
-            return 1 if step(state, tables, action) else 0
+            return 1 if step(state, tables, action, controls) else 0
         except Exception:
             return FAULTY
 
@@ -65,6 +66,7 @@ def lane_kernel(game: Game) -> Kernel:
     dtype, max_steps, checked = game.state_dtype, game.max_steps, game.checked
     words, observations = dtype.itemsize // 4, len(game.observations)
     all_words, all_observations = words * LANES, observations * LANES
+    fit, count, all_controls = fitter(game), game.control_count, game.control_count * LANES
 
     def play_in_lanes(
         tables: Tables,
@@ -80,11 +82,12 @@ def lane_kernel(game: Game) -> Kernel:
         trail: Ints,
     ) -> None:
         record, states = stack(1, dtype), stack(all_words, np.float32)
-        state, memory = record[0], as_words(record)
+        state, state_words = record[0], as_words(record)
         seen, all_seen = stack(observations, np.float32), stack(all_observations, np.float32)
         chosen, over, age = stack(LANES, np.int32), stack(LANES, np.int32), stack(LANES, np.int32)
         playing, loaded = stack(LANES, np.int64), stack(LANES, np.int64)
         busy = stack(LANES, np.int64)
+        controls, squashed = stack(count, np.float32), stack(all_controls, np.float32)
         over[:], playing[:], loaded[:], busy[:] = 1, -1, -1, 0
         part, members = layout.parts[0, 0], LANES // teams
         batches = -(-len(seeds) // members)  # of one candidate's seeds, each for one team
@@ -123,7 +126,8 @@ def lane_kernel(game: Game) -> Kernel:
                     age[member] = over[member] = 0
                     place = min(column, len(seeds) - 1)
                     trail[EPISODE] = candidate * len(seeds) + place
-                    start_episode(memory, state, seeds[place])
+                    start_episode(state_words, state, seeds[place])
+                    forget_in_lane(part, units, member)
                     reset(state, tables)
                     to_lane(state, states, member)
                     column += 1
@@ -138,11 +142,13 @@ def lane_kernel(game: Game) -> Kernel:
                         over[lane] = fault
                         to_lane(state, states, lane)  # It may have drawn noise, or taken notes.
                     copy_words(observations, all_seen, (lane, LANES), seen, (0, 1))
-                decide_in_lanes(part, layout, weights, teams, all_seen, units, chosen)
+                decide_in_lanes(part, layout, weights, teams, all_seen, units, chosen, squashed)
                 for lane in range(LANES):
                     from_lane(state, states, lane)
                     age[lane] += 1
-                    outcome = step(state, tables, chosen[lane]) | (age[lane] >= max_steps)
+                    copy_words(count, controls, (0, 1), squashed, (lane, LANES))
+                    fit(controls)
+                    outcome = step(state, tables, chosen[lane], controls) | (age[lane] >= max_steps)
                     over[lane] = (over[lane] if checked else 0) | outcome
                     ended = np.int32(ended | over[lane])
                     to_lane(state, states, lane)

@@ -16,14 +16,16 @@ from evo.compiling.simd import (
 from evo.engine.episodes import (
     ACTION,
     AGE,
-    DICE,
     EPISODE,
     LOGGED,
+    Scratch,
     chooser,
     episode_loop,
+    random_chooser,
+    seat_players,
     start_episode,
 )
-from evo.game import Game, State, Tables, compiled
+from evo.game import Game, State, Tables, below, compiled
 from evo.policies.compiled.layout import Layout
 from evo.support.arrays import Floats32, Ints
 
@@ -34,7 +36,7 @@ class Recorder(NamedTuple):
     """Each array is filled while it has room."""
 
     decisions: Floats32
-    """A row of step, decision, action and observations for each of the candidate's moves."""
+    """Step, decision, action, observations and controls, for each of the candidate's moves."""
     states: NDArray[np.void]
     """From `first_step` on, the state before each step, and the last one."""
     first_step: int
@@ -51,18 +53,18 @@ def episode_kernel(game: Game) -> Kernel:
     """For games with turns or masks, for scripts, and for networks too large to copy to lanes.
 
     `seating[column, seat]` is 0 for the candidate and otherwise a row of `opponents`, plus 1.
-    The call returns the number of decisions that it has recorded.
+    Up to `opening` first moves are made at random. The call returns the number of decisions that
+    it has recorded.
     """
-    reset, turn, choose = game.reset, game.turn, chooser(game)
+    reset, turn, choose, at_random = game.reset, game.turn, chooser(game), random_chooser(game)
     dtype, seats = game.state_dtype, game.seats
-    observations, actions = len(game.observations), len(game.actions)
+    observations, count = len(game.observations), game.control_count
     checked, is_small = game.checked, dtype.itemsize <= MOST_STATE_BYTES_ON_STACK
     width = np.dtype(game.result_type).itemsize // 4
 
     @compiled
     def decide(state: State, tables: Tables, age: int, players: Any) -> int:
-        layout, candidate, opponents, seating, noise, scratch, recorder, trail = players
-        seen, legal, units, dice = scratch
+        layout, candidate, opponents, seating, noise, opening, scratch, recorder, trail = players
         _keep_state(recorder, state, age)
         if checked:
             trail[AGE], trail[ACTION] = age, -1
@@ -70,15 +72,20 @@ def episode_kernel(game: Game) -> Kernel:
         player = seating[seat]
         part = layout.parts[player, decision]
         parameters, blur = (opponents[player - 1], 0.0) if player else (candidate, noise)
-        is_logged = not player and trail[LOGGED] < len(recorder.decisions)
-        action = choose(
-            state, tables, layout, part, parameters, seen, legal, units, blur, dice, is_logged
-        )
+        is_logged = not player and age >= opening and trail[LOGGED] < len(recorder.decisions)
+        if age < opening:
+            action = at_random(state, tables, decision, scratch)
+        else:
+            action = choose(
+                state, tables, seat, decision, layout, part, parameters, scratch, blur, is_logged
+            )
         if is_logged:
             row = recorder.decisions[trail[LOGGED]]
             row[0], row[1], row[2] = age, decision, action
             for index in range(observations):
-                row[3 + index] = seen[index]
+                row[3 + index] = scratch.seen[index]
+            for index in range(count):
+                row[3 + observations + index] = scratch.controls[index]
             trail[LOGGED] += 1
         if checked:
             trail[ACTION] = action
@@ -95,33 +102,32 @@ def episode_kernel(game: Game) -> Kernel:
         opponents: Floats32,
         seating: Ints,
         noise: float,
+        opening: int,
         recorder: Recorder,
         room: NDArray[np.void],
-        units: Floats32,
+        scratch: Scratch,
         results: Floats32,
         steps: Ints,
         trail: Ints,
     ) -> int:
         record = stack(1, dtype) if is_small else room
-        state, memory = record[0], as_words(record)
-        seen, dice = stack(observations, np.float32), stack(1, DICE)[0]
-        scratch = seen, stack(actions, np.bool_), units, dice
+        state, words = record[0], as_words(record)
         episode = claim(queue, 1)
         while episode < len(steps) and not 0 < len(recorder.decisions) == trail[LOGGED]:
             candidate, column = divmod(episode, len(seeds))
             trail[EPISODE], trail[AGE] = episode, -1
-            start_episode(memory, state, seeds[column])
+            start_episode(words, state, seeds[column])
             reset(state, tables)
-            seen[:] = 0
-            dice.seed, dice.draws = ~state.seed, 0
+            seat_players(scratch, state.seed)
+            random_moves = below(scratch.dice[0], opening + 1) if opening else 0
             own, seated = candidates[candidate], seating[column]
-            players = layout, own, opponents, seated, noise, scratch, recorder, trail
-            steps[episode] = age = play_on(state, tables, 0, players)[0]
+            players = layout, own, opponents, seated, noise, random_moves, scratch, recorder, trail
+            steps[episode] = age = play_on(state, tables, 0, players, scratch.controls)[0]
             _keep_state(recorder, state, age)
             own_seat = seated.argmin()
             for word in range(results.shape[1]):
                 result, within = divmod(word, width)
-                results[episode, word] = memory[(result * seats + own_seat) * width + within]
+                results[episode, word] = words[(result * seats + own_seat) * width + within]
             episode = claim(queue, 1)
         return int(trail[LOGGED])
 

@@ -1,9 +1,10 @@
 """How a policy meets its game: what an observation is made of, and what an action means."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from itertools import accumulate
+from numbers import Real
 from operator import getitem
 from typing import Any, Literal, Self, TypeAlias
 
@@ -12,13 +13,15 @@ from numpy.typing import NDArray
 from pydantic import NonNegativeInt, PositiveInt, model_validator
 
 from evo.errors import InputError
-from evo.policies.parts import Network, Part, Reader, Tree
+from evo.game import Button, Range
+from evo.policies.parts import LARGEST_PARAMETER, Network, Part, Reader, Tree
 from evo.support.arrays import Flags, Floats32
 from evo.support.records import Record
 
 NumberType: TypeAlias = Literal[
     "float16", "float64", "int8", "int16", "int32", "uint8", "uint16", "uint32", "uint64"
 ]
+_ALMOST_ONE = 1 - 1e-7
 
 
 class Choice(Record):
@@ -93,6 +96,36 @@ class Controls(Record):
             columns.append(np.clip(np.asarray(fitted, self.dtype), low, high))
         return np.asarray(np.stack(columns, axis=1), self.dtype).reshape(-1, *self.shape)
 
+    def outputs_for(self, values: Floats32) -> Floats32:
+        """The outputs that give these rows of values, for closed ranges."""
+        lows, highs = np.array(self.ranges).T
+        squashed = np.clip(2 * (values - lows) / (highs - lows) - 1, -_ALMOST_ONE, _ALMOST_ONE)
+        return np.asarray(np.arctanh(squashed), np.float32)
+
+
+def controls_for(actions: Sequence[str] | Mapping[str, Range | Button]) -> Controls | None:
+    """Of a game's declared actions."""
+    if not isinstance(actions, Mapping):
+        return None
+    buttons = [place for place, own in enumerate(actions.values()) if isinstance(own, Button)]
+    ranges = [_ends(name, control) for name, control in actions.items()]
+    return Controls(shape=(len(actions),), ranges=tuple(ranges), buttons=tuple(buttons))
+
+
+def _ends(name: str, control: object) -> tuple[float, float]:
+    """Rounded inwards to float32, so that no action lies outside them."""
+    if isinstance(control, Button):
+        return 0, 1
+    if not isinstance(control, Range):
+        raise InputError(f"The action {name!r} must be an evo.Range(low, high) or an evo.Button().")
+    if all(isinstance(end, Real) and abs(end) <= LARGEST_PARAMETER for end in control):
+        low, high = np.float32(control.low), np.float32(control.high)
+        first = float(low if float(low) >= control.low else np.nextafter(low, high))
+        last = float(high if float(high) <= control.high else np.nextafter(high, low))
+        if first < last:
+            return first, last
+    raise InputError(f"The range of {name!r} needs two finite numbers, the lower one first.")
+
 
 class Interface(Record):
     observations: tuple[str, ...] = ()
@@ -113,6 +146,14 @@ class Interface(Record):
             if (controls.outputs, entries) != (len(self.actions), math.prod(controls.shape)):
                 raise ValueError("the controls do not add up to the actions")
         return self
+
+    @classmethod
+    def declared(
+        cls, observations: Iterable[str], actions: Sequence[str] | Mapping[str, Range | Button]
+    ) -> Self:
+        """As a game states it."""
+        names = {"observations": tuple(observations), "actions": tuple(actions)}
+        return cls.checked({**names, "controls": controls_for(actions)}, "game attribute")
 
     def lacks(self, part: Part) -> str | None:
         """The first thing that `part` needs and does not find here."""

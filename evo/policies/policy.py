@@ -86,7 +86,8 @@ class Policy(Record):
         """The action for one observation, in the form that the game takes it.
 
         An observation is what the game gives, or a mapping from names to numbers. `legal` has
-        a flag for each action, as Gymnasium's `info["action_mask"]` has.
+        a flag for each action, as Gymnasium's `info["action_mask"]` has. A network with memory
+        remembers from call to call, until `reset`.
         """
         decision = decision or next(iter(self.parts))
         part = look_up("decision", decision, self.parts)
@@ -100,6 +101,11 @@ class Policy(Record):
                     raise InputError(f"The observation {name!r} is missing or NaN.")
             actor.legal[0] = True if legal is None else self.interface.legal_flags(legal)
             return actor.actions(list(self.parts).index(decision))[0]
+
+    def reset(self) -> None:
+        """Clear the memory, as at the start of an episode."""
+        if "_actor" in vars(self):
+            self._actor.memories[:] = 0
 
     @cached_property
     def _actor(self) -> "Actor":

@@ -15,6 +15,7 @@ from evo.optimizers.spaces import Reals
 from evo.parallel.workers import Workers
 from evo.policies import growth, trees
 from evo.policies.parts import (
+    MAX_MEMORY,
     MAX_PARAMETERS,
     MAX_TREE_DEPTH,
     Activation,
@@ -48,6 +49,7 @@ class Architecture(Record):
     hidden: tuple[PositiveInt, ...] = Field((16,), max_length=MAX_LAYERS)
     activation: Activation = "tanh"
     bias: bool = True
+    memory: int = Field(0, ge=0, le=MAX_MEMORY)
     threshold: float | None = None
     depth: int = Field(5, ge=1, le=MAX_TREE_DEPTH)
     fixed: dict[str, Policy] = Field(default_factory=dict)
@@ -124,7 +126,9 @@ class PolicyTask(Task, Generic[P]):
 class NetworkTask(PolicyTask[Network]):
     def __init__(self, arena: Arena, architecture: Architecture) -> None:
         networks, scales = {}, self.scales(arena)
-        shape = architecture.model_dump(include={"hidden", "activation", "bias", "threshold"})
+        shape = architecture.model_dump(
+            include={"hidden", "activation", "bias", "memory", "threshold"}
+        )
         for name, (observations, actions, shared) in architecture.trained(arena):
             inputs = []
             for observation in observations:
@@ -152,6 +156,8 @@ class NetworkTask(PolicyTask[Network]):
 
 class TreeTask(PolicyTask[Tree]):
     def __init__(self, arena: Arena, architecture: Architecture) -> None:
+        if architecture.memory:
+            raise InputError("A decision tree has no memory. Drop --memory.")
         shape = {"depth": architecture.depth, "output_leaves": bool(arena.interface.controls)}
         parts = {
             name: Tree.checked(

@@ -9,7 +9,7 @@ from evo.policies.parts import Point, Tree
 from evo.policies.policy import Policy
 from evo.reports.charts import boxplots, curves
 from evo.reports.document import Block, Data, Report, Table, Verbatim
-from evo.reports.summary import cut_text, figures_text, summarize, summary_table
+from evo.reports.summary import cut_text, figures_text, number, summarize, summary_table
 from evo.support.arrays import Floats
 from evo.support.seeds import Purpose, episode_seeds
 from evo.training.folder import RunFolder
@@ -62,6 +62,16 @@ def _findings(result: Result, policy: Policy) -> Iterator[str]:
         yield f"{lost:,} test episodes scored NaN or infinity, and are left out of the mean."
     if result.metrics:
         yield f"Held-out {figures_text(result.metrics)}."
+    for name, own in result.against.items():
+        yield (
+            f"Against {name}: score {number(own.score)} (standard error {own.error:.2g}), "
+            f"{own.win_rate:.1%} wins."
+        )
+    if result.opening:
+        yield (
+            f"The game has no luck, so games against scripts and past selves began with up to "
+            f"{result.opening} random moves."
+        )
     if result.remark:
         yield result.remark
 

@@ -9,3 +9,13 @@ Floats: TypeAlias = NDArray[np.float64]
 Floats32: TypeAlias = NDArray[np.float32]
 Ints: TypeAlias = NDArray[np.int64]
 Flags: TypeAlias = NDArray[np.bool_]
+
+_CACHE_LINE = 16  # float32 values
+
+
+def aligned(shape: int | tuple[int, ...]) -> Floats32:
+    """Zeros on cache lines of their own: a load across two costs double, and sharing one more."""
+    size = int(np.prod(shape))
+    memory = np.zeros(size + 2 * _CACHE_LINE, np.float32)
+    start = -memory.ctypes.data // 4 % _CACHE_LINE
+    return memory[start : start + size].reshape(shape)

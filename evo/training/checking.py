@@ -167,4 +167,5 @@ def _run_as_python(game: Game, tables: Tables) -> None:
         state.seed = seed
         with np.errstate(all="ignore"):
             game.reset(state, tables)
-            episode_loop(game, at_random)(state, tables, 0, monotonic() + INTERPRETED_SECONDS)
+            deadline, controls = monotonic() + INTERPRETED_SECONDS, np.zeros(0, np.float32)
+            episode_loop(game, at_random)(state, tables, 0, deadline, controls)

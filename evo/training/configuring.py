@@ -46,7 +46,8 @@ def configure(
     given = {name: value for name, value in given.items() if value is not None}
     defaults = look_up("preset", preset, definition.presets) if preset else definition.defaults
     values = _starting_values(defaults, method, given, init)
-    opponents = given.pop("opponent", ())
+    usual = values.pop("opponent", ())
+    opponents = given.pop("opponent", ()) or usual
     opponents = [opponents] if isinstance(opponents, str | Policy) else list(opponents)
     if (opponents or "noise" in given) and definition.arena.seats == 1:
         raise InputError(
@@ -146,7 +147,7 @@ def _architecture_of(policy: Policy, defaults: Mapping[str, Any]) -> dict[str, A
         return {}
     # Only a bias can make up for a different threshold.
     bias = network.bias or (network.threshold or 0) != (defaults.get("threshold") or 0)
-    return {"hidden": network.hidden, "activation": network.activation, "bias": bias}
+    return {"bias": bias, **network.model_dump(include={"hidden", "activation", "memory"})}
 
 
 def _for_method(values: Mapping[str, Any], method: str) -> dict[str, Any]:

@@ -1,18 +1,22 @@
 """Self-play as in OpenAI Five: four opponents in five are the present policy, one a past one."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
 
-from evo.arenas.base import Arena
+from evo.arenas.base import RANDOM, Arena
 from evo.arenas.scores import Context
+from evo.errors import look_up
 from evo.parallel.workers import Workers
 from evo.policies.policy import Policy
 from evo.support.arrays import Floats, Ints
 
 SNAPSHOTS = 8
 PRESENT_FOR_EACH_PAST = 4
+OPENING_SHARE = 1 / 3  # of a game between random players
+GAMES_FOR_LENGTH = 32
 PRIOR_GAMES = 1  # A drawn game against each rival keeps the ratings finite.
 ELO_SCALE = 400 / np.log(10)
 
@@ -21,13 +25,33 @@ def opponents(present: Policy, past: list[Policy], epoch: int) -> tuple[Policy, 
     return (*[present] * PRESENT_FOR_EACH_PAST, past[epoch % len(past)])
 
 
+def judges(standard: Sequence[Policy], past: Sequence[Policy]) -> tuple[Policy, ...]:
+    """The task's own opponents and the past selves in turn, so that each get half of the games."""
+    rounds = range(max(len(standard), len(past)))
+    return tuple(group[at % len(group)] for at in rounds for group in (standard, past))
+
+
+def random_player(arena: Arena) -> Policy:
+    return look_up("player", RANDOM, arena.scripted_players())
+
+
+def opening_for(arena: Arena, workers: Workers) -> int:
+    """Without luck, two players would play the same two games again and again."""
+    if arena.has_luck:
+        return 0
+    player, seeds = random_player(arena), np.arange(GAMES_FOR_LENGTH)
+    length = arena.score(player, seeds, Context(opponents=(player,)), workers).steps / len(seeds)
+    return math.ceil(length * OPENING_SHARE)
+
+
 def elo_ratings(
-    arena: Arena, players: Mapping[str, Policy], seeds: Ints, workers: Workers
+    arena: Arena, players: Mapping[str, Policy], seeds: Ints, opening: int, workers: Workers
 ) -> dict[str, float]:
     """From a round robin, with the first player at 0. Each plays against a table of the other."""
 
     def win_rate(player: Policy, rival: Policy) -> float:
-        return arena.score(player, seeds, Context(opponents=(rival,)), workers).win_rate
+        context = Context(opponents=(rival,), opening=opening)
+        return arena.score(player, seeds, context, workers).win_rate
 
     policies = list(players.values())
     wins = np.zeros((len(policies), len(policies)))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -45,6 +46,8 @@ class Tally:
     record: float = -math.inf
     """The best validation score since the last start."""
     record_epoch: int = 0
+    judges: int = 0
+    """The past selves that the champion's validation score was earned against."""
     # For functions only:
     noise_found: bool = False
     rechecked_at: int = 0
@@ -110,9 +113,14 @@ class Training:
 
     @property
     def context(self) -> Context:
-        """For validation and the test."""
+        """For the test."""
         sparring = self.stage.sparring
         return Context(opponents=sparring) if sparring else self._final_context
+
+    @cached_property
+    def opening(self) -> int:
+        """Of the games of self-play."""
+        return league.opening_for(self._definition.arena, self.workers)
 
     @property
     def progress(self) -> float:
@@ -218,7 +226,7 @@ class Training:
         """Outside the budget, so that a stopped run ends as it would have."""
         seeds = self._seeds(Purpose.VALIDATION, self.champion.episodes)
         scores = self._definition.arena.score(
-            self.champion.policy, seeds, self.context, self.workers
+            self.champion.policy, seeds, self._validation_context(), self.workers
         )
         self._uncounted_steps += scores.steps
         return scores.values
@@ -303,19 +311,35 @@ class Training:
         if definition.arena.seats > 1 and not opponents:
             if not self.settings.self_play:
                 raise InputError("This game has several seats. Give --opponent PLAYER or self.")
-            task = self.tasks[-1]
-            opponents = (task.policy(task.space.sample(np.random.default_rng(0))),)
+            opponents = (league.random_player(definition.arena),)
         return Context(opponents=opponents)
 
     def _training_context(self) -> Context:
-        opponents = self.context.opponents
-        if self.settings.self_play:
-            present = self.task.policy(self.chains[0].best)
-            if len(self.snapshots) <= self.progress * league.SNAPSHOTS:
-                self.snapshots.append(present)
-            opponents = league.opponents(present, self.snapshots, self.tally.epochs)
         noise = self.settings.noise * max(1 - 2 * self.progress, 0)
-        return Context(opponents=opponents, noise=noise)
+        if not self.settings.self_play:
+            return Context(opponents=self.context.opponents, noise=noise)
+        present = self.task.policy(self.chains[0].best)
+        if len(self.snapshots) <= self.progress * league.SNAPSHOTS:
+            self.snapshots.append(present)
+        opponents = league.opponents(present, self.snapshots, self.tally.epochs)
+        return Context(opponents=opponents, noise=noise, opening=self.opening)
+
+    def _validation_context(self) -> Context:
+        if not self.tally.judges:
+            return self.context
+        judges = league.judges(self.context.opponents, self.snapshots[: self.tally.judges])
+        return Context(opponents=judges, opening=self.opening)
+
+    def _admit_judges(self) -> None:
+        """Past selves join the validation, unless a target or opponents say what is to count."""
+        settings, champion = self.settings, self.champion
+        if settings.opponents or settings.target is not None:
+            return
+        if self.tally.judges < len(self.snapshots):
+            self.tally.judges, self.tally.record = len(self.snapshots), -math.inf
+            if champion.fitness > -math.inf:  # It has to earn its place again.
+                self._untested.append(self.task.adopt(champion.policy, np.random.default_rng(0)))
+                self.champion = Champion(-math.inf, 0.0, champion.policy)
 
     def _validation_due(self, energy: float) -> bool:
         if not self.noisy:
@@ -327,10 +351,11 @@ class Training:
     def _validate(self) -> None:
         """Score each chain's best on fixed seeds, crown the champion and drop the worst chains."""
         before, survivors = self.tally.steps, self._survivors
+        self._admit_judges()
         entrants = np.array([chain.best for chain in self.chains] + self._untested)
         self._untested = []
         seeds = self._seeds(Purpose.VALIDATION, self._validation_episodes)
-        values = self._fitness(entrants, seeds, self.context, crowning=True)
+        values = self._fitness(entrants, seeds, self._validation_context(), crowning=True)
         ranking = np.argsort(-values[: len(self.chains)], kind="stable")
         self.chains = [self.chains[index] for index in ranking[:survivors]]
         self.tally.validated_at = self.tally.steps

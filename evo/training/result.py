@@ -3,12 +3,23 @@
 import math
 from typing import Literal
 
+from pydantic import Field
+
 from evo.support.records import Record
 
 
 def in_json(score: float) -> float | Literal["Infinity"]:
     """Strict JSON has no such number. Python's `float` and JavaScript's `Number` read the text."""
     return "Infinity" if score == math.inf else score
+
+
+class Showing(Record):
+    """How the champion did against one kind of opponent."""
+
+    score: float
+    error: float
+    """The standard error of that mean."""
+    win_rate: float
 
 
 class Result(Record):
@@ -27,4 +38,8 @@ class Result(Record):
     """The built-in players' on the same seeds."""
     elo: dict[str, float]
     """After self-play: the snapshots in order, the champion and the built-in players."""
+    against: dict[str, Showing] = Field(default_factory=dict)
+    """After self-play: against each built-in player, and against the past selves."""
+    opening: int = 0
+    """Up to that many random moves began those games, except against `random`."""
     remark: str

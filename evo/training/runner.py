@@ -1,14 +1,15 @@
 """Drive a training to its end in a run folder, and test its champion."""
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from time import monotonic
 from typing import Any, TypeAlias
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from evo.arenas.base import RANDOM
 from evo.arenas.functions import FunctionArena
-from evo.arenas.scores import Scores
+from evo.arenas.scores import Context, Scores
 from evo.errors import InputError
 from evo.parallel.workers import Workers
 from evo.problems.definition import TaskDefinition
@@ -19,7 +20,7 @@ from evo.training.function_loop import FunctionTraining
 from evo.training.league import elo_ratings
 from evo.training.loop import Epoch, Training
 from evo.training.objectives import succeeded
-from evo.training.result import Result, in_json
+from evo.training.result import Result, Showing, in_json
 from evo.training.settings import Settings
 
 Callback: TypeAlias = Callable[[Epoch], object]
@@ -99,6 +100,8 @@ def held_out_result(training: Training, definition: TaskDefinition) -> Result:
         scores=tuple(None if np.isnan(s) else in_json(s) for s in own.values[0].tolist()),
         metrics=definition.arena.figures(own.metrics),
         elo=_elo(training, definition),
+        against=dict(_showings(training, definition)),
+        opening=training.opening if training.snapshots else 0,
         remark=" ".join([definition.remark, *sorted(own.caveats)]).strip(),
         rivals={
             name: tuple(own.tolist()) for name, own in rivals.items() if np.isfinite(own).all()
@@ -113,4 +116,17 @@ def _elo(training: Training, definition: TaskDefinition) -> dict[str, float]:
     players["champion"] = training.champion.policy
     players |= {name: definition.players[name] for name in definition.rivals}
     seeds = episode_seeds(Purpose.TEST, training.settings.seed, ELO_GAMES)
-    return elo_ratings(definition.arena, players, seeds, training.workers)
+    return elo_ratings(definition.arena, players, seeds, training.opening, training.workers)
+
+
+def _showings(training: Training, definition: TaskDefinition) -> Iterator[tuple[str, Showing]]:
+    if not training.snapshots:
+        return
+    groups = {name: (definition.players[name],) for name in definition.rivals}
+    seeds = episode_seeds(Purpose.TEST, training.settings.seed, training.settings.test_episodes)
+    for name, opponents in {**groups, "past selves": tuple(training.snapshots)}.items():
+        context = Context(opponents=opponents, opening=0 if name == RANDOM else training.opening)
+        scores = definition.arena.score(training.champion.policy, seeds, context, training.workers)
+        if np.isfinite(values := scores.values[0]).all():
+            error = values.std() / len(values) ** 0.5
+            yield name, Showing(score=values.mean(), error=error, win_rate=scores.win_rate)

@@ -14,6 +14,7 @@ from evo.engine.checks.passes import MAX_ROUNDS, EndlessLoopError
 from evo.engine.checks.snapshot import python_copy
 from evo.errors import InputError
 from evo.game import Game, State, Tables
+from evo.support.arrays import Floats32
 
 
 class Fault(NamedTuple):
@@ -24,12 +25,14 @@ class Fault(NamedTuple):
     """The steps that went well; -1 in `reset`."""
     action: int
     """-1 if none had been chosen."""
+    controls: Floats32
     state: np.void
     """Before the step."""
 
 
 def explained(game: Game, tables: Tables, fault: Fault) -> InputError:
-    when = "in reset" if fault.age < 0 else f"in step {fault.age + 1:,}"
+    steps = fault.age // (game.seats if game.simultaneous else 1)
+    when = "in reset" if fault.age < 0 else f"in step {steps + 1:,}"
     cause = _cause(game, as_python(tables), fault)
     return InputError(f"{cause} This happened {when} of the episode with seed {fault.seed}.")
 
@@ -72,9 +75,10 @@ def _step_again(
     rules["observe"](state, tables, seen)
     rules["forbid"](state, tables, np.ones(len(game.actions), np.bool_))
     if fault.action >= 0:
-        rules["step"](state, tables, fault.action)
+        rules["step"](state, tables, fault.controls if game.control_count else fault.action)
+    room = [np.zeros_like(fault.controls)] * bool(game.control_count)
     for script in range(len(game.scripts)):
-        rules["script"](state, tables, script)
+        rules["script"](state, tables, script, *room)
 
 
 def _named(error: Exception) -> str:

@@ -26,7 +26,7 @@ def guarded_rules(game: Game, rules: Mapping[str, Any]) -> dict[str, Any]:
     seats, decisions = game.seats, len(game.decisions)
     observations, actions = len(game.observations), len(game.actions)
     needed = needed_observations(game)
-    offered = np.array([np.isin(game.actions, own.actions) for own in game.decisions.values()])
+    offered = game.offered
     needs_all = bool(needed.all())
 
     @compiled
@@ -66,7 +66,7 @@ def guarded_rules(game: Game, rules: Mapping[str, Any]) -> dict[str, Any]:
         return action
 
     @compiled
-    def guarded_step(state: State, tables: Tables, action: int) -> bool:
+    def guarded_step(state: State, tables: Tables, action: Any) -> bool:
         return is_over(step(state, tables, action))
 
     guards: dict[str, Callable[..., Any]] = {
@@ -74,15 +74,18 @@ def guarded_rules(game: Game, rules: Mapping[str, Any]) -> dict[str, Any]:
         "step": guarded_step,
         "turn": guarded_turn,
         "forbid": guarded_forbid,
-        "script": guarded_script,
     }
+    if not game.control_count:
+        guards["script"] = guarded_script
     return {name: guards.get(name, rule) for name, rule in rules.items()}
 
 
 def unguarded(game: Game, name: str) -> Any:
     """The user's own function behind a rule."""
-    rule = getattr(game, name)
+    rule: Any = getattr(game, name)
     rule = variables_of(rule)[name] if getattr(rule, "__module__", "") == __name__ else rule
+    if game.simultaneous and name == "step":
+        rule = variables_of(rule)[name]
     return getattr(rule, "py_func", rule)
 
 

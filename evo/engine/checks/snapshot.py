@@ -25,8 +25,9 @@ from evo.engine.checks.compile_errors import quoted_line
 from evo.engine.checks.guards import guarded_rules
 from evo.engine.checks.passes import GUARDING
 from evo.engine.checks.validation import validate
+from evo.engine.simultaneous import in_turns
 from evo.errors import InputError
-from evo.game import RULES, Game, Tables, compiled
+from evo.game import ENGINE_FIELDS, RULES, Game, Tables, compiled
 from evo.support.fingerprint import CodeWalk, names_in, variables_of
 
 _DEFAULTS = {field.name: field.default for field in fields(Game)}
@@ -37,6 +38,7 @@ _GAMES: dict[str, Game] = {}
 def checked_copy(game: Game) -> Game:
     """Equal games get one copy, and so share their kernels. It keeps no tables."""
     validate(game)
+    game = in_turns(game) if game.simultaneous else game
     copier = _Copier(as_python=False)
     rules = copier.rules_of(game)
     others = [getattr(game, name) for name in _DEFAULTS if name not in (*RULES, "tables")]
@@ -54,8 +56,15 @@ def checked_copy(game: Game) -> Game:
             for signature in signatures:
                 dispatcher.compile(signature)
             dispatcher.disable_compile()
-        _GAMES[digest] = replace(game, **guarded_rules(game, rules), tables=(), checked=True)
+        has_luck = copier.met_opaque or any(map(_reads_luck, copier.functions))
+        guarded = guarded_rules(game, rules)
+        _GAMES[digest] = replace(game, **guarded, tables=(), checked=True, has_luck=has_luck)
     return _GAMES[digest]
+
+
+def _reads_luck(function: FunctionType) -> bool:
+    code = function.__code__
+    return any(name in (*names_in(code), *code.co_consts) for name in ENGINE_FIELDS)
 
 
 def python_copy(game: Game) -> dict[str, Callable[..., Any]]:

@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
+from evo.engine import simultaneous
 from evo.errors import InputError, look_up
 from evo.game import ENGINE_FIELDS, Game, Scale
+from evo.policies.interface import controls_for
 from evo.policies.parts import LARGEST_PARAMETER
 
 ROLES = {
@@ -22,6 +24,7 @@ ROLES = {
     "forbid": "a function of (state, tables, legal) that clears flags",
     "script": "a function of (state, tables, index) that returns an action's index",
 }
+_STEERING = "a function of (state, tables, index, action) that writes to action"
 MAX_STEPS = 2**31 - 1
 MAX_STATE_BYTES = 8 * 2**20  # Every episode begins by clearing its state.
 MAX_NAMES = 100_000
@@ -31,8 +34,18 @@ _REPORTED = ("score", "mean", "std", "episodes", "task", "seeds", "scores", "sec
 def validate(game: Game) -> None:
     if game.max_steps > MAX_STEPS:
         raise InputError(f"A game's max_steps may be {MAX_STEPS:,} at most.")
-    if game.seats > 1 and game.turn is Game.turn:
-        raise InputError("A game with several seats needs turn, which says whose move it is.")
+    if game.simultaneous:
+        _check_simultaneous(game)
+    elif game.seats > 1 and game.turn is Game.turn:
+        raise InputError(
+            "A game with several seats needs turn, which says whose move it is, "
+            "or simultaneous=True."
+        )
+    if controls_for(game.actions) and (game.forbid is not Game.forbid or not game.offered.all()):
+        raise InputError(
+            "Ranges and buttons are all set in every step, so neither forbid nor a decision can "
+            "rule one out. Let step ignore it."
+        )
     if len(game.decisions) > 1 and game.turn is Game.turn:
         raise InputError("A game with several decisions needs turn, which says which one is due.")
     if game.scripts and game.script is Game.script:
@@ -42,8 +55,16 @@ def validate(game: Game) -> None:
     _check_fields(game)
 
 
+def _check_simultaneous(game: Game) -> None:
+    if game.seats == 1 or game.turn is not Game.turn or len(game.decisions) > 1:
+        raise InputError("A simultaneous game has several seats, one decision and no turn.")
+    for name in {*game.fields, *game.metrics} & {*simultaneous.FIELDS}:
+        raise InputError(f"A simultaneous game gets a field {name!r}. Take it out of fields.")
+
+
 def _check_rules(game: Game) -> None:
-    for name, role in ROLES.items():
+    steers = bool(game.control_count and game.scripts)
+    for name, role in (ROLES | ({"script": _STEERING} if steers else {})).items():
         rule = inspect.unwrap(getattr(game, name))
         if not isinstance(rule, FunctionType):
             raise InputError(f"A game's {name} must be {role}, not {rule!r}.")

@@ -9,7 +9,7 @@ import numpy as np
 from evo.compiling.cache import Kernel, compile_by, kernel
 from evo.compiling.simd import LANES
 from evo.policies.compiled.forward import best_action, rate_actions
-from evo.policies.compiled.layout import Layout, lay_out, padded, units_needed
+from evo.policies.compiled.layout import Layout, lay_out, memory_needed, padded, units_needed
 from evo.policies.interface import Interface
 from evo.policies.parts import Network, Part, Script, Tree
 from evo.support.arrays import Flags, Floats, Floats32, Ints
@@ -32,6 +32,7 @@ def _response_kernel() -> Kernel:
         rows: Ints,
         seen: Floats32,
         legal: Flags,
+        memories: Floats32,
         units: Floats32,
         chosen: Ints,
         outputs: Floats32,
@@ -46,7 +47,8 @@ def _response_kernel() -> Kernel:
                 for value in seen[row]:
                     if np.float32(value).view(np.uint32) & _EXPONENT == _EXPONENT:
                         faulty = slot
-                rate_actions(part, layout, parameters, seen[row], units, legal[row])
+                memory = memories[slot, decision]
+                rate_actions(part, layout, parameters, seen[row], units, legal[row], memory)
                 chosen[slot] = best_action(part, layout, units, legal[row])
                 for output in range(outputs.shape[1]):
                     outputs[slot, output] = units[output]
@@ -70,12 +72,14 @@ class Actor:
         """A slot that saw NaN or infinity at the last decision, or -1."""
         scripts = [part.name for part in parts.values() if isinstance(part, Script)]
         self._layout = lay_out(interface, [parts], list(parts), scripts)
+        self.memories = np.zeros((slots, len(parts), memory_needed(self._layout)), np.float32)
+        """[slot, decision, unit]. Whoever starts an episode clears its slot."""
         self.chosen = np.zeros(slots, np.int64)
         outputs = len(interface.actions) if interface.controls else 0
         self.outputs = np.zeros((slots, outputs), np.float32)
         units = np.zeros(units_needed(self._layout) + LANES, np.float32)
         inputs = (padded(candidates), self.players, np.arange(slots), self.seen, self.legal)
-        self._arrays = (*inputs, units, self.chosen, self.outputs)
+        self._arrays = (*inputs, self.memories, units, self.chosen, self.outputs)
         if not _response_kernel().signatures:
             compile_by(self.actions, "the policy")
 
@@ -93,6 +97,7 @@ def raw_outputs(
     outputs = np.empty((len(rows), len(part.actions)), np.float32)
     scratch = np.zeros(units_needed(layout) + LANES, np.float32), np.empty(len(rows), np.int64)
     legal = np.ones((len(seen), len(interface.actions)), np.bool_)
-    arguments = (0, padded(candidates), players, rows, seen, legal, *scratch, outputs)
+    memories = np.zeros((len(rows), 1, memory_needed(layout)), np.float32)
+    arguments = (0, padded(candidates), players, rows, seen, legal, memories, *scratch, outputs)
     compile_by(partial(_response_kernel(), *layout, *arguments), "the policy")
     return outputs.reshape(*shape, -1)

@@ -37,6 +37,13 @@ def tanh(x: Pack) -> Pack:
 
 
 @compiled
+def squash(values: Floats32, count: int) -> None:
+    """tanh in place, of up to a pack more than `count` values."""
+    for at in range(0, count, LANES):
+        store(values, at, tanh(load(values, at)))
+
+
+@compiled
 def _activate(x: Pack, activation: int) -> Pack:
     if activation == TANH:
         return tanh(x)
@@ -55,7 +62,7 @@ def _forward(
     episode, and may run past a layer's end, so both arrays need a pack of slack. The two add in
     the same order and agree to the bit.
     """
-    row, source, fan_in = part.start, 0, part.inputs
+    row, source, fan_in = part.start, 0, part.inputs + part.memory
     for layer in range(part.depth):
         width = layout.layers[part.first_layer + layer]
         target, biases = source + fan_in, row + fan_in * width
@@ -79,7 +86,7 @@ def _forward_in_teams(part: PartRecord, layout: Layout, weights: Floats32, units
 
     Four units are summed at a time, and may run past a layer's end. They add in the same order.
     """
-    row, source, fan_in = part.start, 0, part.inputs
+    row, source, fan_in = part.start, 0, part.inputs + part.memory
     for layer in range(part.depth):
         width = layout.layers[part.first_layer + layer]
         target, biases = source + fan_in, row + fan_in * width
@@ -119,13 +126,25 @@ def decide_in_lanes(
     seen: Floats32,
     units: Floats32,
     chosen: Any,
+    squashed: Floats32,
 ) -> None:
-    """Set every lane's action. Arrays are flat, with the lane or its team as the fastest axis."""
+    """Set every lane's action, or the tanh of its outputs if `squashed` has room for them.
+
+    Arrays are flat, with the lane or its team as the fastest axis. The memory stays in `units`,
+    after the inputs.
+    """
     if part.kind == TREE:
         chosen[:] = 0
         for _ in range(part.depth):  # Level by level, so that the lanes' loads overlap.
             for lane in range(LANES):
                 chosen[lane] = _descend(part, layout, weights, seen, chosen[lane], lane, LANES)
+        if len(squashed):
+            for index in range(part.actions):
+                for lane in range(LANES):
+                    at = (_leaf(part, chosen[lane]) + index) * LANES + lane
+                    squashed[index * LANES + lane] = weights[np.uint64(at)]
+            squash(squashed, len(squashed))
+            return
         for lane in range(LANES):
             action = np.int32(weights[np.uint64(_leaf(part, chosen[lane]) * LANES + lane)])
             chosen[lane] = layout.actions[np.uint64(part.first_action + action)]
@@ -138,9 +157,33 @@ def decide_in_lanes(
         outputs = _forward(part, layout, weights, units, LANES)
     else:
         outputs = _forward_in_teams(part, layout, weights, units)
+    width = _action_outputs(part, layout)
+    for index in range(len(squashed) // LANES):
+        store(squashed, index * LANES, tanh(load(units, (outputs + index) * LANES)))
+    if not len(squashed):
+        _best_in_lanes(part, layout, units, outputs, chosen)
+    for unit in range(part.memory):
+        remembered = tanh(load(units, (outputs + width + unit) * LANES))
+        store(units, (part.inputs + unit) * LANES, remembered)
+
+
+@compiled
+def forget_in_lane(part: PartRecord, units: Floats32, lane: int) -> None:
+    for unit in range(part.inputs, part.inputs + part.memory):
+        units[unit * LANES + lane] = 0
+
+
+@compiled
+def _action_outputs(part: PartRecord, layout: Layout) -> int:
+    return int(layout.layers[part.first_layer + part.depth - 1] - part.memory)
+
+
+@compiled
+def _best_in_lanes(
+    part: PartRecord, layout: Layout, units: Floats32, outputs: int, chosen: Any
+) -> None:
     # A lone output is the second action's, and competes with the threshold.
-    lone = layout.layers[part.first_layer + part.depth - 1] < part.actions
-    if lone:
+    if _action_outputs(part, layout) < part.actions:
         outputs -= 1
         store(units, outputs * LANES, splat(part.threshold))
     best = units[outputs * LANES :]
@@ -199,8 +242,9 @@ def rate_actions(
     seen: Floats32,
     units: Floats32,
     legal: Flags,
+    memory: Floats32,
 ) -> None:
-    """Put an output for each of the part's actions at the start of `units`."""
+    """Put an output for each of the part's actions at the start of `units`, and renew `memory`."""
     if part.kind == TREE:
         node = 0
         for _ in range(part.depth):
@@ -215,8 +259,8 @@ def rate_actions(
         for index in range(part.actions):
             units[index] = parameters[start + index]
         return
-    layers, width = units[part.actions :], layout.layers[part.first_layer + part.depth - 1]
-    units[0] = part.threshold
+    remembered, layers = units[part.actions :], units[part.actions + part.memory :]
+    units[0], width, best = part.threshold, _action_outputs(part, layout), -1
     for row in range(part.actions if part.shared else 1):
         if part.shared and not legal[layout.actions[part.first_action + row]]:
             continue
@@ -224,10 +268,20 @@ def rate_actions(
             at = np.uint64(part.first_input + row * part.inputs + index)
             value = seen[np.uint64(layout.inputs[at])]
             layers[index] = (value - layout.centers[at]) * layout.gains[at]
+        for unit in range(part.memory):
+            layers[part.inputs + unit] = memory[unit]
         outputs = _forward(part, layout, parameters, layers, 1)
         first = row if part.shared else part.actions - width
         for index in range(width):
             units[first + index] = layers[outputs + index]
+        if part.memory and (best < 0 or units[row] > units[best]):
+            best = row
+            for unit in range(part.memory):
+                remembered[unit] = layers[outputs + width + unit]
+    if best >= 0:
+        squash(remembered, part.memory)
+        for unit in range(part.memory):
+            memory[unit] = remembered[unit]
 
 
 @compiled

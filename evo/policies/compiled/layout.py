@@ -29,6 +29,7 @@ PART = np.dtype(
         ("script", np.int64),
         ("output_leaves", np.int64),
         ("shared", np.int64),
+        ("memory", np.int64),
         ("threshold", np.float32),
     ],
     align=True,
@@ -78,7 +79,8 @@ def lay_out(
                 entry["first_layer"], entry["depth"] = len(layers), len(part.hidden) + 1
                 entry["activation"], entry["bias"] = _ACTIVATIONS[part.activation], part.bias
                 entry["threshold"] = part.threshold or 0
-                entry["inputs"], entry["shared"] = part.shape[0], part.shared
+                entry["inputs"] = part.shape[0] - part.memory
+                entry["shared"], entry["memory"] = part.shared, part.memory
                 inputs += part.inputs
                 layers += part.shape[1:]
                 continue
@@ -100,7 +102,12 @@ def lay_out(
 
 
 def units_needed(layout: Layout) -> int:
-    return len(layout.inputs) + len(layout.actions) + int(layout.layers.sum())
+    layers = len(layout.inputs) + int(layout.layers.sum())
+    return layers + len(layout.actions) + 2 * memory_needed(layout)
+
+
+def memory_needed(layout: Layout) -> int:
+    return int(layout.parts["memory"].max(initial=0))
 
 
 def padded(rows: Floats | Sequence[Floats]) -> Floats32:

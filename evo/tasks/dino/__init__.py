@@ -16,7 +16,7 @@ from evo.tasks.dino.scenes import RENDERER
 from evo.tasks.dino.thresholds import ThresholdTask
 
 _GAMES = {
-    name: replace(GAME, decisions={"act": Decision(seen, GAME.actions)})
+    name: replace(GAME, decisions={"act": Decision(seen, tuple(GAME.actions))})
     for name, seen in {"full": observations.FULL, "paper": observations.PAPER}.items()
 }
 

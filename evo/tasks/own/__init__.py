@@ -13,9 +13,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from evo.arenas.compiled import CompiledArena
 from evo.arenas.functions import Function
-from evo.engine.checks.snapshot import checked_copy, read_only
 from evo.errors import InputError, look_up
 from evo.game import Game
 from evo.policies.policy import TaskId
@@ -24,8 +22,8 @@ from evo.support.fingerprint import fingerprint
 from evo.support.records import Record
 from evo.support.user_code import exit_as_failure
 from evo.tasks.own.classes import class_definition
-from evo.tasks.own.defaults import COMPILED_GAME
 from evo.tasks.own.functions import function_definition
+from evo.tasks.own.games import game_definition
 
 OwnTask: TypeAlias = Function | Game | Callable[..., Any]
 """The last is a fitness function, or the class of a plain game or of a Gymnasium environment."""
@@ -101,10 +99,7 @@ def define(task: OwnTask, name: str | None, options: Mapping[str, Any]) -> TaskD
     identity = TaskId.checked({"name": name, "options": plain, "source": source}, "option")
     if isinstance(task, Game):
         Record.checked(options, "option")
-        arena = CompiledArena(
-            checked_copy(task), identity.replace(version=task.version), read_only(task.tables)
-        )
-        return TaskDefinition(arena=arena, defaults=COMPILED_GAME, players=arena.scripted_players())
+        return game_definition(task, identity)
     if isinstance(task, type) and hasattr(task, "step"):
         return class_definition(task, identity, options)
     if not callable(task):

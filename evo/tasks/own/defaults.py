@@ -11,3 +11,10 @@ PYTHON_GAME = {
     "test_episodes": 100,
 }
 COMPILED_GAME = {"steps": 500_000_000, "episodes": 8}
+WITHOUT_LUCK = COMPILED_GAME | {
+    "epochs": 5000,
+    "episodes": 1,
+    "validation_episodes": 1,
+    "test_episodes": 10,
+}
+WITH_SEATS = {"steps": 200_000_000, "episodes": 48, "validation_episodes": 2000}

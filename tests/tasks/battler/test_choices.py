@@ -14,6 +14,7 @@ pytestmark = pytest.mark.usefixtures("no_charts")
 
 @pytest.fixture(autouse=True)
 def few_states(monkeypatch):
+    monkeypatch.setattr("evo.tasks.battler.choices._GATHERED", {})
     for purpose in examples.STATES:
         monkeypatch.setitem(examples.STATES, purpose, 200)
     monkeypatch.setattr(examples, "MOST_GAMES", 200)

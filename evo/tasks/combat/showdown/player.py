@@ -30,9 +30,11 @@ class PolicyPlayer(Player):
                 RunFolder(policy).policy if Path(policy).is_dir() else Path(policy)
             )
         self.catalog = showdown_catalog()
-        arena = CompiledArena(GAME, tables=self.catalog.tables)
-        arena.admit(policy)
-        self.agent = Agent(arena, policy)
+        self.arena, self.policy = CompiledArena(GAME, tables=self.catalog.tables), policy
+        self.arena.admit(policy)
+        Agent(self.arena, policy)  # It compiles before a battle's clock runs.
+        self.agents: dict[str, Agent] = {}
+        """One for each battle, since it may have a memory."""
         super().__init__(**{"battle_format": FORMAT, **keywords})
 
     def choose_move(self, battle: AbstractBattle) -> BattleOrder:
@@ -40,9 +42,14 @@ class PolicyPlayer(Player):
             raise InputError("A combat policy plays single battles only.")
         record = transcribe(battle, self.catalog)
         record["seed"] = random.getrandbits(32)  # for the scripts that draw lots
-        if (action := self.agent.choose(record)) == STAY:
+        if not (agent := self.agents.get(battle.battle_tag)):
+            agent = self.agents[battle.battle_tag] = Agent(self.arena, self.policy)
+        if (action := agent.choose(record)) == STAY:
             record["decision"] = MOVE
-            action = self.agent.choose(record)
+            action = agent.choose(record)
         if action < FIRST_MOVE:
             return SingleBattleOrder(f"/choose switch {action + 1}")
         return SingleBattleOrder(f"/choose move {action - FIRST_MOVE + 1}")
+
+    def _battle_finished_callback(self, battle: AbstractBattle) -> None:
+        self.agents.pop(battle.battle_tag, None)
