@@ -39,8 +39,8 @@ logger = logging.getLogger(__name__)
 
 def kernel(function: Callable[..., Any]) -> Kernel:
     """Compile `function` on its first call, without the GIL, and keep the result on disk."""
-    # Intrinsics generate code out of the walk's sight.
-    intrinsics = Path(__file__).with_name("simd.py").read_bytes()
+    # This folder generates code out of the walk's sight.
+    intrinsics = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
     versions = sys.version, np.__version__, numba.__version__, llvmlite.__version__
     switches = numba.config.BOUNDSCHECK, int(numba.config.OPT)
     walk = CodeWalk((function, intrinsics, versions, switches))

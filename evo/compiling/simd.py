@@ -15,6 +15,8 @@ from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 64
 QUARTER = LANES // 4
+LANE_WORD = "lane_word"
+"""In LLVM's code, the name of a word that is loaded from one lane. Vector loads lose it."""
 
 # LLVM would merge the stores of an if and its else into one store through a chosen pointer.
 # That pins a game's state in memory, and the loop over lanes stays scalar.
@@ -204,7 +206,7 @@ def _units(dtype: Any) -> Iterator[range]:
 
 
 def _from_lane(builder: Any, own: Any, shared: list[Any]) -> None:
-    value, *rest = map(builder.load, shared)
+    value, *rest = (builder.load(place, LANE_WORD) for place in shared)
     if rest:
         low, high = (builder.zext(builder.bitcast(half, _WORD), _LONG) for half in (value, *rest))
         value = builder.or_(low, builder.shl(high, _LONG(32)))

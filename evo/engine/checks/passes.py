@@ -11,8 +11,10 @@ from numba.core import ir
 from numba.core.analysis import compute_cfg_from_blocks
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
-from numba.core.typed_passes import NopythonTypeInference
+from numba.core.typed_passes import NativeLowering, NopythonTypeInference
 from numba.core.untyped_passes import IRProcessing
+
+from evo.compiling.lowering import VectorLowering
 
 MAX_ROUNDS = 10_000_000
 """Of the `while` loops in one call of a function."""
@@ -133,9 +135,9 @@ def _indexing(statement: Any) -> tuple[Any, Any]:
 class _GuardingCompiler(CompilerBase):  # type: ignore[misc]
     def define_pipelines(self) -> list[Any]:
         pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        pipeline.passes.insert(
-            [kind for kind, _ in pipeline.passes].index(IRProcessing), (_CountRounds, "")
-        )
+        kinds = [kind for kind, _ in pipeline.passes]
+        pipeline.passes[kinds.index(NativeLowering)] = VectorLowering, ""
+        pipeline.passes.insert(kinds.index(IRProcessing), (_CountRounds, ""))
         pipeline.add_pass_after(_CheckArrays, NopythonTypeInference)
         pipeline.finalize()
         return [pipeline]

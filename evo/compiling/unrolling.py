@@ -1,0 +1,97 @@
+"""Unroll the short loops of a game's physics, since LLVM vectorizes only an innermost loop.
+
+By itself LLVM unrolls small bodies only, and so leaves the loops over substeps, stages and bodies.
+"""
+
+import math
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from numba import types
+from numba.core import ir
+from numba.core.analysis import compute_cfg_from_blocks
+from numba.core.ir_utils import build_definitions, find_const, get_definition, guard
+
+MOST_ROUNDS = 16
+MOST_OPERATIONS = 4000
+"""Of an unrolled loop, with all that it calls. Compile time grows faster than this number."""
+
+_OPERATIONS = ("binop", "inplace_binop", "call")
+_SIZES: WeakKeyDictionary[Any, float] = WeakKeyDictionary()
+"""The operations of each function so far, once unrolled. Helpers compile before their callers."""
+
+
+def back_edges_to_unroll(function: Any, kinds: Any) -> dict[int, str]:
+    """For the `id` of each jump that begins another round of such a loop, the loop's name."""
+    blocks, edges = function.blocks, {}
+    function._definitions = build_definitions(blocks)
+    sizes = {label: _size(block, kinds) for label, block in blocks.items()}
+    loops = compute_cfg_from_blocks(blocks).loops().values()
+    for loop in sorted(loops, key=lambda loop: len(loop.body)):  # inner ones first
+        rounds = guard(_rounds, function, kinds, blocks[loop.header]) or math.inf
+        size = rounds * sum(sizes[label] for label in loop.body)
+        is_short = rounds <= MOST_ROUNDS and size <= MOST_OPERATIONS
+        for label in loop.body:
+            sizes[label] = sizes[label] * rounds if is_short else math.inf
+        # The loops of board games would only cost compile time.
+        if is_short and any(_has_floats(blocks[label], kinds) for label in loop.body):
+            jumps = (blocks[label].terminator for label in loop.body)
+            edges |= {id(j): f"loop {loop.header}" for j in jumps if loop.header in j.get_targets()}
+    _SIZES[function.func_id.func] = sum(sizes.values())
+    return edges
+
+
+def mark_for_unrolling(jump: Any, loop: str) -> None:
+    module = jump.module
+    identity = module.add_metadata([loop])
+    # LLVM knows a loop by a node that holds itself.
+    identity.operands = (identity, module.add_metadata(["llvm.loop.unroll.full"]))
+    jump.set_metadata("llvm.loop", identity)
+
+
+def _size(block: Any, kinds: Any) -> float:
+    callees = (kinds[call.func.name] for call in block.find_exprs("call"))
+    functions = (
+        callee.dispatcher.py_func
+        if isinstance(callee, types.Dispatcher)
+        else getattr(callee, "typing_key", None)
+        for callee in callees
+    )
+    own = sum(expression.op in _OPERATIONS for expression in block.find_exprs())
+    return own + sum(_SIZES[function] for function in functions if function in _SIZES)
+
+
+def _has_floats(block: Any, kinds: Any) -> bool:
+    """Whether it computes with floats, or calls a helper that may."""
+    values = (kinds[own.target.name] for own in block.find_insts(ir.Assign))
+    return any(isinstance(kind, types.Float) for kind in values) or any(
+        getattr(kinds[call.func.name], "typing_key", None) in _SIZES
+        for call in block.find_exprs("call")
+    )
+
+
+def _rounds(function: Any, kinds: Any, header: Any) -> int | None:
+    """Of a `for` over a range of constants, a tuple or a field."""
+    for advance in header.find_exprs("iternext"):
+        iterable = get_definition(function, advance.value).value
+        if isinstance(kinds[iterable.name], types.RangeType):
+            call = get_definition(function, iterable)
+            bounds = [_constant(function, kinds, bound) for bound in getattr(call, "args", ())]
+            is_known = bounds and all(isinstance(bound, int) for bound in bounds)
+            return len(range(*bounds)) if is_known and bounds[2:] != [0] else None
+        return _length(kinds[iterable.name])
+    return None
+
+
+def _constant(function: Any, kinds: Any, variable: Any) -> Any:
+    source = get_definition(function, variable)
+    if getattr(source, "op", "") == "call":
+        is_length = getattr(kinds[source.func.name], "typing_key", None) is len
+        return _length(kinds[source.args[0].name]) if is_length else None
+    return find_const(function, variable)
+
+
+def _length(kind: Any) -> int | None:
+    if isinstance(kind, types.NestedArray):
+        return int(kind.shape[0])
+    return len(kind) if isinstance(kind, types.BaseTuple) else None
