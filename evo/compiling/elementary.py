@@ -53,14 +53,13 @@ def sqrt(x: Real) -> Real:
 
 def hypot(x: Real, y: Real) -> Real:
     # An exact scaling keeps the squares from overflow and underflow.
-    size, far = abs(x) + abs(y), 2.0 ** (x.format.maxexp // 4)
-    scale = x.like(1).unless(size > far, far**-3).unless(size < 1 / far, far**3)
-    inverse = x.like(1).unless(size > far, far**3).unless(size < 1 / far, far**-3)
+    size, far = abs(x) + abs(y), 2.0 ** (x.format.maxexp * 3 // 8)
+    scale = x.like(1).unless(size > far, far**-2).unless(size < 1 / far, far**2)
     a, b = x * scale, y * scale
-    length = sqrt(a.apply("fma", a, b * b)) * inverse
-    return length.unless(abs(x).equals(math.inf), math.inf).unless(
-        abs(y).equals(math.inf), math.inf
-    )
+    length = sqrt(a.apply("fma", a, b * b)) / scale
+    for side in (x, y):  # An infinite one outweighs NaN.
+        length = length.unless(abs(side).equals(math.inf), math.inf)
+    return length
 
 
 def remainder(x: Real, y: Real) -> Real:
