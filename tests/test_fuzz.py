@@ -35,7 +35,7 @@ from evo.training.settings import Budget
 
 SLOW_SECONDS = 2
 POLICY = Path(__file__).parent / "data" / "format-1" / "policy.json"
-EVENTS = (Path(__file__).parent / "tables" / "events.out.tfevents.1").read_bytes()
+EVENTS = (Path(__file__).parent / "spreadsheets" / "events.out.tfevents.1").read_bytes()
 
 fuzz = settings(
     max_examples=int(os.environ.get("EVO_FUZZ_EXAMPLES", 30)),

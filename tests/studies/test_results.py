@@ -320,3 +320,12 @@ def test_a_study_of_several_tasks_from_a_mapping():
     again = evo.compare(result.path.parent)
     assert again.tables["means"].shape == (2, 2)
     assert (again.paired, again.pairs[0].holm_p) == (False, result.overall[0].holm_p)
+
+
+def test_curves_that_follow_each_other_unnamed_get_no_verdict():
+    rng, curve = np.random.default_rng(0), np.linspace(0, 100, 50)
+    scores = np.concatenate([curve * gain + rng.normal(size=50) for gain in (1, 0.9, 0.8) * 2])
+    frame = pd.DataFrame({"method": np.repeat(["a", "b"], 150), "reward": scores})
+    with pytest.raises(evo.InputError, match="resembles the one before"):
+        evo.compare(frame)
+    assert evo.compare(frame.sample(frac=1, random_state=0)).as_json()["pairs"][0]["n"] == 150

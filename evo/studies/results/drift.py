@@ -9,6 +9,7 @@ from evo.support.arrays import Floats
 SURE_TREND = 1e-4  # a p-value, low enough to leave sound tables alone
 LIKELY_TREND = 0.01
 WEAKEST_TREND = 0.15  # Kendall's tau
+WEAKEST_LINK = 0.3  # Spearman's rho
 
 
 def has_trend(scores: Floats, level: float, places: Floats | None = None) -> bool:
@@ -22,6 +23,14 @@ def has_trend(scores: Floats, level: float, places: Floats | None = None) -> boo
 def is_sorted(scores: Floats) -> bool:
     changes = np.diff(scores)
     return bool((changes >= 0).all() or (changes <= 0).all())
+
+
+def is_serial(scores: Floats) -> bool:
+    """Whether each score resembles the one before, as where curves follow each other."""
+    if len(np.unique(scores[1:-1])) <= 3 or is_sorted(scores):
+        return False
+    link = stats.spearmanr(scores[:-1], scores[1:]).statistic
+    return bool(link > WEAKEST_LINK and stats.norm.sf(link * len(scores) ** 0.5) < SURE_TREND)
 
 
 def runs_drift(rows: pd.DataFrame) -> bool:

@@ -8,7 +8,14 @@ import pandas as pd
 from evo.errors import InputError
 from evo.spreadsheets.readers.json_tables import KEY
 from evo.studies.results import vocabulary as words
-from evo.studies.results.drift import SURE_TREND, has_trend, is_grid, is_sorted, runs_drift
+from evo.studies.results.drift import (
+    SURE_TREND,
+    has_trend,
+    is_grid,
+    is_serial,
+    is_sorted,
+    runs_drift,
+)
 from evo.studies.results.factors import explained, refuse_factor, refuse_settings_under_seeds
 from evo.studies.results.headers import methods_with_runs
 from evo.studies.results.roles import Roles
@@ -107,7 +114,17 @@ def _with_curves_found(table: ResultTable) -> ResultTable:
             for scores in (own.to_numpy() for _, own in series["score"])
         )
         name = table.names.get("episode", "row")
-        return _ordered(table, name, "since the scores drift") if is_learning else table
+        if is_learning:
+            return _ordered(table, name, "since the scores drift")
+        if any(is_serial(own.to_numpy()) for _, own in series["score"]) and not table.has(
+            "episode"
+        ):
+            raise InputError(
+                f"{table.source}: each score resembles the one before it, as in learning curves "
+                "that follow each other, so the rows are not independent. Add columns that name "
+                "the run and the step, or --unpaired if they are independent."
+            )
+        return table
     counts = (series["step"].diff().dropna() == 1).all() and series.size().max() <= FEW_ITERATIONS
     if not counts or table.names["step"].casefold() != "iteration":
         return table
