@@ -1,0 +1,83 @@
+"""Connect Four: drop discs into seven columns, and be the first with four in a line.
+
+evo evolve --task examples/connect_four.py:game --opponent self
+
+A win scores 1, a draw 0 and a loss -1. A player sees the bare board, with its own discs as 1 and
+the other's as -1, row by row from the bottom. A full column is an illegal move.
+"""
+
+import numpy as np
+
+import evo
+
+ROWS, COLUMNS = 6, 7
+DISCS = (1, -1)  # of each seat
+
+
+@evo.compiled
+def beyond(board, row, column, up, right):
+    """How many discs like this one follow it in one direction."""
+    disc, count = board[row, column], 0
+    row, column = row + up, column + right
+    while 0 <= row < ROWS and 0 <= column < COLUMNS and board[row, column] == disc:
+        row, column, count = row + up, column + right, count + 1
+    return count
+
+
+@evo.compiled
+def makes_four(board, row, column):
+    longest = 0
+    for up, right in ((0, 1), (1, 0), (1, 1), (1, -1)):
+        both_ways = beyond(board, row, column, up, right) + beyond(board, row, column, -up, -right)
+        longest = max(longest, 1 + both_ways)
+    return longest >= 4
+
+
+def reset(state, tables):
+    """Every field starts at zero, which is an empty board."""
+
+
+def turn(state, tables):
+    return state.moves % 2, 0
+
+
+def observe(state, tables, out):
+    own = DISCS[state.moves % 2]
+    for row in range(ROWS):
+        for column in range(COLUMNS):
+            out[row * COLUMNS + column] = own * state.board[row, column]
+
+
+def forbid(state, tables, legal):
+    for column in range(COLUMNS):
+        legal[column] = state.heights[column] < ROWS
+
+
+def step(state, tables, column):
+    seat, row = state.moves % 2, state.heights[column]
+    state.board[row, column] = DISCS[seat]
+    state.heights[column] += 1
+    state.moves += 1
+    if makes_four(state.board, row, column):
+        state.score[seat], state.score[1 - seat] = 1, -1
+        state.win_rate[seat] = 1
+        return True
+    return state.moves == ROWS * COLUMNS
+
+
+LETTERS = "abcdefg"
+
+game = evo.Game(
+    name="connect-four",
+    fields={"board": (np.int8, (ROWS, COLUMNS)), "heights": (np.int8, COLUMNS), "moves": np.int32},
+    observations={f"{letter}{row + 1}": evo.Scale() for row in range(ROWS) for letter in LETTERS},
+    actions=tuple(LETTERS),
+    seats=2,
+    metrics=("win_rate",),
+    max_steps=ROWS * COLUMNS,
+    reset=reset,
+    turn=turn,
+    observe=observe,
+    forbid=forbid,
+    step=step,
+)
