@@ -21,7 +21,7 @@ import numpy as np
 import evo
 
 SIDES = (1.0, -1.0)  # of each seat
-WALL, GROUND, CEILING = 24.0, 1.5, 48.0
+WALL, GROUND = 24.0, 1.5  # The original also has a ceiling, which no ball can reach.
 NET_HEIGHT, NET_RADIUS, SLIME_RADIUS, BALL_RADIUS = 3.5, 0.5, 1.5, 0.5
 RUN_SPEED, JUMP_SPEED, BALL_SPEED, GRAVITY = 17.5, 13.5, 22.5, -9.8 * 2 * 1.5
 TICK, NUDGE = 1 / 30, 0.1
@@ -91,9 +91,6 @@ def bounce_off_walls(state, previous_x):
     if abs(state.ball_x) >= WALL - BALL_RADIUS:
         state.ball_x = math.copysign(WALL - BALL_RADIUS - GAP, state.ball_x)
         state.ball_vx = -state.ball_vx
-    if state.ball_y >= CEILING - BALL_RADIUS:
-        state.ball_y = CEILING - BALL_RADIUS - GAP
-        state.ball_vy = -state.ball_vy
     side, net = math.copysign(1.0, previous_x), NET_RADIUS + BALL_RADIUS
     low = GROUND + BALL_RADIUS < state.ball_y <= NET_HEIGHT
     if low and side * state.ball_x <= net < side * previous_x:
