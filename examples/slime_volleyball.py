@@ -27,7 +27,6 @@ RUN_SPEED, JUMP_SPEED, BALL_SPEED, GRAVITY = 17.5, 13.5, 22.5, -9.8 * 2 * 1.5
 TICK, NUDGE = 1 / 30, 0.1
 GAP = NUDGE * TICK  # between the ball and a wall that it has just hit
 LIVES, SERVE_DELAY = 5, 30
-FORWARD, BACKWARD, JUMP = range(3)
 
 
 @evo.compiled
@@ -39,7 +38,8 @@ def serve(state):
 
 
 @evo.compiled
-def move_slime(state, seat, forward, backward, jump):
+def move_slime(state, seat, buttons):
+    forward, backward, jump = int(buttons[0]), int(buttons[1]), int(buttons[2])
     vx, vy = RUN_SPEED * (backward - forward), state.vy[seat] + GRAVITY * TICK
     if state.y[seat] <= GROUND + GAP:
         vy = JUMP_SPEED * jump
@@ -125,8 +125,7 @@ def observe(state, tables, out):
 
 def step(state, tables, actions):
     for seat in range(2):
-        buttons = actions[seat]
-        move_slime(state, seat, buttons[FORWARD], buttons[BACKWARD], buttons[JUMP])
+        move_slime(state, seat, actions[seat])
 
     previous_x = state.ball_x
     if state.delay > 0:
