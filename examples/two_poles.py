@@ -11,7 +11,7 @@ have no limits. They are divided by 2 m/s and 2 rad/s, and not clipped.
 """
 
 import math
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -108,19 +108,17 @@ POSITIONS = {
 }
 VELOCITIES = dict.fromkeys(("speed", "long_spin", "short_spin"), evo.Scale(0, 2))
 
-with_velocities = evo.Game(
-    name="two-poles",
+two_poles = partial(
+    evo.Game,
     fields=dict.fromkeys(POSITIONS | VELOCITIES, np.float64),
-    observations=POSITIONS | VELOCITIES,
     actions={"force": evo.Range(-MOST_FORCE, MOST_FORCE)},
     max_steps=100_000,
     reset=reset,
-    observe=observe_all,
     step=step,
 )
-without_velocities = replace(
-    with_velocities,
-    name="two-poles-without-velocities",
-    observations=POSITIONS,
-    observe=observe_positions,
+with_velocities = two_poles(
+    name="two-poles", observations=POSITIONS | VELOCITIES, observe=observe_all
+)
+without_velocities = two_poles(
+    name="two-poles-without-velocities", observations=POSITIONS, observe=observe_positions
 )
