@@ -17,7 +17,8 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 import evo
-from evo import flags, tasks
+from evo import tasks
+from evo.cli import parsing
 from evo.problems.families import Architecture
 from evo.spreadsheets.numbers import parse
 from evo.spreadsheets.sheet import read_sheet
@@ -219,16 +220,16 @@ def test_any_lineups(header, text, weights):
 @given(VALUES, TEXT | NUMERALS)
 def test_pairs(value, text):
     written = json.dumps(value)
-    assert json.dumps(flags.pairs([f"max-cost={written}"])["max_cost"]) == written
-    attempt(flags.pairs, [text, f"key={text}"])
-    assert flags.pairs([f"key=x{text}"]) == {"key": f"x{text}"}
+    assert json.dumps(parsing.pairs([f"max-cost={written}"])["max_cost"]) == written
+    attempt(parsing.pairs, [text, f"key={text}"])
+    assert parsing.pairs([f"key=x{text}"]) == {"key": f"x{text}"}
 
 
 @fuzz
 @given(st.lists(st.integers(1, 999), min_size=1, max_size=5), jumbled(NUMERALS | TEXT, ","))
 def test_hidden(widths, text):
     def read(text):
-        return Architecture.checked(flags.keywords({"hidden": text})).hidden
+        return Architecture.checked(parsing.keywords({"hidden": text})).hidden
 
     assert read(", ".join(map(str, widths))) == tuple(widths)
     assert all(width > 0 for width in attempt(read, text) or ())

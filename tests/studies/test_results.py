@@ -324,7 +324,7 @@ def test_a_study_of_several_tasks_from_a_mapping():
 
 def test_curves_that_follow_each_other_unnamed_get_no_verdict():
     rng, curve = np.random.default_rng(0), np.linspace(0, 100, 50)
-    scores = np.concatenate([curve * gain + rng.normal(size=50) for gain in (1, 0.9, 0.8) * 2])
+    scores = np.concatenate([curve * gain + rng.normal(size=50) for gain in (1, 0.8, 0.6) * 2])
     frame = pd.DataFrame({"method": np.repeat(["a", "b"], 150), "reward": scores})
     with pytest.raises(evo.InputError, match="resembles the one before"):
         evo.compare(frame)
