@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from evo.errors import InputError
-from evo.policies.parts import Layer, Network
+from evo.policies.parts import Activation, Layer, Network
 from evo.support.arrays import Floats
 
 # tanh(s x) / s is x to within (s x)**2 / 3, so a faint enough signal passes through a new layer.
@@ -36,7 +36,8 @@ def grow(
     which bend them by under 1e-4 for inputs of ordinary size.
 
     New units get random incoming weights and silent outgoing ones, so that they have something to
-    offer from the first step on.
+    offer from the first step on. That goes for new memory too, which follows the old. The old
+    memory keeps its values, whatever the outputs' factor.
     """
     if small == large:
         return parameters
@@ -45,7 +46,9 @@ def grow(
     if not small.shared:
         layers[0] = _rewire_inputs(layers[0], small, large)
         layers[-1] = _rewire_outputs(layers[-1], small, large)
-    layers = _balance(layers, large, keep_scale or bool(large.threshold))
+    layers = _balance(layers, large.activation)
+    if not (keep_scale or large.threshold):
+        layers[-1] = _normalize_ratings(layers[-1], small.memory)
     for _ in range(len(large.hidden) - len(small.hidden)):
         layers[-1:] = _pass_through(layers[-1], large, of_inputs=len(layers) == 1)
     grown = large.layers(random_parameters(large, rng))
@@ -63,20 +66,34 @@ def grow(
     return large.flatten(grown)
 
 
-def _balance(layers: list[Layer], large: Network, keep_scale: bool) -> list[Layer]:
-    """The same choices from weights of even size, so that one step size suits them all.
+def _balance(layers: list[Layer], activation: Activation) -> list[Layer]:
+    """The same outputs from weights of even size, so that one step size suits them all.
 
-    ReLU units can pass scale on to the next layer, and the outputs' common scale is free.
+    ReLU units can pass scale on to the next layer.
     """
     balanced, carried = [], np.ones(len(layers[0].weights))
     for weights, biases in layers[:-1]:
         weights = weights * carried[:, None]
         norms = np.linalg.norm(np.vstack([weights, biases]), axis=0)
-        carried = np.where((large.activation == "relu") & (norms > 0), norms, 1.0)
+        carried = np.where((activation == "relu") & (norms > 0), norms, 1.0)
         balanced.append(Layer(weights / carried, biases / carried))
-    weights, biases = layers[-1].weights * carried[:, None], layers[-1].biases
-    norm = np.linalg.norm(np.vstack([weights, biases])) if not keep_scale else 0
-    return [*balanced, Layer(weights / (norm or 1), biases / (norm or 1))]
+    return [*balanced, Layer(layers[-1].weights * carried[:, None], layers[-1].biases)]
+
+
+def _normalize_ratings(last: Layer, memory: int) -> Layer:
+    """The ratings' common scale is free. That of the memory is not, since it is fed back."""
+    ratings, remembered = _split_outputs(last, memory)
+    return _joined_outputs(ratings / (np.linalg.norm(ratings) or 1), remembered)
+
+
+def _split_outputs(last: Layer, memory: int) -> list[Floats]:
+    """The columns of the ratings and those of the memory, each with the biases as its last row."""
+    return np.hsplit(np.vstack(last), [len(last.biases) - memory])
+
+
+def _joined_outputs(ratings: Floats, remembered: Floats) -> Layer:
+    rows = np.hstack([ratings, remembered])
+    return Layer(rows[:-1], rows[-1])
 
 
 def _check_room(small: Network, large: Network) -> None:
@@ -86,6 +103,8 @@ def _check_room(small: Network, large: Network) -> None:
         problem = f"it would lose {', '.join(lost)}"
     elif (small.shared or large.shared) and small.inputs != large.inputs:
         problem = "a shared scorer keeps its inputs"
+    elif large.memory < small.memory:
+        problem = f"it would lose memory. Give --memory {small.memory} or more"
     elif len(large.hidden) < len(small.hidden):
         problem = "it would lose a layer"
     elif small.hidden and small.activation != large.activation:
@@ -98,19 +117,20 @@ def _check_room(small: Network, large: Network) -> None:
 def _rewire_inputs(layer: Layer, small: Network, large: Network) -> Layer:
     """Move each input's weights to its new row, and undo any change in its scaling."""
     weights, biases = np.zeros((len(large.inputs), len(layer.biases))), layer.biases
-    for old, row in zip(small.inputs, layer.weights, strict=True):
+    observed, remembered = np.vsplit(layer.weights, [len(small.inputs)])
+    for old, row in zip(small.inputs, observed, strict=True):
         index = large.observations.index(old.name)
         new = large.inputs[index]
         weights[index] = row * (new.spread / old.spread)
         biases = biases + row * ((new.center - old.center) / old.spread)
-    return Layer(weights, biases)
+    return Layer(np.vstack([weights, remembered]), biases)
 
 
 def _rewire_outputs(layer: Layer, small: Network, large: Network) -> Layer:
     """Give every action an output. A new action ties with the first, which wins the tie."""
     if (small.actions, small.threshold) == (large.actions, large.threshold):
         return layer
-    rows = np.vstack(layer)
+    rows, remembered = _split_outputs(layer, small.memory)
     if small.threshold is not None:
         rows = np.hstack([np.zeros_like(rows), rows])
         rows[-1, 0] = small.threshold
@@ -121,7 +141,7 @@ def _rewire_outputs(layer: Layer, small: Network, large: Network) -> Layer:
     if large.threshold is not None:
         rows = rows[:, 1:] - rows[:, :1]
         rows[-1] += large.threshold
-    return Layer(rows[:-1], rows[-1])
+    return _joined_outputs(rows, remembered)
 
 
 def _pass_through(last: Layer, large: Network, *, of_inputs: bool) -> list[Layer]:

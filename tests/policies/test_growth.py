@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
+import recurrence
 import reference
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evo.errors import InputError
@@ -52,6 +53,52 @@ def test_bias_free_networks_stay_bias_free(activation):
     assert_same_function(small, reference.network("abc", "xy", hidden=(3, 4), **shape))
 
 
+def episode(network, parameters):
+    """The ratings and the memory at each step."""
+    memory, steps = np.zeros(network.memory), []
+    legal = np.ones(len(network.actions), bool)
+    for step in range(60):
+        seen = {name: values[step] for name, values in SEEN.items()}
+        ratings, memory = recurrence.step(network, parameters, seen, memory, legal)
+        steps.append((ratings - ratings[0], memory))
+    return map(np.array, zip(*steps, strict=True))
+
+
+@given(
+    hidden=st.lists(st.integers(1, 4), max_size=2),
+    new_layers=st.integers(0, 2),
+    activation=st.sampled_from(list(reference.ACTIVATIONS)),
+    memories=st.sampled_from([(0, 2), (2, 2), (2, 3)]),
+    kind=st.sampled_from(["plain", "shared", "threshold", "from threshold", "controls"]),
+)
+@settings(max_examples=100)
+def test_memory_grows_and_whole_episodes_stay_the_same(
+    hidden, new_layers, activation, memories, kind
+):
+    rng, (kept, memory) = np.random.default_rng(1), memories
+    small = reference.network(
+        "abcd" if kind == "shared" else "cb",
+        "xy",
+        hidden=hidden,
+        activation=activation,
+        shared=kind == "shared",
+        threshold=0.2 if "threshold" in kind else None,
+        memory=kept,
+    )
+    large = small.replace(hidden=[width + 2 for width in hidden] + [9] * new_layers, memory=memory)
+    if kind != "shared":
+        large = large.replace(inputs=[Input(name=name, center=0.3, spread=2) for name in "abcd"])
+    if kind == "from threshold":
+        large = large.replace(threshold=None)
+    parameters = random_parameters(small, rng)
+    grown = grow(small, parameters, large, rng, keep_scale=kind == "controls")
+    (before, old), (after, new) = episode(small, parameters), episode(large, grown)
+    factor = 1 if kind == "controls" else np.abs(after).sum() / (np.abs(before).sum() or 1)
+    assert after == pytest.approx(before * factor, abs=1e-3 * np.abs(after).max() + 1e-12)
+    assert new[:, :kept] == pytest.approx(old, abs=1e-3)
+    assert new[:, kept:].all()
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
@@ -60,9 +107,10 @@ def test_bias_free_networks_stay_bias_free(activation):
         ({"activation": "relu"}, "activation differs"),
         ({"bias": False}, "needs biases"),
         ({"inputs": [Input(name="a")]}, "lose b"),
+        ({"memory": 1}, "lose memory. Give --memory 2 or more"),
     ],
 )
 def test_what_cannot_keep_its_function_is_refused(change, cause):
-    small = reference.network("ab", "xy", hidden=(3,))
+    small = reference.network("ab", "xy", hidden=(3,), memory=2)
     with pytest.raises(InputError, match=cause):
         grow(small, random_parameters(small, RNG), small.replace(**change), RNG)
