@@ -12,31 +12,22 @@ from jinja2 import Environment, StrictUndefined
 from evo.exporting.blueprint import blueprint
 from evo.policies.policy import Policy
 
-_JAVASCRIPT_NAMES = "{ act, TASK, OBSERVATIONS, ACTIONS }"
-
 
 def as_python(policy: Policy) -> str:
     return _filled("python", policy)
 
 
 def javascript_declarations(policy: Policy) -> str:
-    return _filled("javascript", policy)
+    """Declares `act`, `ACTIONS` and the like, and `newMemory` if the policy is recurrent."""
+    return _filled("javascript", policy, loading="")
 
 
 def as_javascript(policy: Policy) -> str:
-    """An `export` statement would be a syntax error to `require` and to a plain script tag."""
-    return (
-        f"{javascript_declarations(policy)}\n"
-        f'if (typeof module !== "undefined") module.exports = {_JAVASCRIPT_NAMES};\n'
-        f"else globalThis.evoPolicy = {_JAVASCRIPT_NAMES};\n"
-    )
+    return _filled("javascript", policy, loading="script")
 
 
 def as_javascript_module(policy: Policy) -> str:
-    return (
-        f"{javascript_declarations(policy)}\n"
-        f"export {_JAVASCRIPT_NAMES};\nexport default {_JAVASCRIPT_NAMES};\n"
-    )
+    return _filled("javascript", policy, loading="module")
 
 
 def as_c(policy: Policy) -> str:
@@ -60,13 +51,13 @@ FORMATS: dict[str, tuple[str, Callable[[Policy], str | bytes]]] = {
 """Each with its suffix."""
 
 
-def _filled(language: str, policy: Policy) -> str:
+def _filled(language: str, policy: Policy, **options: str) -> str:
     environment = Environment(
         undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
     )
     environment.filters |= {"python": _python, "json": _json, "c": _c}
     template = Path(__file__).with_name(f"{language}.jinja").read_text("utf-8")
-    return environment.from_string(template).render(blueprint(policy))
+    return environment.from_string(template).render(blueprint(policy), **options)
 
 
 # Names come from users, and so enter the code only through these, as literals in ASCII.

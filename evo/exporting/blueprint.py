@@ -2,6 +2,10 @@
 
 A network rates each of its `rows` of inputs, and a tree or a table picks one of its `ratings`.
 Either way there is then one number for each of the part's `actions`, and the highest legal wins.
+
+The recurrent units of all decisions lie in one array, `memory` long. A recurrent network's own
+`memory` is its start and end there. These units follow each row's inputs, and as many outputs
+follow each row's ratings.
 """
 
 from typing import Any, TypeAlias
@@ -32,7 +36,13 @@ def blueprint(policy: Policy) -> Blueprint:
     ]
     if not decisions:
         raise InputError(f"Only networks, trees and tables can be exported, not a {policy}.")
-    return interface.model_dump(mode="json") | {"task": policy.task.name, "decisions": decisions}
+    memory = 0
+    for decision in decisions:
+        if isinstance(part := policy.parts[str(decision["name"])], Network) and part.memory:
+            decision["memory"] = [memory, memory + part.memory]
+            memory += part.memory
+    whole = {"task": policy.task.name, "decisions": decisions, "memory": memory}
+    return interface.model_dump(mode="json") | whole
 
 
 def _contents(part: Reader, values: Floats, inputs: list[int]) -> dict[str, Any]:
@@ -45,7 +55,7 @@ def _contents(part: Reader, values: Floats, inputs: list[int]) -> dict[str, Any]
 
 
 def _network(network: Network, values: Floats, inputs: list[int]) -> dict[str, Any]:
-    layers, rows = network.layers(values), (-1, network.shape[0])
+    layers, rows = network.layers(values), (-1, network.shape[0] - network.memory)
     if network.threshold is not None:  # The first action's rating is that constant.
         weights, biases = layers[-1]
         layers[-1] = Layer(

@@ -81,7 +81,11 @@ def in_c(policy, decision, seen, legal):
         size = np.prod(controls.shape)
         body = f"float a[{size}]; evo_act(seen, a); for (int i = 0; i < {size}; i++) "
         body += 'printf("%.9g ", a[i]);'
-    Path("main.c").write_text(C % body)
+    return output_of_c(C % body)
+
+
+def output_of_c(program):
+    Path("main.c").write_text(program)
     flags = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"]
     subprocess.run(["gcc", *flags, "main.c", "-lm"], check=True)
     return list(map(float, subprocess.check_output("./a.out").split()))
@@ -106,10 +110,14 @@ def run_onnx(session, outputs, decision, seen, legal):
     return session.run([name], {"observation": seen} | ({} if legal.all() else {"legal": legal}))[0]
 
 
-def in_onnx_web(policy, decision, seen, legal):
+def needs_onnx_web():
     needs("node")
     if subprocess.run(["node", "-e", "require.resolve('onnxruntime-web')"]).returncode:
         pytest.skip("the npm package onnxruntime-web is not on NODE_PATH")
+
+
+def in_onnx_web(policy, decision, seen, legal):
+    needs_onnx_web()
     path = evo.export(policy, "onnx" if legal.all() else "onnx-masked")
     seen.tofile("seen"), legal.tofile("legal")
     # Optimizing the runtime's WebAssembly would take longer than running it.
@@ -186,20 +194,23 @@ def by_hand(interface, part):
 
 NAMES = ('"); evil("', "*/ \\ ??/", "é\u2028\n'''", "__proto__")
 CONTROLS = Controls(
-    shape=(2, 2), choices=(Choice(first=-1, count=3),), ranges=((-2, 3), (0, None), (None, None))
+    shape=(3, 2),
+    choices=(Choice(first=-1, count=3),),
+    ranges=((-2, 3), (0, 1), (0, None), (None, None), (-1, 4)),
+    buttons=(1, 4),
 )
 
 
 @pytest.mark.parametrize("run", FORMATS)
 @pytest.mark.parametrize("kind", ["network", "tree", "offset"])
 def test_array_actions_offsets_and_odd_names(kind, run):
-    actions, controls = tuple("abcdef"), None if kind == "offset" else CONTROLS
+    actions, controls = tuple("abcdefgh"), None if kind == "offset" else CONTROLS
     interface = Interface(observations=NAMES, actions=actions, controls=controls, first_action=-2)
     part = Network(inputs=[Input(name=name, spread=2) for name in NAMES], actions=actions)
     if kind == "tree":
         part = Tree(observations=NAMES, depth=3, actions=actions, output_leaves=True)
     policy, seen = by_hand(interface, part), np.random.default_rng(0).normal(size=(200, 4))
-    exported = run(policy, "act", seen.astype(np.float32), np.ones((200, 6), bool))
+    exported = run(policy, "act", seen.astype(np.float32), np.ones((200, 8), bool))
     assert np.ravel(exported) == pytest.approx(np.ravel([*map(policy.act, seen)]), abs=1e-5)
 
 

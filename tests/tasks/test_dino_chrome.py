@@ -1,5 +1,7 @@
 import asyncio
 import json
+import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +10,11 @@ import pytest
 import evo
 from evo import tasks
 from evo.compiling.cache import kernel
+from evo.policies.parts import Input, Layer, Network
 from evo.policies.trees import Split, tree_from
 from evo.tasks.dino.chrome import rules
 from evo.tasks.dino.chrome.game import GAME, observe
+from evo.tasks.dino.chrome.page import DRIVER
 
 # A hand rule with a habit for the open road, and random keys while no obstacle is near.
 RECORD = """async ({ seed, habit, whim, caution, frames }) => {
@@ -140,6 +144,20 @@ def test_the_console_snippet_plays_and_names_what_has_changed(chromium):
     with pytest.raises(evo.InputError, match="needs a dino-chrome policy"):
         evo.export("paper-net", "console")
     assert not Path("policy-2.js").exists()
+
+
+def test_a_recurrent_policy_starts_each_game_on_the_page_afresh():
+    if not shutil.which("node"):
+        pytest.skip("node is not installed")
+    network = Network(inputs=[Input(name="contact")], actions=("down", "up"), memory=1)
+    # The memory fills at the first frame, and then Up wins.
+    layer = Layer(np.array([[0, 0, 0], [0, 1, 0]]), np.array([0.5, 0, 3]))
+    policy = hand_rule()[0].policy({"act": network}, network.flatten([layer]).tolist())
+    driver = """let games = 0;
+        const evoDriver = () => ({ play: async (choose) => games++ < 2
+            ? [1, 2, 3].map(() => choose(Array(8).fill(0))).join() : process.exit() });"""
+    snippet = evo.export(policy, "console").read_text().replace(DRIVER, driver)
+    assert subprocess.check_output(["node", "-e", snippet]).split() == [b"down,up,up"] * 2
 
 
 def test_it_passes_the_check(command):

@@ -10,19 +10,25 @@ DRIVER = Path(__file__).with_name("driver.js").read_text("utf-8")
 
 
 def chooser(policy: Policy) -> str:
-    """A JavaScript function from what the driver observes to the name of an action."""
+    """A JavaScript function from what the driver observes to the name of an action.
+
+    It is good for one game: each evaluation of the code starts with an empty memory.
+    """
     if policy.interface.observations != tuple(GAME.observations):
         raise InputError(
             f"Chrome's page needs a dino-chrome policy, not one for {policy.task.name}."
         )
-    code = javascript_declarations(policy)
-    return f"(() => {{\n{code}\nreturn (seen) => ACTIONS[act(seen)];\n}})()"
+    return (
+        f"(() => {{\n{javascript_declarations(policy)}\n"
+        'const memory = typeof newMemory === "function" ? newMemory() : undefined;\n'
+        "return (seen) => ACTIONS[act(seen, memory)];\n})()"
+    )
 
 
 def console_snippet(policy: Policy) -> str:
     return (
         "// Paste this into the console of chrome://dino, and click on the page. Reload to stop.\n"
-        f"(async () => {{\n{DRIVER}\nconst choose = {chooser(policy)};\n"
+        f"(async () => {{\n{DRIVER}\nconst newChooser = () => {chooser(policy)};\n"
         "const driver = evoDriver();\n"
-        "while (true) console.log(await driver.play(choose, { realSpeed: true }));\n})();\n"
+        "while (true) console.log(await driver.play(newChooser(), { realSpeed: true }));\n})();\n"
     )
