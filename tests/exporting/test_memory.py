@@ -67,7 +67,7 @@ C_CHOICE = """bool legal[EVO_ACTIONS];
 for (int at = 0; at < EVO_ACTIONS; at++) legal[at] = seen[EVO_OBSERVATIONS + at];
 printf("%d ", evo_decide(seen, memory, legal, (int)step[1]));"""
 C_ARRAY = """float action[SIZE];
-evo_act(seen, memory, action);
+step[1] ? evo_decide(seen, memory, (int)step[1], action) : evo_act(seen, memory, action);
 for (int at = 0; at < SIZE; at++) printf("%.9g ", action[at]);"""
 
 
@@ -157,7 +157,10 @@ POLICIES = {
     },
     "single": {"act": reference.network(NAMES, ACTIONS, hidden=(4,), activation="relu", memory=2)},
     "controls": {"act": reference.network(NAMES, ACTIONS, hidden=(6, 5), memory=4)},
-    "shared controls": {"act": reference.network(NAMES * 2, ACTIONS, shared=True, memory=2)},
+    "several controls": {
+        "plain": reference.network(NAMES, ACTIONS, memory=1),
+        "shared": reference.network(NAMES * 2, ACTIONS, shared=True, memory=2),
+    },
 }
 
 
