@@ -5,7 +5,8 @@ Either way there is then one number for each of the part's `actions`, and the hi
 
 The recurrent units of all decisions lie in one array, `memory` long. A recurrent network's own
 `memory` is its start and end there. These units follow each row's inputs, and as many outputs
-follow each row's ratings.
+follow each row's ratings. Memory can amplify rounding until other actions win, so with it the
+exports in source code round as the engine does: they sum in its order, and use its `tanh`.
 """
 
 from typing import Any, TypeAlias
@@ -19,6 +20,13 @@ from evo.policies.policy import Policy
 from evo.support.arrays import Floats
 
 Blueprint: TypeAlias = dict[str, Any]
+
+# The engine's tanh(x) is x times the ratio of these polynomials in x * x, highest power first.
+_TANH = {
+    "above": [1.1420468527e-05, 2.9502556808e-03, 1.2924951916e-01, 1.0],
+    "under": [2.4567590685e-07, 2.3856227092e-04, 2.3812402480e-02, 4.6258181311e-01, 1.0],
+    "limit": 8.0,
+}
 
 
 def blueprint(policy: Policy) -> Blueprint:
@@ -42,7 +50,8 @@ def blueprint(policy: Policy) -> Blueprint:
             decision["memory"] = [memory, memory + part.memory]
             memory += part.memory
     whole = {"task": policy.task.name, "decisions": decisions, "memory": memory}
-    return interface.model_dump(mode="json") | whole
+    tanh = {name: _exactly(numbers) for name, numbers in _TANH.items()}
+    return interface.model_dump(mode="json") | whole | {"tanh": tanh}
 
 
 def _contents(part: Reader, values: Floats, inputs: list[int]) -> dict[str, Any]:
@@ -61,12 +70,13 @@ def _network(network: Network, values: Floats, inputs: list[int]) -> dict[str, A
         layers[-1] = Layer(
             np.insert(weights, 0, 0, axis=1), np.insert(biases, 0, network.threshold)
         )
+    listed = _exactly if network.memory else _as_float32
     return {
         "rows": np.reshape(inputs, rows).tolist(),
-        "centers": _as_float32(np.reshape([entry.center for entry in network.inputs], rows)),
-        "gains": _as_float32(np.reshape([1 / entry.spread for entry in network.inputs], rows)),
+        "centers": listed(np.reshape([entry.center for entry in network.inputs], rows)),
+        "gains": listed(np.reshape([1 / entry.spread for entry in network.inputs], rows)),
         "activation": network.activation,
-        "layers": [{"weights": _as_float32(w.T), "biases": _as_float32(b)} for w, b in layers],
+        "layers": [{"weights": listed(w.T), "biases": listed(b)} for w, b in layers],
     }
 
 
@@ -78,6 +88,11 @@ def _tree(tree: Tree, values: Floats, inputs: list[int]) -> dict[str, Any]:
         "thresholds": _as_float32(tests[1::2]),
         "ratings": _as_float32(ratings.reshape(tree.tests + 1, -1)),
     }
+
+
+def _exactly(values: ArrayLike) -> Any:
+    """The engine's float32 values, also where they are read as float64."""
+    return np.asarray(values, np.float32).tolist()
 
 
 def _as_float32(values: ArrayLike) -> Any:

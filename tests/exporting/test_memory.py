@@ -3,6 +3,7 @@
 import json
 import runpy
 import subprocess
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,13 +11,16 @@ import numpy as np
 import pytest
 import recurrence
 import reference
+from engine.test_controls import SLIDE
 from exporting.test_exports import CONTROLS, NAMES, needs, needs_onnx_web, output_of_c
 
 import evo
+from evo import tasks
 from evo.policies.growth import random_parameters
 from evo.policies.interface import Interface
-from evo.policies.parts import Network, Table
+from evo.policies.parts import Input, Network, Table
 from evo.policies.policy import Policy, TaskId
+from evo.problems.families import Architecture
 
 
 class Step(NamedTuple):
@@ -197,6 +201,55 @@ def assert_same(actions, expected):
 def test_each_player_and_decision_has_its_own_memory(kind, run):
     policy, steps = made_up(kind)
     assert_same(run(policy, steps), in_numpy(policy, steps))
+
+
+@pytest.mark.parametrize("kind", POLICIES)
+def test_act_remembers_as_the_exports_do(kind):
+    policy, steps = made_up(kind)
+    steps, actions = sorted(steps, key=lambda step: step.player), []
+    for _, episode in groupby(steps, key=lambda step: step.player):
+        policy.reset()
+        actions += [policy.act(s.seen, legal=s.legal, decision=s.decision) for s in episode]
+    assert_same(in_python(policy, steps), actions)
+
+
+def recorded(definition, policy, episodes):
+    """The steps of whole episodes in the compiled engine, and its actions."""
+    steps, actions, controls = [], [], policy.interface.controls
+    legal = [True] * len(policy.interface.actions)
+    for seed in range(episodes):
+        log = definition.arena.trajectory(policy, seed, definition.context).decision_log
+        steps += [Step(seed, "act", seen, legal) for seen in log.seen.tolist()]
+        actions += list(controls.decode(log.outputs) if controls else log.actions)
+    return steps, actions
+
+
+@pytest.mark.parametrize("run", FORMATS)
+@pytest.mark.parametrize("game", ["cartpole", SLIDE], ids=["choices", "controls"])
+def test_exports_follow_the_engine_over_whole_episodes(game, run):
+    definition = tasks.load(game)
+    task = definition.task(Architecture(hidden=(6,), memory=4, bias=False))
+    policy = task.policy(task.space.sample(np.random.default_rng(0)))
+    steps, actions = recorded(definition, policy, 20)
+    assert len(np.unique(actions)) > 1
+    assert_same(run(policy, steps), actions)
+
+
+@pytest.mark.parametrize("activation", ["tanh", "sigmoid"])
+def test_source_code_follows_the_engine_through_chaos(activation):
+    """With weights this large, one bit of rounding would soon change the actions."""
+    inputs = [Input(name=name, center=0.1, spread=30) for name in NAMES]
+    network = Network(
+        inputs=inputs, actions=ACTIONS, hidden=(48,), activation=activation, memory=48
+    )
+    policy, steps = made_up("single")
+    parameters = (12 * random_parameters(network, np.random.default_rng(0))).tolist()
+    policy = policy.replace(parts={"act": network}, parameters=parameters)
+    steps = [step._replace(player=0) for step in steps[:120]]
+    actions = [policy.act(step.seen, legal=step.legal) for step in steps]
+    assert in_numpy(policy, steps) != actions
+    for run in (in_python, in_js, in_c):
+        assert run(policy, steps) == actions
 
 
 def test_a_missing_memory_is_explained():

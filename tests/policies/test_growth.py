@@ -5,9 +5,11 @@ import reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from evo import tasks
 from evo.errors import InputError
 from evo.policies.growth import grow, random_parameters
 from evo.policies.parts import Input, Network
+from evo.problems.families import Architecture
 
 RNG = np.random.default_rng(0)
 SEEN = {name: RNG.normal(size=300) for name in "abcd"}
@@ -97,6 +99,20 @@ def test_memory_grows_and_whole_episodes_stay_the_same(
     assert after == pytest.approx(before * factor, abs=1e-3 * np.abs(after).max() + 1e-12)
     assert new[:, :kept] == pytest.approx(old, abs=1e-3)
     assert new[:, kept:].all()
+
+
+@pytest.mark.parametrize("kept", [0, 2])
+def test_a_policy_adopted_with_more_memory_plays_the_same_episodes(kept):
+    definition, rng = tasks.load("cartpole"), np.random.default_rng(0)
+    small = definition.task(Architecture(hidden=(4,), memory=kept, bias=False))
+    large = definition.task(Architecture(hidden=(6, 8), memory=5))
+    policy = small.policy(small.space.sample(rng))
+    before, after = (
+        definition.arena.record(own, np.arange(20), definition.context).actions.tolist()
+        for own in (policy, large.policy(large.adopt(policy, rng)))
+    )
+    assert before == after
+    assert set(before) == {0, 1}
 
 
 @pytest.mark.parametrize(
