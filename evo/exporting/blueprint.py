@@ -22,7 +22,7 @@ from evo.support.arrays import Floats
 Blueprint: TypeAlias = dict[str, Any]
 
 # The engine's tanh(x) is x times the ratio of these polynomials in x * x, highest power first.
-_TANH = {
+_TANH: dict[str, ArrayLike] = {
     "above": [1.1420468527e-05, 2.9502556808e-03, 1.2924951916e-01, 1.0],
     "under": [2.4567590685e-07, 2.3856227092e-04, 2.3812402480e-02, 4.6258181311e-01, 1.0],
     "limit": 8.0,
