@@ -1,6 +1,8 @@
 """Watch players."""
 
+import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,10 +10,12 @@ from evo.api.players import Opponents, Player, TaskOptions, fresh_seeds, name_al
 from evo.errors import InputError
 from evo.policies.policy import Policy
 from evo.problems.definition import TaskDefinition
-from evo.reports.replay.page import MOST_PLAYERS, replay_page
+from evo.reports.replay.page import MOST_PLAYERS, remarks_of, replay_page
 from evo.support.folders import new_file, write_file
 from evo.tasks import TaskSpec
 from evo.training.folder import RunFolder
+
+logger = logging.getLogger(__name__)
 
 
 class Replay(NamedTuple):
@@ -39,30 +43,42 @@ def watch(
     path = new_file(out, "replay", ".html")
     policies, definition = seat_all(players, task, options, opponent)
     named = dict(zip(name_all(players), policies, strict=True))
-    html, scores = replay_of(named, definition, seed, episode)
+    html, scores, remarks = replay_of(named, definition, seed, episode)
+    for remark in remarks:
+        logger.warning(remark)
     write_replay(html, path, start, seconds)
     return Replay(path, scores)
 
 
 def replay_of(
     players: Mapping[str, Policy], definition: TaskDefinition, seed: int = 0, episode: int = 1
-) -> tuple[str, dict[str, float]]:
-    """The page, and each player's score."""
+) -> tuple[str, dict[str, float], list[str]]:
+    """The page, each player's score, and the page's remarks."""
     arena, game = definition.arena, int(fresh_seeds(seed, episode, "episode")[-1])
     if definition.renderer is None:
-        raise InputError(f"{arena.id.name} has no replay. Only the built-in games have artwork.")
+        raise InputError(f"{arena.id.name} has no replay, since it has no steps to show.")
     render = definition.renderer.render
     clips = {name: render(arena, own, game, definition.context) for name, own in players.items()}
     title = f"{arena.id.name}: {', '.join(players)}"
     caption = f"Episode {episode:,} of seed {seed}, as the engine played it."
     html = replay_page(title, caption, definition.renderer.script, clips, arena.interface.actions)
-    return html, {name: clip.score for name, clip in clips.items()}
+    return html, {name: clip.score for name, clip in clips.items()}, remarks_of(clips.values())
 
 
 def leave_replay(folder: RunFolder, policy: Policy, definition: TaskDefinition) -> None:
-    """For a run's report to link to, if its game has artwork."""
-    if definition.renderer:
-        write_replay(replay_of({folder.path.name: policy}, definition)[0], folder.replay)
+    """For a run's report to link to, if its task is a game."""
+    if not (renderer := definition.renderer):
+        return
+    quick = renderer._replace(render=renderer.render_for_runs or renderer.render)
+    try:
+        html = replay_of({folder.path.name: policy}, replace(definition, renderer=quick))[0]
+    except Exception as error:
+        if not definition.is_editable:
+            raise
+        # A slip in a user's `draw` must not cost a finished run its report.
+        logger.warning("The run has no replay. %s", error)
+    else:
+        write_replay(html, folder.replay)
 
 
 def write_replay(html: str, path: Path, start: int | None = None, seconds: float = 8) -> None:

@@ -1,12 +1,13 @@
 """What a task gives to a replay: frames made of recorded states, and a script that draws them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
+from evo.policies.interface import Interface
 from evo.policies.policy import Policy
 from evo.recording.trajectories import Trajectory
 from evo.support.arrays import Ints
@@ -21,7 +22,16 @@ class Notes(NamedTuple):
     frames: Ints
     """In which each choice falls."""
     seen: NDArray[Any]
-    actions: Ints
+    actions: NDArray[Any]
+    """Indices, or a column of values for each of the `controls`."""
+    controls: tuple[str, ...] = ()
+
+
+def control_names(interface: Interface) -> tuple[str, ...]:
+    """Of the entries of an action that is an array."""
+    if not (controls := interface.controls):
+        return ()
+    return tuple(f"action[{at}]" for at in range(len(controls.choices))) or interface.actions
 
 
 @dataclass(frozen=True)
@@ -34,17 +44,25 @@ class Clip:
     props: Mapping[str, object] = field(default_factory=dict)
     """Anything else that the drawing needs, as JSON."""
     notes: Mapping[str, Notes] = field(default_factory=dict)
+    first: int = 0
+    """The frame at which the tracks and the pictures begin."""
+    pictures: Sequence[str] = ()
+    """One for each frame, if any; see pictures.py."""
+    remarks: tuple[str, ...] = ()
+    """What the viewer should know."""
 
     @property
     def frames(self) -> int:
-        return len(next(iter(self.tracks.values())))
+        return self.first + len(next(iter(self.tracks.values())))
 
 
 class Renderer(NamedTuple):
     script: Path
-    """Defines `scene`; evo/reports/replay/player.js says how."""
+    """Defines `scene`; evo/reports/replay/player.js says how. A folder stands for its scripts."""
     render: Callable[[Any, Policy, int, Any], Clip]
     """From the arena, a player, a seed and the opponents."""
+    render_for_runs: Callable[[Any, Policy, int, Any], Clip] | None = None
+    """A quicker one, for the replay that each run leaves."""
 
 
 class Frames(NamedTuple):

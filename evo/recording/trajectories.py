@@ -26,3 +26,5 @@ class Trajectory(NamedTuple):
     """Of each row of the decision log."""
     decision_log: DecisionLog
     score: float
+    first_step: int = 0
+    """Earlier steps are not recorded."""

@@ -1,5 +1,5 @@
 // The few shapes that all scenes are drawn with, on a stage 960 wide.
-const WIDTH = 960;
+const WIDTH = 960, FONT = "system-ui, sans-serif";
 const PLAYER_COLOURS = ["#1f9e89", "#e4572e", "#7a5cd6", "#2e86de", "#d6409f", "#b8860b", "#56666b", "#6aa121"];
 
 function brushFor(context) {
@@ -32,14 +32,22 @@ function brushFor(context) {
       trace(points);
       paint(null, colour, width);
     },
-    text(words, x, y, size, colour, { align = "left", weight = 500, room = Infinity } = {}) {
-      context.font = `${weight} ${size}px system-ui, sans-serif`;
+    text(words, x, y, size, colour, { align = "left", weight = 500, room = Infinity, font = FONT } = {}) {
+      context.font = `${weight} ${size}px ${font}`;
       Object.assign(context, { textAlign: align, textBaseline: "middle", fillStyle: colour });
       let shown = String(words).slice(0, 200);
       while (shown.length > 1 && context.measureText(shown).width > room * 1.25) {
         shown = `${shown.slice(0, -2)}…`;
       }
       context.fillText(shown, x, y, Math.min(room, WIDTH));
+    },
+    widthOf(words, size) {
+      context.font = `500 ${size}px ${FONT}`;
+      return context.measureText(words).width;
+    },
+    image(bitmap, x, y, width, height) {
+      context.imageSmoothingEnabled = width < 3 * bitmap.width; // Large pixels stay sharp.
+      context.drawImage(bitmap, x, y, width, height);
     },
     meter(x, y, width, height, share, colour, back = "#0005") {
       brush.box(x, y, width, height, height / 2, back);
@@ -58,6 +66,8 @@ function brushFor(context) {
   };
   return brush;
 }
+
+const bytesOf = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
 
 // A steady number in [0, 1) for a text or a number, for colours and scenery.
 function chanceOf(key) {

@@ -1,8 +1,9 @@
 """Pack clips into a page that needs nothing else."""
 
+import math
 import zlib
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,15 +23,18 @@ def replay_page(
     title: str, caption: str, script: Path, clips: Mapping[str, Clip], actions: Sequence[str] = ()
 ) -> str:
     """A game that is too long for the page loses its beginning."""
-    folder, first = Path(__file__).parent, 0
+    folder, first = Path(__file__).parent, min(clip.first for clip in clips.values())
     environment = Environment(autoescape=True, undefined=StrictUndefined)
     template = environment.from_string((folder / "page.html").read_text("utf-8"))
-    code = [path.read_text("utf-8") for path in (folder / "brush.js", script, folder / "player.js")]
+    scene = sorted(script.glob("*.js")) if script.is_dir() else [script]
+    code = [path.read_text("utf-8") for path in (folder / "brush.js", *scene, folder / "player.js")]
+    caption = " ".join([caption, *remarks_of(clips.values())])
     last = max(clip.frames for clip in clips.values()) - 1
     while True:
         packed = [_packed(name, clip, first) for name, clip in clips.items()]
         replay = {"clips": packed, "actions": actions, "first": first, "last": last}
-        cut = f" The first {first:,} frames are left out, to keep the file small." * bool(first)
+        lost = max(first, *(clip.first for clip in clips.values()))
+        cut = f" The first {lost:,} frames are left out, to keep the file small." * bool(lost)
         page = template.render(title=title, caption=caption + cut, replay=replay, code=code)
         if (size := len(page.encode())) <= MOST_BYTES:
             return page
@@ -39,9 +43,14 @@ def replay_page(
         first = last - int((last - first) * 0.9 * MOST_BYTES / size)
 
 
+def remarks_of(clips: Iterable[Clip]) -> list[str]:
+    return list(dict.fromkeys(remark for clip in clips for remark in clip.remarks))
+
+
 def _packed(name: str, clip: Clip, first: int) -> dict[str, Any]:
-    first, notes = min(first, clip.frames - 1), []
-    for decision, (observations, columns, frames, seen, actions) in clip.notes.items():
+    first, notes = min(max(first, clip.first), clip.frames - 1), []
+    rows = slice(first - clip.first, None)
+    for decision, (observations, columns, frames, seen, actions, controls) in clip.notes.items():
         kept = frames >= first
         rounded = (seen[kept].astype(np.float32).view(np.uint32) + 512) & _FOUR_DIGITS
         arrays: dict[str, NDArray[Any]] = {
@@ -50,13 +59,14 @@ def _packed(name: str, clip: Clip, first: int) -> dict[str, Any]:
             "actions": actions[kept],
         }
         labels = {"decision": decision, "observations": observations, "columns": columns}
-        notes.append(labels | {"tracks": _tracks(arrays)})
+        notes.append(labels | {"controls": controls, "tracks": _tracks(arrays)})
     return {
         "name": name,
-        "score": clip.score,
+        "score": clip.score if math.isfinite(clip.score) else str(clip.score),  # JSON has no NaN.
         "first": first,
         "last": clip.frames - 1,
-        "tracks": _tracks({name: track[first:] for name, track in clip.tracks.items()}),
+        "tracks": _tracks({name: track[rows] for name, track in clip.tracks.items()}),
+        "pictures": _deflated(f"[{','.join(clip.pictures[rows])}]".encode()),
         "props": clip.props,
         "notes": notes,
     }
@@ -67,6 +77,9 @@ def _tracks(arrays: Mapping[str, NDArray[Any]]) -> dict[str, Any]:
     tracks = {}
     for name, values in arrays.items():
         planes = np.ascontiguousarray(values.T, "<f4").view(np.uint8).reshape(-1, 4).T
-        text = b64encode(zlib.compress(planes.tobytes())).decode()
-        tracks[name] = {"shape": values.shape, "bytes": text}
+        tracks[name] = {"shape": values.shape, "bytes": _deflated(planes.tobytes())}
     return tracks
+
+
+def _deflated(content: bytes) -> str:
+    return b64encode(zlib.compress(content)).decode()

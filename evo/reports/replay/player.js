@@ -1,7 +1,9 @@
 // The controls of a replay. A game's script defines
-//   scene = { height, rate, draw(brush, view), ending?, toggle? }
+//   scene = { height, rate, draw(brush, view), ending?, toggle?, prepare?(clips), load?(view) }
 // where `rate` is in frames a second, and `view` has the selected `clip`, all `clips`, the `frame`
-// and the toggle's `isOn`. `clip.at(frame)` gives each track's numbers in that frame.
+// and the toggle's `isOn`. `clip.at(frame)` gives each track's numbers in that frame, and
+// `clip.pictureAt(frame)` its picture. `prepare` is called once, and `load` before each `draw`,
+// which waits if it returns a promise.
 window.player = (async () => {
   const byId = (id) => document.getElementById(id);
   const element = (tag, text = "", ...children) => {
@@ -12,12 +14,13 @@ window.player = (async () => {
   const number = (value) => value.toLocaleString("en", { maximumSignificantDigits: 4 });
   const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
+  const inflated = (text) =>
+    new Response(new Blob([bytesOf(text)]).stream().pipeThrough(new DecompressionStream("deflate")));
+
   async function unpack(tracks) {
     const readers = {};
     for (const [name, { shape, bytes }] of Object.entries(tracks)) {
-      const zipped = new Blob([Uint8Array.from(atob(bytes), (letter) => letter.charCodeAt(0))]);
-      const stream = zipped.stream().pipeThrough(new DecompressionStream("deflate"));
-      const planes = new Uint8Array(await new Response(stream).arrayBuffer());
+      const planes = new Uint8Array(await inflated(bytes).arrayBuffer());
       const count = planes.length / 4;
       const joined = planes.map((_, at) => planes[(at % 4) * count + (at >> 2)]);
       const values = new Float32Array(joined.buffer);
@@ -36,10 +39,11 @@ window.player = (async () => {
   for (const [index, clip] of clips.entries()) {
     const tracks = Object.entries(await unpack(clip.tracks));
     clip.colour = PLAYER_COLOURS[index];
-    clip.at = (frame) => {
-      const row = clamp(frame, clip.first, clip.last) - clip.first;
-      return Object.fromEntries(tracks.map(([name, read]) => [name, read(row)]));
-    };
+    clip.actions = replay.actions;
+    clip.pictures = await inflated(clip.pictures).json();
+    const rowOf = (frame) => clamp(frame, clip.first, clip.last) - clip.first;
+    clip.at = (frame) => Object.fromEntries(tracks.map(([name, read]) => [name, read(rowOf(frame))]));
+    clip.pictureAt = (frame) => clip.pictures[rowOf(frame)];
     clip.choices = new Map();
     for (const notes of clip.notes) {
       Object.assign(notes, await unpack(notes.tracks));
@@ -50,6 +54,7 @@ window.player = (async () => {
     }
   }
 
+  await scene.prepare?.(clips);
   const view = { clips, clip: clips[0], frame: first, isOn: true };
   let isPlaying = false, clock = first, lastTime = 0;
 
@@ -58,6 +63,25 @@ window.player = (async () => {
     const context = canvas.getContext("2d");
     context.scale(width / WIDTH, width / WIDTH);
     scene.draw(brushFor(context), view);
+  }
+
+  // Loads go one after another, so that a slow one cannot cover a later frame.
+  let loading = null, isStale = false;
+  function repaint() {
+    if (loading) return void (isStale = true);
+    const finish = () => {
+      loading = null;
+      paint(byId("stage"), Math.round(byId("stage").clientWidth * devicePixelRatio) || WIDTH);
+      if (isStale) (isStale = false), repaint();
+    };
+    loading = scene.load?.(view);
+    loading ? loading.then(finish) : finish();
+  }
+
+  function actionWords({ notes, row }) {
+    const action = notes.actions(row);
+    if (!notes.controls.length) return replay.actions[action];
+    return notes.controls.map((name, at) => `${name} ${number(action[at])}`).join(", ");
   }
 
   function seenTable({ observations, columns }, values, action) {
@@ -75,7 +99,7 @@ window.player = (async () => {
 
   function showMind() {
     const choices = view.clip.choices.get(view.frame) ?? [];
-    const actions = choices.map(({ notes, row }) => replay.actions[notes.actions(row)]);
+    const actions = choices.map(actionWords);
     byId("mind").hidden = !view.clip.notes.length;
     byId("decision").textContent = choices.length ? "Seeing this, it chose" : "It has no choice to make here.";
     byId("chosen").textContent = actions.join(" → ").replaceAll("_", " ");
@@ -96,7 +120,7 @@ window.player = (async () => {
     byId("play").textContent = isPlaying ? "Pause" : "Play";
     byId("position").textContent = `${view.frame.toLocaleString("en")} / ${last.toLocaleString("en")}`;
     clips.forEach((clip) => clip.button.setAttribute("aria-pressed", clip === view.clip));
-    paint(byId("stage"), Math.round(byId("stage").clientWidth * devicePixelRatio) || WIDTH);
+    repaint();
     showMind();
   }
 
@@ -114,7 +138,7 @@ window.player = (async () => {
     score.className = "score";
     clip.button = element("button", `${clip.name}: final score `, score);
     clip.button.style.borderLeftColor = clip.colour;
-    clip.button.onclick = () => ((view.clip = clip), show(clock));
+    clip.button.onclick = () => ((view.clip = clip), show(Math.max(clock, clip.first)));
     byId("players").append(clip.button);
   }
   Object.assign(byId("scrub"), { min: first, max: last, oninput: ({ target }) => show(+target.value) });
@@ -124,7 +148,7 @@ window.player = (async () => {
     target.setAttribute("aria-pressed", (view.isOn = !view.isOn));
     show(clock);
   };
-  byId("play").onclick = () => ((isPlaying = !isPlaying), show(clock < last ? clock : first));
+  byId("play").onclick = () => ((isPlaying = !isPlaying), show(clock < last ? clock : view.clip.first));
   byId("back").onclick = () => stopAt(view.frame - 1);
   byId("forward").onclick = () => stopAt(view.frame + 1);
   window.onresize = () => show(clock);
@@ -132,15 +156,17 @@ window.player = (async () => {
     const id = { " ": "play", ArrowLeft: "back", ArrowRight: "forward" }[event.key];
     if (id && event.target === document.body) event.preventDefault(), byId(id).click();
   };
-  show(first);
+  show(view.clip.first);
+  await loading;
   requestAnimationFrame(tick);
 
   // For a GIF: pairs of a PNG in base 64 and its milliseconds.
-  function stills(start, seconds, mostASecond, width) {
+  async function stills(start, seconds, mostASecond, width) {
     const rate = Math.min(mostASecond, scene.rate), canvas = element("canvas"), pictures = [];
     const from = clamp(start ?? last - seconds * scene.rate, first, last);
     for (let count = 0; count <= seconds * rate; count++) {
       view.frame = Math.min(Math.round(from + (count * scene.rate) / rate), last);
+      await scene.load?.(view);
       paint(canvas, width);
       pictures.push([canvas.toDataURL().split(",")[1], view.frame < last ? 1000 / rate : 1500]);
       if (view.frame === last) break;

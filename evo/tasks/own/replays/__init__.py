@@ -1,0 +1,1 @@
+"""Replays of users' games. The scripts in this folder draw their clips."""
