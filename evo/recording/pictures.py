@@ -13,7 +13,7 @@ import numpy as np
 from evo.errors import InputError
 from evo.recording.shapes import Drawing, Shape
 from evo.support.randomness import borrowed_globals
-from evo.support.user_code import shown
+from evo.support.user_code import quoted_line, shown
 
 MOST_SHAPES = 20_000
 MOST_LINES, MOST_COLUMNS = 200, 400
@@ -62,7 +62,9 @@ def _users_line(draw: Callable[..., Drawing], error: BaseException) -> str:
 def text_picture(text: str) -> str:
     lines = text.expandtabs().splitlines()[:MOST_LINES]
     # A terminal's colour codes take no room, so a line with them may be longer.
-    return json.dumps({"text": [line[: MOST_COLUMNS * (1 + 9 * ("\x1b" in line))] for line in lines]})
+    return json.dumps(
+        {"text": [line[: MOST_COLUMNS * (1 + 9 * ("\x1b" in line))] for line in lines]}
+    )
 
 
 def image_picture(pixels: Any) -> str:

@@ -7,7 +7,7 @@ import random
 import re
 import sys
 import sysconfig
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from types import CodeType, FunctionType, MethodType, ModuleType
@@ -28,11 +28,11 @@ Description: TypeAlias = tuple[str | bytes, Iterable[object]]
 """A value's own label, and the values that it holds."""
 
 
-def fingerprint(*values: object) -> str:
+def fingerprint(*values: object, ignored_methods: Sequence[object] = ()) -> str:
     """Of a user's task or function. It leaves out libraries' code, and the task's own logs."""
-    survey = _TaskWalk(values, written=set())
+    survey = _TaskWalk(values, set(), ignored_methods)
     survey.digest()
-    return _SCHEME + _TaskWalk(values, survey.found_written).digest()
+    return _SCHEME + _TaskWalk(values, survey.found_written, ignored_methods).digest()
 
 
 def differ(stored: str | None, present: str | None) -> bool:
@@ -165,8 +165,11 @@ class CodeWalk:
 class _TaskWalk(CodeWalk):
     """Also looks into objects, and skips the variables that the task itself changes."""
 
-    def __init__(self, values: tuple[object, ...], written: set[str]) -> None:
+    def __init__(
+        self, values: tuple[object, ...], written: set[str], ignored_methods: Sequence[object]
+    ) -> None:
         super().__init__(values)
+        self._ignored = set(map(id, ignored_methods))
         self.written, self.found_written = written, set[str]()
 
     @cached_property
@@ -211,7 +214,8 @@ class _TaskWalk(CodeWalk):
         return kind.__name__, ()
 
     def members(self, kind: type) -> Iterator[tuple[str, object]]:
-        return self._steady(super().members(kind), ".")
+        kept = (entry for entry in super().members(kind) if id(entry[1]) not in self._ignored)
+        return self._steady(kept, ".")
 
     def variables(self, function: FunctionType) -> Iterator[tuple[str, object]]:
         return self._steady(super().variables(function), "", ".")

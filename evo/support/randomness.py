@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from threading import RLock
 from types import FunctionType, ModuleType, SimpleNamespace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -19,12 +19,36 @@ _TWIN = np.random.RandomState(0)  # Making one takes twenty times as long as see
 def borrowed_globals() -> Iterator[None]:
     """Take turns at the generators of `random` and `numpy.random`, and put them back after."""
     with _GLOBALS_IN_USE:
-        python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
+        states = _global_states()
         try:
             yield
         finally:
-            random.setstate(python_state)
-            np.random.set_state(numpy_state)  # noqa: NPY002
+            _set_global_states(*states)
+
+
+class PrivateGlobals:
+    """The global generators as one borrower has left them, from seed 0 on."""
+
+    def __init__(self) -> None:
+        with borrowed_globals():
+            seed_globals(0)
+            self._states = _global_states()
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        with borrowed_globals():
+            _set_global_states(*self._states)
+            yield
+            self._states = _global_states()
+
+
+def _global_states() -> tuple[Any, Any]:
+    return random.getstate(), np.random.get_state()  # noqa: NPY002
+
+
+def _set_global_states(python_state: Any, numpy_state: Any) -> None:
+    random.setstate(python_state)
+    np.random.set_state(numpy_state)  # noqa: NPY002
 
 
 def drawing_from(generator: random.Random, module: ModuleType) -> SimpleNamespace:

@@ -1,5 +1,6 @@
 """The edge of a user's own code: what it may return, and how it fails."""
 
+import linecache
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
@@ -53,6 +54,12 @@ def as_number(value: Any, what: str) -> float:
     if hasattr(value, "__float__") and not hasattr(value, "__len__"):
         return float(value)
     raise InputError(f"The {what} is {shown(value)}. Return one real number.")
+
+
+def quoted_line(file: str, line: int) -> str:
+    linecache.checkcache(file)
+    source = linecache.getline(file, line).strip()
+    return f"{file}, line {line}" + (f": `{source}`." if source else ".")
 
 
 def shown(value: object) -> str:

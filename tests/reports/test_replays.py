@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from replay_pages import HOSTILE, use_the_controls
 
 import evo
 from evo import tasks
@@ -13,74 +14,6 @@ from evo.reports.replay import page as packing
 from evo.tasks.battler.fights.scenes import fight_pictures
 from evo.tasks.battler.fights.simulator import Simulator
 from evo.tasks.battler.rosters.unit_table import UnitTable
-
-HOSTILE = "</script><img src=x onerror=alert(1)>"
-
-
-@pytest.fixture(scope="module")
-def browser_page(chromium):
-    with chromium.open_page(1100, 900) as page:
-        yield page
-
-
-@pytest.fixture
-def visit(browser_page):
-    """Opens a replay, and at the end requires that it has raised no error and asked for nothing."""
-    faults, requests = [], []
-    listeners = {
-        "console": lambda message: faults.append(message.text),
-        "pageerror": lambda error: faults.append(error),
-        "request": lambda request: requests.append(request.url),
-    }
-
-    async def for_each_listener(action):  # Playwright may be touched in its own thread only.
-        for event, listener in listeners.items():
-            action(event, listener)
-
-    browser_page._thread.call(for_each_listener, browser_page.driven.on)
-
-    def opened(path):
-        assert Path(path).stat().st_size < 5_000_000
-        browser_page.goto(Path(path).resolve().as_uri())
-        browser_page.evaluate("async () => { await window.player }")
-        return browser_page
-
-    yield opened
-    browser_page._thread.call(for_each_listener, browser_page.driven.remove_listener)
-    assert not faults
-    assert all(url.startswith(("file:", "blob:")) for url in requests)
-
-
-def use_the_controls(page):
-    def frame():
-        return int(page.input_value("#scrub"))
-
-    def picture():
-        return page.evaluate("document.getElementById('stage').toDataURL()")
-
-    start, last = picture(), int(page.get_attribute("#scrub", "max"))
-    page.select_option("#speed", "4")
-    page.dispatch_event("#play", "click")
-    page.wait_for_function("document.getElementById('scrub').value > 0")
-    page.dispatch_event("#back", "click")
-    paused = frame()
-    page.wait_for_timeout(60)
-    assert frame() == paused
-    page.fill("#scrub", str(last // 2))
-    page.dispatch_event("#forward", "click")
-    assert frame() == last // 2 + 1
-    page.dispatch_event("#end", "click")
-    assert picture() != start
-    page.evaluate(  # Every stretch of the game can be drawn.
-        """(last) => {
-          const scrub = document.getElementById("scrub");
-          for (let part = 0; part <= 40; part++) {
-            scrub.value = Math.round((part * last) / 40);
-            scrub.dispatchEvent(new Event("input"));
-          }
-        }""",
-        last,
-    )
 
 
 def untrained(name):
@@ -169,7 +102,8 @@ def test_a_run_links_to_its_replay_and_only_games_have_one(command, no_charts):
     assert 'href="replay.html"' in (run / "report.html").read_text()
     assert (run / "replay.html").exists()
     assert "exists already" in command.refusal("watch", run, "--out", run / "replay.html")
-    assert "no replay" in command.refusal("watch", run, "--task", "gym:CartPole-v1")
+    function = evo.evolve(lambda x: -(x[0] ** 2), options={"size": 1}, epochs=1, jobs=1)
+    assert not (function.path / "replay.html").exists()
 
 
 def test_a_gif(command, chromium):

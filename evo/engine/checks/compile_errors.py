@@ -1,7 +1,6 @@
 """Numba's hundred lines about a mistake in a game, as the user's line and the remedy."""
 
 import dis
-import linecache
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ from evo.engine.checks.validation import ROLES
 from evo.errors import InputError, unknown
 from evo.game import RULES, Game
 from evo.support.fingerprint import CodeWalk, variables_of
+from evo.support.user_code import quoted_line
 
 _ENGINE = Path(__file__).resolve().parents[1]
 _LIBRARIES = [Path(file).resolve().parent for file in (numba.__file__, np.__file__)]
@@ -36,12 +36,6 @@ _REMEDIES = {
     ),
     "IndexError: tuple index out of range": "The tuple has no such entry.",
 }
-
-
-def quoted_line(file: str, line: int) -> str:
-    linecache.checkcache(file)
-    source = linecache.getline(file, line).strip()
-    return f"{file}, line {line}" + (f": `{source}`." if source else ".")
 
 
 def quoted_rule(game: Game, name: str) -> str:

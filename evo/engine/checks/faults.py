@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evo.engine.checks.compile_errors import is_users, quoted_line, quoted_rule
+from evo.engine.checks.compile_errors import is_users, quoted_rule
 from evo.engine.checks.emulation import as_python
 from evo.engine.checks.guards import RuleError, needed_observations
 from evo.engine.checks.passes import MAX_ROUNDS, EndlessLoopError
 from evo.engine.checks.snapshot import python_copy
 from evo.errors import InputError
 from evo.game import Game, State, Tables
+from evo.support.user_code import quoted_line
 
 
 class Fault(NamedTuple):

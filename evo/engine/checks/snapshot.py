@@ -21,13 +21,13 @@ from numba.extending import is_jitted
 from numba.np.ufunc.dufunc import DUFunc
 
 from evo.compiling.marks import COMPILED
-from evo.engine.checks.compile_errors import quoted_line
 from evo.engine.checks.guards import guarded_rules
 from evo.engine.checks.passes import GUARDING
 from evo.engine.checks.validation import validate
 from evo.errors import InputError
 from evo.game import RULES, Game, Tables, compiled
 from evo.support.fingerprint import CodeWalk, names_in, variables_of
+from evo.support.user_code import quoted_line
 
 _DEFAULTS = {field.name: field.default for field in fields(Game)}
 _TRANSPARENT = (int, float, complex, str, bytes, type(None), np.generic, np.dtype, Enum)

@@ -26,6 +26,7 @@ from evo.support.user_code import exit_as_failure
 from evo.tasks.own.classes import class_definition
 from evo.tasks.own.defaults import COMPILED_GAME
 from evo.tasks.own.functions import function_definition
+from evo.tasks.own.replays.plain import drawing_methods
 
 OwnTask: TypeAlias = Function | Game | Callable[..., Any]
 """The last is a fitness function, or the class of a plain game or of a Gymnasium environment."""
@@ -92,11 +93,11 @@ def define(task: OwnTask, name: str | None, options: Mapping[str, Any]) -> TaskD
     described = task.fitness if isinstance(task, Function) else task
     name = name or f"python:{getattr(task, 'name', getattr(described, '__name__', 'task'))}"
     parts = (
-        [getattr(task, f.name) for f in fields(task)]
+        [getattr(task, f.name) for f in fields(task) if f.name != "draw"]
         if isinstance(task, Function | Game)
         else [task]
     )
-    source = fingerprint(*parts)
+    source = fingerprint(*parts, ignored_methods=drawing_methods(task))
     plain = json.loads(json.dumps(dict(options), default=_as_data))
     identity = TaskId.checked({"name": name, "options": plain, "source": source}, "option")
     if isinstance(task, Game):

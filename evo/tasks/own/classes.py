@@ -14,6 +14,8 @@ from evo.problems.definition import TaskDefinition
 from evo.support.randomness import borrowed_globals
 from evo.support.user_code import exit_as_failure, shown
 from evo.tasks.own.defaults import LIMIT_OPTION, PYTHON_GAME
+from evo.tasks.own.replays.environments import environment_renderer
+from evo.tasks.own.replays.plain import plain_renderer
 
 
 def class_definition(kind: type, identity: TaskId, options: Mapping[str, Any]) -> TaskDefinition:
@@ -31,10 +33,12 @@ def class_definition(kind: type, identity: TaskId, options: Mapping[str, Any]) -
         from evo.tasks.own.gym import environment_arena
 
         arena = environment_arena(make, game, identity, _step_limit(limit, LIMIT_OPTION), kind)
+        renderer = environment_renderer(game)
     else:
         steps = _step_limit(limit, LIMIT_OPTION) or _step_limit(getattr(game, "max_steps", None))
         arena = PythonArena(partial(PlainEnvironment, make), plain_interface(game), identity, steps)
-    return TaskDefinition(arena=arena, defaults=PYTHON_GAME)
+        renderer = plain_renderer(kind)
+    return TaskDefinition(arena=arena, defaults=PYTHON_GAME, renderer=renderer)
 
 
 def _step_limit(limit: Any, name: str = "max_steps") -> int | None:

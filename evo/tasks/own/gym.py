@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, get_args
@@ -19,6 +20,7 @@ from evo.support.fingerprint import fingerprint
 from evo.support.randomness import borrowed_globals
 from evo.support.user_code import exit_as_failure, shown
 from evo.tasks.own.defaults import LIMIT_OPTION, PYTHON_GAME
+from evo.tasks.own.replays.environments import environment_renderer
 
 with needing_extra("gym"):
     import gymnasium
@@ -54,8 +56,9 @@ def define(name: str, options: Mapping[str, Any]) -> TaskDefinition:
         identity = identity.replace(source=source)
     maker = None if entry.additional_wrappers else entry.entry_point
     arena = environment_arena(partial(make, entry), sample, identity, None, maker)
+    plain = TaskDefinition(arena=arena, defaults=PYTHON_GAME, renderer=environment_renderer(sample))
     if entry.reward_threshold is None:
-        return TaskDefinition(arena=arena, defaults=PYTHON_GAME)
+        return plain
     registered = {**entry.kwargs, LIMIT_OPTION: entry.max_episode_steps}
     changed = [
         key
@@ -67,11 +70,9 @@ def define(name: str, options: Mapping[str, Any]) -> TaskDefinition:
             f"The reward threshold of {entry.reward_threshold:g} was no target, since it holds for "
             f"another {changed[0]}. --target sets one."
         )
-        return TaskDefinition(arena=arena, defaults=PYTHON_GAME, remark=remark)
+        return replace(plain, remark=remark)
     goal = {"target": entry.reward_threshold, "certainty": CERTAINTY, "patience": PATIENCE}
-    return TaskDefinition(
-        arena=arena, defaults=PYTHON_GAME | goal | {"steps": STEPS_TO_A_THRESHOLD}
-    )
+    return replace(plain, defaults=PYTHON_GAME | goal | {"steps": STEPS_TO_A_THRESHOLD})
 
 
 def environment_arena(

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from evo.arenas.compiled import CompiledArena
 from evo.arenas.rendering import notes_of
 from evo.arenas.scores import Context
+from evo.engine import simultaneous
 from evo.errors import InputError
-from evo.game import ENGINE_FIELDS
 from evo.policies.policy import Policy
 from evo.recording.clips import Clip, Renderer
 from evo.recording.pictures import drawn
@@ -37,11 +37,13 @@ def _render(
     seed: int,
     context: Context,
 ) -> Clip:
-    frame_bytes = arena.game.state_dtype.itemsize + 4 * len(arena.interface.observations)
-    most_steps = min(clips.MOST_FRAMES, MOST_RECORDED_BYTES // frame_bytes)
-    trajectory = arena.trajectory(policy, seed, context, most_steps)
-    states, first = trajectory.states, trajectory.first_step
-    notes = notes_of(arena, policy, trajectory, trajectory.steps)
+    game = arena.game
+    turns = game.seats if game.simultaneous else 1  # The engine's steps for one of the game's.
+    frame_bytes = turns * (game.state_dtype.itemsize + 4 * len(game.observations))
+    most_frames = min(clips.MOST_FRAMES, max(MOST_RECORDED_BYTES // frame_bytes, 1))
+    trajectory = arena.trajectory(policy, seed, context, most_frames * turns)
+    states, first = trajectory.states[::turns], trajectory.first_step // turns
+    notes = notes_of(arena, policy, trajectory, trajectory.steps // turns)
     pictures = _last_pictures(draw, states, first) if draw else []
     if pictures:
         first, states = first + len(states) - len(pictures), states[-len(pictures) :]
@@ -51,7 +53,8 @@ def _render(
     clip = clips.with_few_observations(clip)
     if pictures:
         return replace(clip, pictures=pictures)
-    names = [name for name in (*arena.game.results, *arena.game.fields) if name not in ENGINE_FIELDS]
+    hidden = simultaneous.FIELDS if game.simultaneous else ()
+    names = [name for name in (*game.results, *game.fields) if name not in hidden]
     fields = {path: own for name in names for path, own in _numbers(name, states[name])}
     return clips.with_charts(clip, fields)
 

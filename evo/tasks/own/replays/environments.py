@@ -56,7 +56,9 @@ def _render(
             failures.append(f'The environment cannot render as "{mode}". {error}')
         else:
             rate = metadata.get("render_fps")
-            props = {"rate": float(rate)} if isinstance(rate, Real) and 0 < float(rate) < 1e4 else {}
+            props = (
+                {"rate": float(rate)} if isinstance(rate, Real) and 0 < float(rate) < 1e4 else {}
+            )
             return replace(clip, props=props, remarks=(*clip.remarks, *failures))
     return _unfilmed((*remarks, *failures), arena, policy, seed, context)
 

@@ -20,7 +20,7 @@ _RULES = ("__init__", "reset", "step", "action_masks")
 
 
 def plain_renderer(kind: type) -> Renderer:
-    return Renderer(SCRIPTS, partial(_render, drawing_method(kind) is not None))
+    return Renderer(SCRIPTS, partial(_render, bool(drawing_methods(kind))))
 
 
 def _render(can_draw: bool, arena: PythonArena, policy: Policy, seed: int, _: Context) -> Clip:
@@ -32,24 +32,28 @@ def _picture(environment: PlainEnvironment, step: int) -> str:
     return drawn(game.draw, step)
 
 
-def drawing_method(kind: object) -> object | None:
-    """A class's `draw(self)`, unless the rules call it: that one draws a card, not a picture."""
+def drawing_methods(kind: object) -> list[object]:
+    """The `draw(self)` of a class and its bases. One that the rules call draws cards or lots."""
     draw = getattr(kind, "draw", None)
     if not (isinstance(kind, type) and inspect.isfunction(draw)):
-        return None
+        return []
     try:
         inspect.signature(draw).bind("self")
     except TypeError:
-        return None
+        return []
     reached, waiting = set(_RULES), list(_RULES)
     while waiting:
         name = waiting.pop()
-        for member in (vars(base)[name] for base in kind.__mro__ if name in vars(base)):
+        for member in _versions(kind, name):
             code = getattr(inspect.unwrap(getattr(member, "fget", member)), "__code__", None)
             if code and code.co_argcount:
                 waiting += (found := set(_attributes_of(code.co_varnames[0], code)) - reached)
                 reached |= found
-    return None if "draw" in reached else draw
+    return [] if "draw" in reached else _versions(kind, "draw")
+
+
+def _versions(kind: type, name: str) -> list[Any]:
+    return [vars(base)[name] for base in kind.__mro__ if name in vars(base)]
 
 
 def _attributes_of(variable: str, code: CodeType) -> Iterator[str]:

@@ -35,11 +35,11 @@ def python_clip(
     *,
     make: Callable[[], Any] | None = None,
     take_picture: Callable[[Any, int], str] | None = None,
-    most_frames: int = clips.MOST_FRAMES,
+    most_frames: int | None = None,
 ) -> Clip:
     """`make` replaces the arena's own. `take_picture` gets the environment and the step."""
     arena.admit(policy)
-    first = 0
+    first, most_frames = 0, most_frames or clips.MOST_FRAMES
     if take_picture and arena.episodes.max_steps > most_frames:
         # Pictures are slow, so the episode's length is found first, and only its end gets them.
         with _opened(arena.make) as environment:
@@ -54,7 +54,7 @@ def python_clip(
             seen = episode.seen[: clips.MOST_OBSERVATIONS].copy()
             frames.append(_Frame(episode.steps, episode.score, picture, fields, seen, action))
             size += len(picture)
-            while len(frames) > most_frames + 1 or (size > clips.MOST_PICTURE_BYTES and frames):
+            while len(frames) > most_frames + 1 or size - len(picture) > clips.MOST_PICTURE_BYTES:
                 size -= len(frames.popleft().picture)
     return _clip_of(arena, list(frames))
 
