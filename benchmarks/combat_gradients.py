@@ -28,7 +28,7 @@ class ForLearners(gymnasium.Wrapper):
 
     def __init__(self, seed: int) -> None:
         super().__init__(GameEnv("combat", score="slides"))
-        self.centers, self.spreads = np.array(list(self.env.game.observations.values()), "f").T
+        self.centers, self.spreads = np.array(list(self.env.arena.scales.values()), "f").T
         self.action_space = gymnasium.spaces.Discrete(FIRST_MOVE)
         self.rng = np.random.default_rng(seed)
 

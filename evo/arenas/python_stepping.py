@@ -1,4 +1,4 @@
-"""One episode of a Python game that its caller steps, as `stepping.Episode` is of a compiled one."""
+"""One episode of a Python game, stepped by its caller."""
 
 from contextlib import suppress
 from typing import Any
