@@ -35,7 +35,7 @@ from evo.training.settings import Budget
 
 SLOW_SECONDS = 2
 POLICY = Path(__file__).parent / "data" / "format-1" / "policy.json"
-EVENTS = (Path(__file__).parent / "tables" / "events.out.tfevents.1").read_bytes()
+EVENTS = (Path(__file__).parent / "spreadsheets" / "events.out.tfevents.1").read_bytes()
 
 fuzz = settings(
     max_examples=int(os.environ.get("EVO_FUZZ_EXAMPLES", 30)),
@@ -285,7 +285,7 @@ def read_as_anything(path):
     attempt(read_lineups, path, UNITS)
     for named in ({"a": [path]}, {"a": [path], "b": [path]}):
         if found := attempt(Reading.of({}, None, False).evidence, named):
-            assert all(np.isfinite(sample.scores).all() for sample in found.samples)
+            assert np.isfinite(found.scores["score"]).all()
 
 
 @fuzz
