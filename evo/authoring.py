@@ -4,7 +4,8 @@ Games import these names from here, so that the core is free to change behind th
 """
 
 from evo.arenas.base import Arena, RealArena
-from evo.arenas.compiled import CompiledArena, renderer_for
+from evo.arenas.compiled import CompiledArena
+from evo.arenas.rendering import renderer_for
 from evo.arenas.scores import Context, Scores
 from evo.arenas.stepping import Agent
 from evo.compiling.cache import Kernel, compile_by, kernel

@@ -120,6 +120,8 @@ class Game:
     scripts: tuple[str, ...] = ()
     script: Callable[..., Any] = _no_script
     """The action of the script with that index. Controls it writes to a fourth parameter."""
+    draw: Callable[[State], Any] | None = None
+    """For replays, in plain Python: a string, or a list of shapes such as `evo.Circle`."""
     checked: bool = False
     """Set on the engine's copy of a user's game, which checks itself and scores in float64."""
     has_luck: bool = True

@@ -37,6 +37,7 @@ from evo.game import (
 )
 from evo.optimizers.base import Optimizer, Tuning
 from evo.policies.policy import Policy
+from evo.recording.shapes import Circle, Line, Rectangle, Text
 from evo.studies.lineups.odds import Odds
 from evo.training.loop import Epoch
 
@@ -44,6 +45,7 @@ __all__ = [
     "AskTell",
     "BalanceResult",
     "Button",
+    "Circle",
     "Comparison",
     "Decision",
     "Epoch",
@@ -53,17 +55,20 @@ __all__ = [
     "Game",
     "InputError",
     "Learned",
+    "Line",
     "MiningResult",
     "Odds",
     "Optimizer",
     "Optimum",
     "Policy",
     "Range",
+    "Rectangle",
     "Replay",
     "Run",
     "Scale",
     "SearchResult",
     "StudyResult",
+    "Text",
     "Tuning",
     "anneal",
     "balance",

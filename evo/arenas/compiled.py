@@ -1,8 +1,7 @@
 """The arena of a compiled game: picks a kernel, lays out its arrays and runs it on threads."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,9 +20,8 @@ from evo.game import Game, Scale, Tables
 from evo.parallel.workers import Workers
 from evo.policies.compiled.layout import lay_out, padded, units_needed
 from evo.policies.interface import Interface
-from evo.policies.parts import Network, Part, Reader, Tree
+from evo.policies.parts import Network, Part, Tree
 from evo.policies.policy import Policy, TaskId
-from evo.recording.clips import Clip, Frames, Notes, Renderer
 from evo.recording.trajectories import DecisionLog, Trajectory
 from evo.support.arrays import Floats, Floats32, Ints, aligned
 
@@ -82,12 +80,16 @@ class CompiledArena(Arena):
         rows = self._run(policy.parts, policy.vector[None], seeds, context, 1, room)[1]
         return self._decision_log(rows)
 
-    def trajectory(self, policy: Policy, seed: int, context: Context) -> Trajectory:
+    def trajectory(
+        self, policy: Policy, seed: int, context: Context, most_steps: int | None = None
+    ) -> Trajectory:
+        """Of a longer episode than `most_steps`, only the end."""
         self.admit(policy)
         episode = (policy.parts, policy.vector[None], np.array([seed]), context, 1)
         steps = self._run(*episode, log_rows=1)[0].steps
-        states = np.zeros(steps + 1, self.game.state_dtype)
-        scores, rows = self._run(*episode, steps, states)
+        first = max(steps - (most_steps or steps), 0)
+        states = np.zeros(steps - first + 1, self.game.state_dtype)
+        scores, rows = self._launch(*episode, steps - first, states, first)
         seat = int(self.seating(episode[2], len(context.opponents)).argmin())
         return Trajectory(
             states,
@@ -95,6 +97,7 @@ class CompiledArena(Arena):
             rows[:, 0].astype(np.int64),
             self._decision_log(rows),
             float(scores.values[0, 0]),
+            first,
         )
 
     def _run(
@@ -105,11 +108,10 @@ class CompiledArena(Arena):
         context: Context,
         jobs: int,
         log_rows: int = 0,
-        trajectory: NDArray[np.void] | None = None,
     ) -> tuple[Scores, Floats32]:
         """The scores, and the rows of the decision log."""
         try:
-            return self._launch(parts, candidates, seeds, context, jobs, log_rows, trajectory)
+            return self._launch(parts, candidates, seeds, context, jobs, log_rows, None)
         except _Stumble as stumble:
             candidate, column = divmod(stumble.trail[EPISODE], len(seeds))
             episode = (parts, candidates[[candidate]], seeds[[column]], context)
@@ -223,25 +225,3 @@ class CompiledArena(Arena):
         if isinstance(part, Network) and is_large and seeds >= 3:
             return QUARTER
         return LANES if part.size <= MOST_PARAMETERS_IN_LANES else 0
-
-
-def renderer_for(script: Path, to_frames: Callable[[Trajectory], Frames]) -> Renderer:
-    def render(arena: CompiledArena, policy: Policy, seed: int, context: Context) -> Clip:
-        trajectory = arena.trajectory(policy, seed, context)
-        steps, tracks, props = to_frames(trajectory)
-        frames, notes = steps.searchsorted(trajectory.steps, "right") - 1, {}
-        for index, (name, decision) in enumerate(arena.decisions.items()):
-            part, rows = policy.parts[name], trajectory.decision_log.decisions == index
-            names, is_shared = decision.observations, decision.shared
-            if isinstance(part, Reader):
-                names, is_shared = part.observations, isinstance(part, Network) and part.shared
-            seen = trajectory.decision_log.seen[rows][
-                :, list(map(arena.interface.observations.index, names))
-            ]
-            columns = getattr(part, "actions", decision.actions) * is_shared
-            notes[name] = Notes(
-                names, columns, frames[rows], seen, trajectory.decision_log.actions[rows]
-            )
-        return Clip(trajectory.score, tracks, props, notes)
-
-    return Renderer(script, render)

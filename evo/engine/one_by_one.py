@@ -33,12 +33,12 @@ MOST_STATE_BYTES_ON_STACK = 2**16  # A thread on macOS has 512 kB.
 
 
 class Recorder(NamedTuple):
-    """Each array is filled while it has room."""
+    """Each array is filled from `first_step` on, while it has room."""
 
     decisions: Floats32
     """Step, decision, action, observations and controls, for each of the candidate's moves."""
     states: NDArray[np.void]
-    """From `first_step` on, the state before each step, and the last one."""
+    """The state before each step, and the last one."""
     first_step: int
 
 
@@ -72,7 +72,8 @@ def episode_kernel(game: Game) -> Kernel:
         player = seating[seat]
         part = layout.parts[player, decision]
         parameters, blur = (opponents[player - 1], 0.0) if player else (candidate, noise)
-        is_logged = not player and age >= opening and trail[LOGGED] < len(recorder.decisions)
+        is_due = age >= max(opening, recorder.first_step)
+        is_logged = not player and is_due and trail[LOGGED] < len(recorder.decisions)
         if age < opening:
             action = at_random(state, tables, decision, scratch)
         else:

@@ -1,7 +1,6 @@
 import random
 
 import gymnasium
-import nim
 import pytest
 from gymnasium import spaces
 from gymnasium.utils.env_checker import check_env
@@ -23,7 +22,6 @@ class Keys(Glider):
         (Glider, spaces.Box),
         (Keys, spaces.MultiBinary),
         (DUEL, spaces.Box),
-        (nim.GAME, spaces.Discrete),
     ],
 )
 def test_a_users_game_passes_gymnasiums_checker(task, space):

@@ -36,8 +36,9 @@ _GAMES: dict[str, Game] = {}
 
 
 def checked_copy(game: Game) -> Game:
-    """Equal games get one copy, and so share their kernels. It keeps no tables."""
+    """Equal games get one copy, and so share their kernels. It keeps no tables or `draw`."""
     validate(game)
+    game = replace(game, draw=None)
     game = in_turns(game) if game.simultaneous else game
     copier = _Copier(as_python=False)
     rules = copier.rules_of(game)

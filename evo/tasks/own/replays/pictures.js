@@ -51,7 +51,7 @@ function shapePainter(pictures) {
 }
 
 // Black, red, green, yellow, blue, magenta, cyan and white, as a terminal numbers them.
-const TERMINAL_COLOURS = [SOFT, "#e4572e", "#1f9e89", "#d9a400", "#2e86de", "#d6409f", "#1aa7c4", "#98a4b8"];
+const TERMINAL_COLOURS = ["#56627a", "#e4572e", "#1f9e89", "#d9a400", "#2e86de", "#d6409f", "#1aa7c4", "#98a4b8"];
 const COLOUR_CODE = /\x1b\[([\d;]*)m/;
 const CELL = { wide: 0.6, tall: 1.25 }; // of a letter, as a share of its size
 
