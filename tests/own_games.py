@@ -8,8 +8,8 @@ import evo
 from evo.problems.families import Architecture
 
 
-def untrained(task):
-    problem = evo.tasks.load(task).task(Architecture())
+def untrained(task, memory=0):
+    problem = evo.tasks.load(task).task(Architecture(memory=memory))
     return problem.policy(problem.space.sample(np.random.default_rng(0)))
 
 

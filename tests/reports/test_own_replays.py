@@ -68,7 +68,7 @@ class Lamp(gymnasium.Env):
     ids=["shapes", "fields", "text", "charts", "images"],
 )
 def test_a_replay_works_and_ends_on_the_evaluated_score(visit, task):
-    player = untrained(task)
+    player = untrained(task, memory=2)
     replay = evo.watch(player, task=task, seed=3, episode=2)
     expected = evo.evaluate(player, task=task, seed=3, episodes=2, jobs=1).scores[1]
     assert replay.scores == {"policy 1": expected}
@@ -103,6 +103,9 @@ def test_a_long_episode_keeps_its_end(task, monkeypatch, visit):
 
 
 def test_large_states_and_pictures_shorten_the_replay(monkeypatch):
+    monkeypatch.setattr(clips, "MOST_CHARTED_VALUES", 20)
+    assert (clip_of(Walk).first, clip_of(Walk).frames) == (8, 13)
+    monkeypatch.undo()
     monkeypatch.setattr(compiled, "MOST_RECORDED_BYTES", 6 * DUEL.state_dtype.itemsize)
     assert len(clip_of(DUEL).tracks["score"]) <= 4
     monkeypatch.setattr(clips, "MOST_PICTURE_BYTES", 10)

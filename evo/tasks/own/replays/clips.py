@@ -15,6 +15,7 @@ MOST_FRAMES = 10_000
 MOST_PICTURE_BYTES = 30_000_000  # before compression; a browser has to parse them
 MOST_OBSERVATIONS = 500
 MOST_CHARTS, MOST_GRIDS, MOST_CELLS = 16, 8, 1024
+MOST_CHARTED_VALUES = 4_000_000  # A browser holds them all at once.
 LONGEST_VECTOR = 4  # A longer array is shown as a grid, and not as a chart for each entry.
 
 
@@ -35,11 +36,14 @@ def with_charts(clip: Clip, fields: Mapping[str, NDArray[Any]]) -> Clip:
     moving_first = sorted(curves, key=lambda name: bool((curves[name] == curves[name][0]).all()))
     names = {"curves": moving_first[:MOST_CHARTS], "grids": list(grids)[:MOST_GRIDS]}
     tracks = {f"field {name}": (curves | grids)[name] for own in names.values() for name in own}
+    tracks |= clip.tracks
+    most_frames = MOST_CHARTED_VALUES // sum(values[0].size for values in tracks.values())
     with np.errstate(over="ignore"):
-        tracks = {name: values.astype(np.float32) for name, values in tracks.items()}
+        tracks = {name: own[-most_frames:].astype(np.float32) for name, own in tracks.items()}
     return replace(
         clip,
-        tracks={**clip.tracks, **tracks},
+        first=max(clip.first, clip.frames - most_frames),
+        tracks=tracks,
         props={**clip.props, **names},
         remarks=clip.remarks + ("Some fields are left out, for lack of room.",) * is_partial,
     )
