@@ -21,7 +21,6 @@ from numba.extending import is_jitted
 from numba.np.ufunc.dufunc import DUFunc
 
 from evo.compiling.marks import COMPILED
-from evo.engine.checks.compile_errors import quoted_line
 from evo.engine.checks.guards import guarded_rules
 from evo.engine.checks.passes import GUARDING
 from evo.engine.checks.validation import validate
@@ -29,6 +28,7 @@ from evo.engine.simultaneous import in_turns
 from evo.errors import InputError
 from evo.game import ENGINE_FIELDS, RULES, Game, Tables, compiled
 from evo.support.fingerprint import CodeWalk, names_in, variables_of
+from evo.support.user_code import quoted_line
 
 _DEFAULTS = {field.name: field.default for field in fields(Game)}
 _TRANSPARENT = (int, float, complex, str, bytes, type(None), np.generic, np.dtype, Enum)
@@ -36,8 +36,9 @@ _GAMES: dict[str, Game] = {}
 
 
 def checked_copy(game: Game) -> Game:
-    """Equal games get one copy, and so share their kernels. It keeps no tables."""
+    """Equal games get one copy, and so share their kernels. It keeps no tables or `draw`."""
     validate(game)
+    game = replace(game, draw=None)
     game = in_turns(game) if game.simultaneous else game
     copier = _Copier(as_python=False)
     rules = copier.rules_of(game)
