@@ -22,6 +22,10 @@ Opponent = Annotated[
 ]
 Real = Annotated[bool, Option("--real", help="Play the real game that the task imitates.")]
 Units = Annotated[Path | None, Option(help="A unit table; short for --set units=FILE.")]
+Space = Annotated[
+    str | None,
+    Option(metavar="FILE", help="A function's named parameters; short for --set space=FILE."),
+]
 Seed = Annotated[int | None, Option(help="Fixes the result; 0 by default.")]
 Out = Annotated[Path | None, Option(help="A new folder; by default under runs/.")]
 Init = Annotated[str | None, Option(metavar="PLAYER", help="Start from this player.")]
@@ -99,6 +103,9 @@ def optimizer(
 ) -> None: ...
 
 
+def function(space: Space = None) -> None: ...
+
+
 def tree(
     depth: Annotated[int | None, Option(help="The most tests on a path.")] = None,
     distill: Annotated[
@@ -111,14 +118,17 @@ def tree(
 def trials(
     sampler: Annotated[str, Option(help="grid, random or optuna.")] = "optuna",
     trials: Annotated[int | None, Option(help="By default 20, or the whole grid.")] = None,
-    space: Annotated[Path | None, Option(help="A TOML file of the settings to vary.")] = None,
+    space: Annotated[
+        Path | None,
+        Option(help="A TOML file of the settings to vary. A function's own: --set space=FILE."),
+    ] = None,
     batch: Annotated[int, Option(help="Trials that Optuna draws and runs together.")] = 4,
 ) -> None: ...
 
 
 OF_TRAINING: dict[str, tuple[Callable[..., None], ...]] = {
-    "anneal": (cooling, budget, run, network),
-    "evolve": (optimizer, budget, run, network),
+    "anneal": (cooling, budget, run, network, function),
+    "evolve": (optimizer, budget, run, network, function),
     "baseline": (tree, budget, run),
     "search": (optimizer, trials, budget, run, network),
 }

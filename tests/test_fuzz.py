@@ -21,8 +21,8 @@ from evo import flags, tasks
 from evo.problems.families import Architecture
 from evo.spreadsheets.numbers import parse
 from evo.spreadsheets.sheet import read_sheet
-from evo.studies.results.sources import Reading
 from evo.studies.experiments.plan import read_study
+from evo.studies.results.sources import Reading
 from evo.studies.search import space
 from evo.support import records
 from evo.tasks.battler.lineups.files import join_names, parse_lineup, read_lineups

@@ -7,10 +7,11 @@ from functools import wraps
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from evo import optimizers, tasks
 from evo.arenas.functions import DOMAIN, Function, FunctionArena
+from evo.arenas.named_domain import Named
 from evo.errors import InputError
 from evo.optimizers import Method
 from evo.parallel.workers import Workers
@@ -26,7 +27,8 @@ logger = logging.getLogger(__name__)
 
 
 class Optimum(NamedTuple):
-    x: NDArray[Any]
+    x: Any
+    """An array, or for a function with a `space`, its keywords."""
     value: float
     """For a noisy function, the mean over fresh seeds."""
     evaluations: int
@@ -57,7 +59,7 @@ def maximize(
     values = champion_on_test_seeds(training).values
     if lost := int(np.isnan(values).sum()):
         logger.warning("The value leaves out %d of %d calls, which failed.", lost, values.size)
-    x = training.champion.policy.vector.astype(_arena(definition).domain.kind)
+    x = _arena(definition).domain.argument(training.champion.policy.vector)
     return Optimum(x, float(np.nanmean(values)), training.tally.steps, training.tally.failed + lost)
 
 
@@ -84,7 +86,7 @@ class AskTell:
     ) -> None:
         """`epochs` is how many you mean to run; it paces the cooling and the step sizes."""
         definition, configured = _set_up(
-            np.size, method, settings | {"epochs": epochs, "seed": seed}
+            lambda *x, **named: 0, method, settings | {"epochs": epochs, "seed": seed}
         )
         task = FunctionTask(_arena(definition))
         rng, space = np.random.default_rng(seed), task.space
@@ -96,17 +98,20 @@ class AskTell:
         self._domain, self._epochs, self._epoch, self._asked = task.domain, epochs, 0, 0
 
     @property
-    def best(self) -> NDArray[Any]:
+    def best(self) -> Any:
         """The optimizer's present bet."""
-        return self._domain.decoded(self._optimizer.best).astype(self._domain.kind)
+        return self._domain.argument(self._domain.decoded(self._optimizer.best))
 
-    def ask(self) -> NDArray[Any]:
-        """Candidates as rows. Score them all under the same conditions."""
+    def ask(self) -> Any:
+        """Candidates as rows, or as dictionaries for a `space`. Score all in the same way."""
         if self._asked:
             raise InputError("ask was called twice. Call tell with the scores in between.")
         candidates = self._optimizer.ask(min(self._epoch / self._epochs, 1))
         self._asked = len(candidates)
-        return self._domain.decoded(candidates).astype(self._domain.kind)
+        points = self._domain.decoded(candidates)
+        if isinstance(self._domain, Named):
+            return [self._domain.argument(x) for x in points]
+        return self._domain.argument(points)
 
     def tell(self, scores: ArrayLike) -> None:
         values = np.asarray(scores, dtype=np.float64)

@@ -48,6 +48,7 @@ class Keywords(Limits, total=False):
     """The keywords of every training function; docs/training.md explains them."""
 
     options: TaskOptions
+    space: Mapping[str, Any] | str | Path
     preset: str
     init: Player
     opponent: Opponents
@@ -126,8 +127,8 @@ def evolve(
 
     `given` takes the other `Keywords`, and the method's own settings.
     """
-    if callable(task):
-        options = {**(options or {}), **{key: given.pop(key) for key in DOMAIN if key in given}}
+    domain = DOMAIN if callable(task) else ("space",)
+    options = {**(options or {}), **{key: given.pop(key) for key in domain if key in given}}
     definition = tasks.load(task, options).with_method(method)
     named = {"preset": preset, "init": init, "distill": distill, **given}
     rivals = as_list(given.get("opponent", ()))

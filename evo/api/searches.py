@@ -9,6 +9,7 @@ from typing import Any
 from evo import tasks
 from evo.api.players import TaskOptions
 from evo.api.runs import Run, is_outdated, out_folder, refuse_to_mix, run_in, same_task
+from evo.arenas.functions import FunctionArena
 from evo.errors import InputError, unknown
 from evo.optimizers import Method
 from evo.parallel.workers import Workers
@@ -144,10 +145,26 @@ def _dimensions(
     dimensions = parse_space(space if isinstance(space, Mapping) else read_toml(space))
     for name in dimensions.keys() & {"seed", "objective", "validation_episodes", *given}:
         raise InputError(f"{name} is the same for all trials. Take it out of the search space.")
+    _refuse_function_parameters(dimensions, definition, method)
     for name, dimension in dimensions.items():
         for value in grid_values(dimension):
             configure(definition, method, applicable({**given, name: value}))
     return dimensions
+
+
+def _refuse_function_parameters(
+    dimensions: SearchSpace, definition: TaskDefinition, method: str
+) -> None:
+    """A name that the method has too is the method's, as always in a search's own space."""
+    if not isinstance(definition.arena, FunctionArena):
+        return
+    own = definition.optimizer(optimizer_of(method)).tuning_type.model_fields
+    for name in dimensions:
+        if name in definition.arena.parts["x"].names and name not in own:
+            raise InputError(
+                f"A search's --space varies the optimizer, and {name!r} is the function's. "
+                "Use evo evolve --space, or give it here as --set space=FILE."
+            )
 
 
 def _finish(job: JobFolder[Search], definition: TaskDefinition, workers: Workers) -> SearchResult:
@@ -181,6 +198,6 @@ def _finish(job: JobFolder[Search], definition: TaskDefinition, workers: Workers
         winner = run_in(path / "winner", settings.replace(command=command), definition, workers)
         check_task()
         command = pasteable(command)
-        content = report.search_report(plan, winner.test, command)
+        content = report.search_report(plan, winner.test, command, winner.result.parameters)
         write_report(content, path)
     return SearchResult(path, dict(best.settings), plan.done, winner, command, content)

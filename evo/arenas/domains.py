@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from evo.errors import InputError
 from evo.optimizers.spaces import Discrete, Reals
 from evo.policies.parts import LARGEST_PARAMETER
-from evo.support.arrays import Floats
+from evo.support.arrays import Floats, Ints
 from evo.support.user_code import shown
+
+LARGEST_WHOLE = 2**53  # Candidates are floats.
 
 
 class Box:
@@ -19,8 +21,6 @@ class Box:
     An entry with two bounds is [-1, 1] to them. Any other keeps its own units.
     """
 
-    kind = np.float64
-
     def __init__(self, bounds: Floats, size: int) -> None:
         low, high = np.broadcast_to(bounds, (size, 2)).T
         self._closed = np.isfinite(low) & np.isfinite(high)
@@ -28,8 +28,8 @@ class Box:
         self._center = np.where(self._closed, (self.low + self.high) / 2, 0)
         self._unit = np.where(self._closed & (low < high), (self.high - self.low) / 2, 1)
         # A space needs an entry, even if it changes nothing.
-        self._free = np.flatnonzero(low < high) if (low < high).any() else np.array([0])
-        self.space = Reals(len(self._free), self._sample)
+        self.free = np.flatnonzero(low < high) if (low < high).any() else np.array([0])
+        self.space = Reals(len(self.free), self._sample)
         if not self._closed.all():
             self.space = replace(self.space, widest_step=LARGEST_PARAMETER / 1e4)
 
@@ -38,18 +38,21 @@ class Box:
 
     def decoded(self, candidates: Floats) -> Floats:
         moved = np.zeros((*candidates.shape[:-1], len(self.low)))
-        moved[..., self._free] = candidates
+        moved[..., self.free] = candidates
         folded = np.where(np.abs(moved) <= 1, moved, 1 - np.abs((moved + 1) % 4 - 2))
         mirrored = moved + 2 * (np.clip(moved, self.low, self.high) - moved)
         x = np.where(self._closed, self._center + self._unit * folded, mirrored)
         return np.asarray(np.clip(x, self.low, self.high))
 
     def encoded(self, x: Floats) -> Floats:
-        return np.asarray(((x - self._center) / self._unit)[self._free])
+        return np.asarray(((x - self._center) / self._unit)[self.free])
+
+    def argument(self, x: Floats) -> Floats:
+        return x.astype(np.float64)
 
     def _sample(self, rng: np.random.Generator) -> Floats:
-        closed = self._closed[self._free]
-        start = np.clip(0, self.low, self.high)[self._free]
+        closed = self._closed[self.free]
+        start = np.clip(0, self.low, self.high)[self.free]
         start[closed] = rng.uniform(-1, 1, closed.sum())
         start[~closed] += rng.standard_normal((~closed).sum())
         return np.asarray(start)
@@ -57,8 +60,6 @@ class Box:
 
 class Choices:
     """Whole entries, which optimizers see as they are."""
-
-    kind = np.int64
 
     def __init__(self, counts: Sequence[int]) -> None:
         self.space = Discrete(counts)
@@ -72,8 +73,8 @@ class Choices:
     def encoded(self, x: Floats) -> Floats:
         return x
 
-
-Domain: TypeAlias = Box | Choices
+    def argument(self, x: Floats) -> Ints:
+        return x.astype(np.int64)
 
 
 def read_bounds(bounds: Any) -> Floats:
@@ -99,7 +100,7 @@ def read_bounds(bounds: Any) -> Floats:
 
 def read_choices(choices: Any) -> list[int]:
     counts = _vector(choices)
-    if counts is None or not ((counts >= 1) & (counts <= 2**53) & (counts % 1 == 0)).all():
+    if counts is None or not ((counts >= 1) & (counts <= LARGEST_WHOLE) & (counts % 1 == 0)).all():
         raise InputError(
             "Give choices as the number of values of each entry, such as [3, 2], and look your "
             f"own values up by x (got {shown(choices)})."

@@ -1,19 +1,21 @@
 """A plain function as a task."""
 
-import inspect
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from numbers import Integral
-from typing import Any
+from os import PathLike
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evo.arenas.domains import Box, Choices, Domain, read_bounds, read_choices, read_start
+from evo.arenas.domains import Box, Choices, read_bounds, read_choices, read_start
 from evo.arenas.interpreted import InterpretedArena
+from evo.arenas.named_domain import Named, read_space
 from evo.arenas.scores import Context, Scores
+from evo.arenas.signatures import check_keywords, takes_seed
 from evo.errors import InputError
 from evo.game import Decision
 from evo.policies.interface import Interface
@@ -23,7 +25,8 @@ from evo.support.arrays import Floats, Ints
 from evo.support.randomness import DrawWatch
 from evo.support.user_code import as_number, blame, shown
 
-DOMAIN = ("size", "bounds", "choices", "start")
+DOMAIN = ("size", "bounds", "choices", "start", "space")
+Domain: TypeAlias = Box | Choices | Named
 
 CALLED, DREW = "called", "drew"
 """Metrics: whether a call began before the deadline, and whether it used a global generator."""
@@ -31,7 +34,7 @@ CALLED, DREW = "called", "drew"
 
 @dataclass(frozen=True, eq=False)
 class Function:
-    """A fitness `f(x)` or `f(x, seed)` to maximize, and the x that it takes."""
+    """A fitness `f(x)` or `f(x, seed)` to maximize, and the x or the keywords that it takes."""
 
     fitness: Callable[..., Any]
     _: KW_ONLY
@@ -40,13 +43,25 @@ class Function:
     """One (low, high) for all entries, or one for each. None or infinity is an open end."""
     choices: Sequence[int] | None = None
     """Makes x whole numbers: entry i is below `choices[i]`."""
-    start: ArrayLike | None = None
+    start: ArrayLike | Mapping[str, Any] | None = None
+    space: Mapping[str, Any] | str | PathLike[str] | None = None
+    """Named parameters in place of x, written as for `evo search`, or a TOML file of them."""
 
     def __post_init__(self) -> None:
+        if self.space is None:
+            self._settle_size()
+            return
+        if any(given is not None for given in (self.size, self.bounds, self.choices)):
+            raise InputError("A space names all parameters. Drop size, bounds and choices.")
+        entries = read_space(self.space)
+        object.__setattr__(self, "space", entries)
+        check_keywords(self.fitness, Named(entries).dimensions)
+
+    def _settle_size(self) -> None:
         if self.bounds is not None and self.choices is not None:
             raise InputError(
-                "Give bounds or choices, not both. To mix real and whole entries, give bounds for "
-                "all and round the whole ones in your function."
+                "Give bounds or choices, not both. To mix real and whole entries, name them in a "
+                "space, or give bounds for all and round the whole ones in your function."
             )
         if not isinstance(self.size, Integral | None):
             raise InputError(f"The size must be a whole number (got {shown(self.size)}).")
@@ -60,7 +75,8 @@ class Function:
         if len(sizes) != 1 or not 1 <= min(sizes) <= MAX_PARAMETERS:
             raise InputError(
                 f"A function needs one size from 1 to {MAX_PARAMETERS:,}, given by size, a list of "
-                f"bounds, choices or start (got {sorted(sizes)}). Try: --set size=10"
+                f"bounds, choices or start (got {sorted(sizes)}). For named parameters, give "
+                "--set space=FILE. Otherwise try: --set size=10"
             )
         object.__setattr__(self, "size", sizes.pop())
 
@@ -69,6 +85,8 @@ class Function:
 
     @property
     def domain(self) -> Domain:
+        if self.space is not None:
+            return Named(read_space(self.space))
         if self.choices is not None:
             return Choices(read_choices(self.choices))
         return Box(read_bounds(self.bounds), self.size or 0)
@@ -79,18 +97,13 @@ def function(**space: Any) -> Callable[[Callable[..., Any]], Function]:
     return partial(Function, **space)
 
 
-def takes_seed(fitness: Callable[..., Any]) -> bool:
-    try:
-        return "seed" in inspect.signature(fitness).parameters
-    except ValueError:  # Built-in functions have no signature.
-        return False
-
-
 class FunctionArena(InterpretedArena):
     def __init__(self, function: Function, identity: TaskId) -> None:
         self.function, self.domain, self.id = function, function.domain, identity
         self.interface, self.decisions = Interface(), {"x": Decision((), ())}
-        self.parts = {"x": Point(size=function.size or 0)}
+        domain = self.domain
+        point = domain.point if isinstance(domain, Named) else Point(size=function.size or 0)
+        self.parts = {"x": point}
         self.takes_seed = takes_seed(function.fitness)
         self._draws = False
         """Seeding takes longer than many functions do, so only one that draws gets it each call."""
@@ -114,15 +127,28 @@ class FunctionArena(InterpretedArena):
     def figures(self, metrics: Mapping[str, Floats]) -> dict[str, float]:
         return {}
 
+    def renamed(self, policy: Policy) -> Policy:
+        """A point from another space is matched by its names and values."""
+        if not isinstance(self.domain, Named) or not any(self._misfits(policy)):
+            return policy
+        x = self.domain.located(policy.named_parameters or None, "The policy")
+        return self.policy(self.parts, x.tolist())
+
     def _call(self, x: Floats, seed: int) -> float:
         keywords = {"seed": seed} if self.takes_seed else {}
+        argument = self.domain.argument(x)
         try:
-            return as_number(self.function(x.astype(self.domain.kind), **keywords), "value")
+            if isinstance(argument, dict):
+                return as_number(self.function(**argument, **keywords), "value")
+            return as_number(self.function(argument, **keywords), "value")
         except (Exception, SystemExit) as error:
             blame(error, self.id.name, seed)
 
     def _misfits(self, policy: Policy) -> Iterator[str]:
-        if policy.parts != self.parts:
-            yield f"it is no point of size {self.function.size}"
+        point = self.parts["x"]
+        # Equal dictionaries may differ in their order.
+        if policy.parts != self.parts or list(policy.named_parameters) != list(point.names):
+            names = ", ".join(point.names) or "no names"
+            yield f"it is no point of size {point.size} with {names}"
         elif not self.domain.contains(policy.vector):
             yield "it lies outside the bounds or choices"

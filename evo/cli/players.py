@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 import evo
+from evo import flags
 from evo.cli.parsing import pairs, task_options
 from evo.flags import Cluster, Episodes, Jobs, Json, Opponent, OwnTask, PlayerName, Real, Set, Units
 
@@ -84,13 +85,14 @@ def tasks(
 def check(
     task: Annotated[str, Argument(help="FILE.py:NAME, MODULE:NAME, gym:ID or a built-in task.")],
     options: Set = None,
+    space: flags.Space = None,
     json: Json = False,
 ) -> None:
     """Test a task's shapes, determinism and independence of batches."""
     from evo.cli.output import monitoring, print_json
 
     with monitoring():
-        checks = evo.check(task, pairs(options))
+        checks = evo.check(task, pairs(options) | ({"space": space} if space else {}))
     passed = not any(entry.fault for entry in checks)
     if json:
         print_json({"passed": passed, "checks": [entry._asdict() for entry in checks]})

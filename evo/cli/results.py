@@ -28,6 +28,10 @@ def run_and_print(
         print(f"Next:   {evo_command(verb, result.path, *task_flags(result.policy.task.name))}")
 
 
+def _named_parameters(run: Run) -> dict[str, object]:
+    return {"parameters": run.result.parameters} if run.result.parameters else {}
+
+
 @singledispatch
 def _described(result: object) -> tuple[Path, dict[str, object]]:
     """The report's page, and the figures for --json."""
@@ -38,6 +42,7 @@ def _described(result: object) -> tuple[Path, dict[str, object]]:
 def _(run: Run) -> tuple[Path, dict[str, object]]:
     figures: dict[str, object] = {"run": run.path, "policy": run.folder.policy}
     figures |= run.result.model_dump(include={"steps", "seconds", "epochs", "failed", "elo"})
+    figures |= _named_parameters(run)
     return run.folder.report, figures | {"test": {**run.test.as_json(), **run.result.metrics}}
 
 
@@ -50,6 +55,7 @@ def _(found: SearchResult) -> tuple[Path, dict[str, object]]:
         "command": found.command,
         "run": found.winner.path,
         "test": found.winner.test.as_json(),
+        **_named_parameters(found.winner),
     }
 
 

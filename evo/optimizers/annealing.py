@@ -85,7 +85,7 @@ class Annealer(Optimizer[AnnealingTuning]):
         elif tuning.moves == "uniform":
             self.moves = UniformMoves(tuning.population, rng)
         elif tuning.moves == "mixed":
-            self.moves = MixedMoves(tuning.population, rng, start, tuning.step)
+            self.moves = MixedMoves(tuning.population, rng, start, tuning.step, space)
         else:
             self.moves = AdaptiveMoves(tuning.population, rng, start, tuning.step)
 

@@ -56,11 +56,14 @@ class Cma(Optimizer[CmaTuning]):
         self.population = np.asarray(strategy._mean, np.float64) + float(
             strategy._sigma
         ) * np.asarray(offsets, np.float64)
-        return self.population
+        assert isinstance(self.space, Reals)
+        self.proposed = self.space.with_jumps(self.population, self.rng)
+        return self.proposed
 
     def tell(self, fitness: Floats) -> dict[str, float]:
         costs = np.clip(-fitness, -WORST_COST, WORST_COST)
         self.strategy.tell(list(zip(self.population, costs, strict=True)))
+        self._follow_jump(fitness)
         energy = np.sort(fitness)[len(fitness) // 2]
         if fitness.max() >= self.record:  # A new start has to catch up with the earlier ones.
             self.best = self.strategy._mean.copy()
@@ -78,6 +81,12 @@ class Cma(Optimizer[CmaTuning]):
         self._start_at(state["best"])
         super().restore(state)
         vars(self.strategy).update(state["cma"])
+
+    def _follow_jump(self, fitness: Floats) -> None:
+        """The mean follows a jump that wins. The steps learn from the samples without jumps."""
+        leader = fitness.argmax()
+        has_jumped = self.proposed[leader] != self.population[leader]
+        self.strategy._mean[has_jumped] = self.proposed[leader, has_jumped]
 
     def _stagnates(self, energy: float) -> bool:
         """Noise hides convergence from the library, so two stretches of epochs are compared."""

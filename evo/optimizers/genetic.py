@@ -9,7 +9,7 @@ from deap.tools import crossover, mutation, selection
 from pydantic import Field
 
 from evo.optimizers.base import MAX_POPULATION, STEP_RANGE, Optimizer, Tuning, best_first
-from evo.optimizers.spaces import Discrete, Space
+from evo.optimizers.spaces import Discrete, Reals, Space
 from evo.support.arrays import Floats
 from evo.support.randomness import drawing_from
 
@@ -74,6 +74,8 @@ class Genetic(Optimizer[GeneticTuning]):
         self.survivors = min(int(np.ceil(self.tuning.elite * len(ranked))), len(ranked) - 1)
         operators = _Operators(int(self.rng.integers(2**63)))
         children = self._breed(ranked, len(ranked) - self.survivors, operators)
+        if isinstance(self.space, Reals):
+            children = list(self.space.with_jumps(np.array(children), self.rng))
         self.population = np.vstack([ranked[: self.survivors], children])
         return {"energy": fitness[leader]}
 

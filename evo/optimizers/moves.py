@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from evo.optimizers.base import Stateful, best_first
-from evo.optimizers.spaces import Discrete
+from evo.optimizers.spaces import Discrete, Reals
 from evo.support.arrays import Floats
 
 # Above this many dimensions a full covariance learns too slowly to repay its cubic cost.
@@ -128,8 +128,10 @@ class MixedMoves(AdaptiveMoves):
     suits functions better than games.
     """
 
-    def __init__(self, count: int, rng: np.random.Generator, start: Floats, step: float) -> None:
-        self.jumps = int(JUMP_SHARE * count)
+    def __init__(
+        self, count: int, rng: np.random.Generator, start: Floats, step: float, space: Reals
+    ) -> None:
+        self.jumps, self.space = int(JUMP_SHARE * count), space
         super().__init__(count - self.jumps, rng, start, step)
 
     def propose(self, incumbent: Floats, temperature: float) -> Floats:
@@ -137,6 +139,7 @@ class MixedMoves(AdaptiveMoves):
         entries = self.rng.integers(len(incumbent), size=self.jumps)
         widths = self.widest * 10 ** self.rng.uniform(*JUMP_DECADES, self.jumps)
         jumps[np.arange(self.jumps), entries] += self.rng.normal(0, widths)
+        jumps = self.space.with_jumps(jumps, self.rng)
         return np.vstack([super().propose(incumbent, temperature), jumps])
 
     def challenger(self, fitness: Floats) -> int:

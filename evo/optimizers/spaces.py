@@ -8,6 +8,9 @@ import numpy as np
 
 from evo.support.arrays import Floats
 
+Jump: TypeAlias = Callable[[Floats, np.random.Generator], Floats]
+JUMPING_SHARE = 0.25
+
 
 @dataclass(frozen=True)
 class Reals:
@@ -17,6 +20,16 @@ class Reals:
     sample: Callable[[np.random.Generator], Floats]
     widest_step: float = 1e4
     """A search whose steps grow beyond this has lost its way."""
+    jump: Jump | None = None
+    """Where entries stand for whole numbers or choices: a candidate with one of those changed."""
+
+    def with_jumps(self, candidates: Floats, rng: np.random.Generator) -> Floats:
+        """Some rows jump, since steps too small to change a whole number would leave it stuck."""
+        if not (self.jump and len(candidates)):
+            return candidates
+        jumping = rng.random(len(candidates)) < JUMPING_SHARE
+        pairs = zip(candidates, jumping, strict=True)
+        return np.array([self.jump(row, rng) if jumps else row for row, jumps in pairs])
 
 
 class Discrete:

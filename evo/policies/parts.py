@@ -1,13 +1,14 @@
 """The kinds of policy part. A part is a structure; its parameters live in the policy's vector."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from math import prod
 from typing import Annotated, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, JsonValue, PositiveInt, model_validator
 
+from evo.errors import InputError
 from evo.support.arrays import Floats
 from evo.support.records import Record
 
@@ -167,6 +168,19 @@ class Point(Record):
 
     kind: Literal["point"] = "point"
     size: PositiveInt
+    names: dict[str, Literal["real", "whole"] | list[JsonValue]] = Field(default_factory=dict)
+    """Of named parameters. An entry with a list of choices is an index into it."""
+
+    def named(self, parameters: Sequence[float]) -> dict[str, JsonValue]:
+        values: dict[str, JsonValue] = {}
+        for (name, kind), entry in zip(self.names.items(), parameters, strict=False):
+            if isinstance(kind, str):
+                values[name] = int(entry) if kind == "whole" else entry
+            elif entry in range(len(kind)):
+                values[name] = kind[int(entry)]
+            else:
+                raise InputError(f"The policy is damaged: {name!r} has no choice {entry:g}.")
+        return values
 
     def __str__(self) -> str:
         return "point"

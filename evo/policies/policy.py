@@ -18,7 +18,7 @@ from pydantic import (
 
 from evo.errors import InputError, look_up
 from evo.policies.interface import Interface
-from evo.policies.parts import Float32, Part, Reader, Tree
+from evo.policies.parts import Float32, Part, Point, Reader, Tree
 from evo.support.arrays import Floats
 from evo.support.records import Record
 
@@ -112,6 +112,12 @@ class Policy(Record):
     @property
     def vector(self) -> Floats:
         return np.array(self.parameters, dtype=np.float64)
+
+    @property
+    def named_parameters(self) -> dict[str, JsonValue]:
+        """Of a function with a space, as JSON holds them. Any other policy has none."""
+        part = next(iter(self.parts.values()))
+        return part.named(self.parameters) if isinstance(part, Point) else {}
 
     def pieces(self) -> dict[str, tuple[Part, Floats]]:
         """Each decision's part, with that part's parameters."""

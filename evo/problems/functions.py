@@ -25,5 +25,6 @@ class FunctionTask(Task):
         return self.arena.policy(self.arena.parts, self.domain.decoded(candidate).tolist())
 
     def adopt(self, policy: Policy, rng: np.random.Generator) -> Floats:
+        policy = self.arena.renamed(policy)
         self.arena.admit(policy)
         return self.domain.encoded(policy.vector)

@@ -9,7 +9,7 @@ from evo.policies.parts import Point, Tree
 from evo.policies.policy import Policy
 from evo.reports.charts import boxplots, curves
 from evo.reports.document import Block, Data, Report, Table, Verbatim
-from evo.reports.summary import cut_text, figures_text, summarize, summary_table
+from evo.reports.summary import cut_text, figures_text, parameters_text, summarize, summary_table
 from evo.support.arrays import Floats
 from evo.support.seeds import Purpose, episode_seeds
 from evo.training.folder import RunFolder
@@ -52,7 +52,9 @@ def _findings(result: Result, policy: Policy) -> Iterator[str]:
         f"Policy: {policy}, {len(policy.parameters):,} parameters. Training took "
         f"{result.epochs:,} epochs, {result.steps:,} steps and {result.seconds:.1f} s."
     )
-    if any(isinstance(part, Point) for part in policy.parts.values()):
+    if result.parameters:
+        yield f"Best: {parameters_text(result.parameters)}"
+    elif any(isinstance(part, Point) for part in policy.parts.values()):
         names, entries = policy.interface.actions, policy.parameters[:SHOWN_ENTRIES]
         shown = ", ".join(names[int(entry)] if names else f"{entry:.6g}" for entry in entries)
         yield f"Best: {shown}{', ...' * (len(policy.parameters) > SHOWN_ENTRIES)}"

@@ -76,5 +76,12 @@ def cut_text(figures: Mapping[str, float]) -> str:
     return f", with {100 * share:.3g}% of the episodes cut short" if share else ""
 
 
+def parameters_text(parameters: Mapping[str, object]) -> str:
+    return ", ".join(
+        f"{name}={value:.6g}" if isinstance(value, float) else f"{name}={value!r}"
+        for name, value in parameters.items()
+    )
+
+
 def figures_text(figures: Mapping[str, float]) -> str:
     return ", ".join(f"{name.replace('_', ' ')} {number(value)}" for name, value in figures.items())

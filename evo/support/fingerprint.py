@@ -122,7 +122,7 @@ class CodeWalk:
         if isinstance(value, dict):
             return f"dict of {len(value)}", value.items()
         if isinstance(value, set | frozenset):
-            return repr(sorted(map(_without_address, value))), ()
+            return repr(sorted(map(without_address, value))), ()
         if isinstance(value, CodeType):
             label = (value.co_code, value.co_names, value.co_varnames, value.co_exceptiontable)
             return repr(label), value.co_consts
@@ -141,7 +141,7 @@ class CodeWalk:
     def describe_object(self, value: Any) -> Description:
         if isinstance(wrapped := getattr(value, "py_func", None), FunctionType):
             return repr(getattr(value, "targetoptions", "")), (wrapped,)
-        return _without_address(value), ()
+        return without_address(value), ()
 
     def members(self, kind: type) -> Iterator[tuple[str, object]]:
         """Without those that Python and its libraries add to a class."""
@@ -250,5 +250,5 @@ def _written_by(code: CodeType) -> Iterator[str]:
             yield from _written_by(constant)
 
 
-def _without_address(value: object) -> str:
+def without_address(value: object) -> str:
     return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))

@@ -3,6 +3,8 @@
 import math
 from typing import Literal
 
+from pydantic import Field, JsonValue
+
 from evo.support.records import Record
 
 
@@ -28,3 +30,5 @@ class Result(Record):
     elo: dict[str, float]
     """After self-play: the snapshots in order, the champion and the built-in players."""
     remark: str
+    parameters: dict[str, JsonValue] = Field(default_factory=dict)
+    """The best values of a function's named parameters."""

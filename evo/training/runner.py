@@ -96,6 +96,7 @@ def held_out_result(training: Training, definition: TaskDefinition) -> Result:
         steps=tally.steps,
         seconds=tally.time,
         failed=tally.failed,
+        parameters=training.champion.policy.named_parameters,
         scores=tuple(None if np.isnan(s) else in_json(s) for s in own.values[0].tolist()),
         metrics=definition.arena.figures(own.metrics),
         elo=_elo(training, definition),

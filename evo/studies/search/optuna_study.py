@@ -14,8 +14,9 @@ from optuna import distributions
 from optuna.trial import FrozenTrial, TrialState, create_trial
 from sqlalchemy.exc import OperationalError
 
+from evo.optimizers.dimensions import Range
 from evo.studies.search.records import Search, Trial
-from evo.studies.search.space import Dimension, Range
+from evo.studies.search.space import Dimension
 from evo.support.records import write_atomically
 
 STARTUP_TRIALS = 8

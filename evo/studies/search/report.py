@@ -1,17 +1,19 @@
 """The report of a search."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from evo.reports.charts import bars
 from evo.reports.document import Block, Report, Table, Verbatim
-from evo.reports.summary import Summary, number
+from evo.reports.summary import Summary, number, parameters_text
 from evo.studies.search.optuna_study import importances
 from evo.studies.search.records import Search
 from evo.studies.search.space import grid_size
 from evo.training.command import flag_text
 
 
-def search_report(search: Search, winner: Summary, winner_command: str) -> Report:
+def search_report(
+    search: Search, winner: Summary, winner_command: str, parameters: Mapping[str, object]
+) -> Report:
     best = search.done[search.ranking()[0]]
     chosen = ", ".join(f"{name} {flag_text(value)}" for name, value in best.settings.items())
     findings = [
@@ -19,6 +21,8 @@ def search_report(search: Search, winner: Summary, winner_command: str) -> Repor
         f"Trained again with a new seed, it scores {winner} on held-out seeds.",
         f"Train it with: {winner_command}",
     ]
+    if parameters:
+        findings.insert(2, f"The function's best parameters: {parameters_text(parameters)}")
     if search.sampler == "grid" and search.trials < (size := grid_size(search.space)):
         findings.append(f"These are only the first {search.trials} of the grid's {size} points.")
     findings += dict.fromkeys(f"Some trials failed: {t.fault}" for t in search.done if t.fault)

@@ -2,41 +2,16 @@
 
 import math
 from collections.abc import Mapping
-from typing import Annotated, Any, Self, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
-from pydantic import Field, JsonValue, model_validator
+from pydantic import Field, JsonValue
 
 from evo.errors import InputError
+from evo.optimizers.dimensions import Range, parse_dimension
 from evo.problems.definition import TaskDefinition
 from evo.schedules import SCHEDULES
-from evo.support.records import Record
 from evo.training.settings import BASELINE
-
-LARGEST_END = 10**18  # NumPy holds whole numbers in 64 bits.
-
-
-class Range(Record):
-    """Whole numbers if both ends are."""
-
-    low: int | float
-    high: int | float
-    log: bool = False
-    points: int = Field(3, ge=2, le=1000)
-    """How many values a grid takes from it."""
-
-    @model_validator(mode="after")
-    def _is_ordered(self) -> Self:
-        if self.low >= self.high or (self.log and self.low <= 0):
-            raise ValueError("low must be below high, and above 0 on a log scale")
-        if max(-self.low, self.high) > LARGEST_END:
-            raise ValueError(f"low and high must be within {LARGEST_END:.0e} of 0")
-        return self
-
-    @property
-    def is_whole(self) -> bool:
-        return isinstance(self.low, int) and isinstance(self.high, int)
-
 
 Dimension: TypeAlias = Annotated[list[JsonValue], Field(min_length=1)] | Range
 SearchSpace: TypeAlias = dict[str, Dimension]
@@ -53,17 +28,14 @@ def default_space(definition: TaskDefinition, method: str) -> SearchSpace:
 
 
 def parse_space(entries: Mapping[str, Any]) -> SearchSpace:
-    """A list gives the choices, a table a range, and a single value stays fixed."""
     if not entries:
         raise InputError("The search space is empty. Write lines such as: step = [0.1, 0.5]")
     space: SearchSpace = {}
     for name, entry in entries.items():
-        if isinstance(entry, Mapping):
-            space[name] = Range.checked(entry, f"range key of {name}:")
+        choices = parse_dimension(name, entry)
+        if isinstance(choices, Range):
+            space[name] = choices
             continue
-        choices = list(entry) if isinstance(entry, list | tuple) else [entry]
-        if not choices:
-            raise InputError(f"{name!r} has no choices in the search space. List at least 1.")
         if name == "hidden":
             choices = [[choice] if isinstance(choice, int) else choice for choice in choices]
         choices = [list(choice) if isinstance(choice, tuple) else choice for choice in choices]

@@ -25,7 +25,7 @@ from evo.support.records import Record
 from evo.support.user_code import exit_as_failure
 from evo.tasks.own.classes import class_definition
 from evo.tasks.own.defaults import COMPILED_GAME
-from evo.tasks.own.functions import function_definition
+from evo.tasks.own.functions import function_definition, with_space_read
 
 OwnTask: TypeAlias = Function | Game | Callable[..., Any]
 """The last is a fitness function, or the class of a plain game or of a Gymnasium environment."""
@@ -96,6 +96,10 @@ def define(task: OwnTask, name: str | None, options: Mapping[str, Any]) -> TaskD
         if isinstance(task, Function | Game)
         else [task]
     )
+    if isinstance(task, Function) and task.space is None:
+        parts.pop()  # Runs from before there were spaces hold a fingerprint without it.
+    if not isinstance(task, Game | type):
+        options = with_space_read(options)
     source = fingerprint(*parts)
     plain = json.loads(json.dumps(dict(options), default=_as_data))
     identity = TaskId.checked({"name": name, "options": plain, "source": source}, "option")

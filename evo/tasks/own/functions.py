@@ -1,12 +1,14 @@
 """Fitness functions as tasks."""
 
+import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from evo.arenas.domains import read_start
 from evo.arenas.functions import Function, FunctionArena
+from evo.arenas.named_domain import Named, read_space
 from evo.errors import InputError
 from evo.policies.policy import TaskId
 from evo.problems.definition import TaskDefinition
@@ -24,11 +26,33 @@ class _FunctionOptions(Record):
     bounds: Any = None
     choices: Any = None
     start: Any = None
+    space: Any = None
+
+
+def with_space_read(options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A run keeps the space itself, so that it needs no file later."""
+    if options.get("space") is None:
+        return options
+    entries = read_space(options["space"])
+    for name, entry in entries.items():
+        if not isinstance(entry, Mapping) and not _survives_saving(entry):
+            raise InputError(
+                f"A run cannot save the choices of {name!r} as they are. Use numbers, text and "
+                "lists, or put the space in a decorator: @evo.function(space=...)"
+            )
+    return {**options, "space": entries}
+
+
+def _survives_saving(value: object) -> bool:
+    try:
+        return bool(json.loads(json.dumps(value)) == value)
+    except (TypeError, ValueError):
+        return False
 
 
 def function_definition(task: Callable[..., Any], identity: TaskId) -> TaskDefinition:
-    space = _FunctionOptions.checked(identity.options, "option").model_dump(exclude_none=True)
-    function = replace(task, **space) if isinstance(task, Function) else Function(task, **space)
+    domain = _FunctionOptions.checked(identity.options, "option").model_dump(exclude_none=True)
+    function = replace(task, **domain) if isinstance(task, Function) else Function(task, **domain)
     return _function(FunctionArena(function, identity))
 
 
@@ -49,7 +73,10 @@ def _function(arena: FunctionArena) -> TaskDefinition:
         "es": {"population": 2 * smallest, "shrink": 1e4},
     }
     start = None
-    if function.start is not None:
+    if function.start is not None and isinstance(arena.domain, Named):
+        x = arena.domain.located(function.start, "The start")
+        start = arena.policy(arena.parts, x.tolist())
+    elif function.start is not None:
         start = arena.policy(arena.parts, read_start(function.start).tolist())
         if not arena.domain.contains(start.vector):
             raise InputError("The start lies outside the bounds or choices.")
