@@ -1,5 +1,6 @@
 import json
 import math
+import random
 from collections import Counter
 from itertools import permutations
 from pathlib import Path
@@ -79,6 +80,17 @@ def test_the_default_search_beats_random_search(function):
     )
     assert found.value == function(**found.x)
     assert found.value < drawn.value / 3
+
+
+def test_it_beats_random_search_under_noise_too():
+    def noisy(seed, **p):
+        return switches(**p) + random.Random(repr((seed, p))).gauss(0, 0.3)
+
+    found, drawn = (
+        evo.minimize(noisy, space=MIXED[switches], method=method, steps=5000, jobs=1).x
+        for method in (None, "random")
+    )
+    assert switches(**found) < switches(**drawn) / 2
 
 
 @pytest.mark.parametrize("method", ["cmaes", "anneal", "genetic"])

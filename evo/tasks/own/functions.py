@@ -17,6 +17,8 @@ from evo.support.records import Record
 
 _BREED = {"step": 0.3, "elite": 0.05, "tournament": 6}
 _QUENCH = {"heat": 1e-4, "fall": 1e4, "moves": "mixed"}
+_NARROW = {"step": 0.25}
+"""With wider steps, a large population in a mixed space spreads over the mirrors and gets lost."""
 
 
 class _FunctionOptions(Record):
@@ -68,7 +70,7 @@ def _function(arena: FunctionArena) -> TaskDefinition:
         "test_episodes": 100,
         "population": 50,
         "genetic": {} if discrete else {"population": 5 * smallest // 2, **_BREED},
-        "cmaes": {"population": smallest},
+        "cmaes": {"population": smallest, **({} if function.space is None else _NARROW)},
         "anneal": {"population": 4} if discrete else {"population": smallest, **_QUENCH},
         "es": {"population": 2 * smallest, "shrink": 1e4},
     }
