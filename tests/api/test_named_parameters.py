@@ -86,11 +86,11 @@ def test_it_beats_random_search_under_noise_too():
     def noisy(seed, **p):
         return switches(**p) + random.Random(repr((seed, p))).gauss(0, 0.3)
 
-    found, drawn = (
-        evo.minimize(noisy, space=MIXED[switches], method=method, steps=5000, jobs=1).x
-        for method in (None, "random")
-    )
-    assert switches(**found) < switches(**drawn) / 2
+    def typical(method):
+        given = {"space": MIXED[switches], "method": method, "steps": 1500, "jobs": 1}
+        return np.median([switches(**evo.minimize(noisy, seed=s, **given).x) for s in range(5)])
+
+    assert typical(None) < typical("random") / 2
 
 
 @pytest.mark.parametrize("method", ["cmaes", "anneal", "genetic"])
