@@ -3,7 +3,7 @@
 import math
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from evo.support.records import Record
 
@@ -43,3 +43,5 @@ class Result(Record):
     opening: int = 0
     """Up to that many random moves began those games, except against `random`."""
     remark: str
+    parameters: dict[str, JsonValue] = Field(default_factory=dict)
+    """The best values of a function's named parameters."""

@@ -17,22 +17,32 @@ from evo.compiling.simd import (
     store,
 )
 from evo.game import compiled
-from evo.policies.compiled.layout import RELU, TABLE, TANH, TREE, Layout, PartRecord
+from evo.policies.compiled.layout import (
+    RELU,
+    TABLE,
+    TANH,
+    TANH_ABOVE,
+    TANH_LIMIT,
+    TANH_UNDER,
+    TREE,
+    Layout,
+    PartRecord,
+)
 from evo.support.arrays import Flags, Floats32
 
 
 @compiled
 def tanh(x: Pack) -> Pack:
     """A minimax rational fit on [-8, 8]; with rounding it stays within 1e-6 of the true tanh."""
-    x = minimum(maximum(x, -8.0), 8.0)
+    x = minimum(maximum(x, -TANH_LIMIT), TANH_LIMIT)
     square = x * x
-    above = multiply_add(square, 1.1420468527e-05, 2.9502556808e-03)
-    above = multiply_add(square, above, 1.2924951916e-01)
-    above = multiply_add(square, above, 1.0)
-    under = multiply_add(square, 2.4567590685e-07, 2.3856227092e-04)
-    under = multiply_add(square, under, 2.3812402480e-02)
-    under = multiply_add(square, under, 4.6258181311e-01)
-    under = multiply_add(square, under, 1.0)
+    above = multiply_add(square, TANH_ABOVE[0], TANH_ABOVE[1])
+    above = multiply_add(square, above, TANH_ABOVE[2])
+    above = multiply_add(square, above, TANH_ABOVE[3])
+    under = multiply_add(square, TANH_UNDER[0], TANH_UNDER[1])
+    under = multiply_add(square, under, TANH_UNDER[2])
+    under = multiply_add(square, under, TANH_UNDER[3])
+    under = multiply_add(square, under, TANH_UNDER[4])
     return x * above / under
 
 

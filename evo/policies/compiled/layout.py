@@ -13,6 +13,10 @@ from evo.support.arrays import Floats, Floats32
 
 NETWORK, TREE, TABLE, SCRIPT = range(4)
 TANH, RELU, SIGMOID = range(3)
+# tanh(x) is x times the ratio of these polynomials in x * x, highest power first.
+TANH_ABOVE = (1.1420468527e-05, 2.9502556808e-03, 1.2924951916e-01, 1.0)
+TANH_UNDER = (2.4567590685e-07, 2.3856227092e-04, 2.3812402480e-02, 4.6258181311e-01, 1.0)
+TANH_LIMIT = 8.0
 
 PART = np.dtype(
     [

@@ -22,7 +22,7 @@ from evo.support.fingerprint import fingerprint
 from evo.support.records import Record
 from evo.support.user_code import exit_as_failure
 from evo.tasks.own.classes import class_definition
-from evo.tasks.own.functions import function_definition
+from evo.tasks.own.functions import function_definition, with_space_read
 from evo.tasks.own.games import game_definition
 from evo.tasks.own.replays.plain import drawing_methods
 
@@ -90,12 +90,9 @@ def define(task: OwnTask, name: str | None, options: Mapping[str, Any]) -> TaskD
     """Without a `name`, the task is an object that was passed from Python."""
     described = task.fitness if isinstance(task, Function) else task
     name = name or f"python:{getattr(task, 'name', getattr(described, '__name__', 'task'))}"
-    parts = (
-        [getattr(task, f.name) for f in fields(task) if f.name != "draw"]
-        if isinstance(task, Function | Game)
-        else [task]
-    )
-    source = fingerprint(*parts, ignored_methods=drawing_methods(task))
+    if not isinstance(task, Game | type):
+        options = with_space_read(options)
+    source = fingerprint(*_what_counts(task), ignored_methods=drawing_methods(task))
     plain = json.loads(json.dumps(dict(options), default=_as_data))
     identity = TaskId.checked({"name": name, "options": plain, "source": source}, "option")
     if isinstance(task, Game):
@@ -106,6 +103,14 @@ def define(task: OwnTask, name: str | None, options: Mapping[str, Any]) -> TaskD
     if not callable(task):
         raise InputError("A task is a name, a function, an evo.Game or a game's class.")
     return function_definition(task, identity)
+
+
+def _what_counts(task: OwnTask) -> list[object]:
+    """Without the defaults, so that a field that evo gains changes no task's fingerprint."""
+    if not isinstance(task, Function | Game):
+        return [task]
+    given = [own.name for own in fields(task) if getattr(task, own.name) is not own.default]
+    return [part for name in given if name != "draw" for part in (name, getattr(task, name))]
 
 
 def _as_data(value: object) -> object:
