@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evo.arenas.base import Arena
+from evo.arenas.kernel_choice import teams_for
 from evo.arenas.scores import Context, Scores
 from evo.compiling.cache import compile_by
-from evo.compiling.simd import LANES, QUARTER
+from evo.compiling.simd import LANES
 from evo.engine.checks.compile_errors import explaining_compile_errors
 from evo.engine.checks.faults import Fault, explained
 from evo.engine.episodes import ACTION, AGE, EPISODE
@@ -21,19 +22,12 @@ from evo.game import Game, Scale, Tables
 from evo.parallel.workers import Workers
 from evo.policies.compiled.layout import lay_out, padded, units_needed
 from evo.policies.interface import Interface
-from evo.policies.parts import Network, Part, Reader, Tree
+from evo.policies.parts import Network, Part, Reader
 from evo.policies.policy import Policy, TaskId
 from evo.recording.clips import Clip, Frames, Notes, Renderer
 from evo.recording.trajectories import DecisionLog, Trajectory
 from evo.support.arrays import Floats, Floats32, Ints
 
-# Each team of lanes has its own copy of the weights. Beyond these, they spill out of the L2 cache.
-MOST_PARAMETERS_IN_LANES = 3000
-MOST_PARAMETERS_IN_TEAMS = 30_000
-FEWEST_PARAMETERS_IN_TEAMS = 300  # A team waits for its slowest lane, which must be worth it.
-# The copy of a state to and from its lane is unrolled, which costs compile time.
-MOST_STATE_BYTES_IN_LANES = 1024
-MOST_OBSERVATIONS_IN_LANES = 1024  # They live on the stack.
 SLACK = 4  # units that teams compute past a layer's end
 LOG_ROWS, LOG_VALUES = 400_000, 25_000_000
 
@@ -196,20 +190,7 @@ class CompiledArena(Arena):
 
     def _teams(self, parts: Mapping[str, Part], seeds: int) -> int:
         """How many candidates play side by side in lanes; 0 if lanes do not suit."""
-        part, *others = parts.values()
-        if not (
-            self.game.fits_lanes
-            and self.game.state_dtype.itemsize <= MOST_STATE_BYTES_IN_LANES
-            and len(self.game.observations) <= MOST_OBSERVATIONS_IN_LANES
-            and not others
-            and isinstance(part, Network | Tree)
-            and not (part.shared if isinstance(part, Network) else part.output_leaves)
-        ):
-            return 0
-        is_large = FEWEST_PARAMETERS_IN_TEAMS <= part.size <= MOST_PARAMETERS_IN_TEAMS
-        if isinstance(part, Network) and is_large and seeds >= 3:
-            return QUARTER
-        return LANES if part.size <= MOST_PARAMETERS_IN_LANES else 0
+        return teams_for(self.game, parts, seeds)
 
 
 def _decision_log(rows: Floats32) -> DecisionLog:

@@ -86,17 +86,26 @@ def check(
     options: Set = None,
     json: Json = False,
 ) -> None:
-    """Test a task's shapes, determinism and independence of batches."""
+    """Test a task's shapes, determinism and independence of batches, and time a compiled game."""
     from evo.cli.output import monitoring, print_json
 
     with monitoring():
         checks = evo.check(task, pairs(options))
     passed = not any(entry.fault for entry in checks)
+    speed = checks[-1].speed
     if json:
-        print_json({"passed": passed, "checks": [entry._asdict() for entry in checks]})
+        listed = [{"name": name, "fault": fault} for name, fault, _ in checks]
+        print_json({"passed": passed, "checks": listed, "speed": speed and speed._asdict()})
     else:
-        for name, fault in checks:
+        for name, fault, _ in checks:
             print(f"FAILED  {name}: {fault}" if fault else f"ok      {name}")
+        if speed:
+            print(
+                f"\nKernel: {speed.kernel}. {float(f'{speed.steps_per_second:.2g}'):,.0f} steps a "
+                f"second on one core, with {speed.weights:,} untrained weights."
+            )
+            for obstacle in speed.obstacles:
+                print(f"- {obstacle}")
     raise Exit(0 if passed else 1)
 
 

@@ -14,7 +14,7 @@ from numba.core.typed_passes import NativeLowering
 
 from evo.compiling import elementary
 from evo.compiling.reals import Real
-from evo.compiling.unrolling import back_edges_to_unroll, mark_for_unrolling
+from evo.compiling.unrolling import loops_by_jump, mark_loop
 
 _FORMULAS: dict[object, Callable[..., Real]] = {
     getattr(library, name): getattr(elementary, name)
@@ -26,12 +26,12 @@ _FORMULAS: dict[object, Callable[..., Real]] = {
 class _Lower(Lower):  # type: ignore[misc]
     def pre_lower(self) -> None:
         super().pre_lower()
-        self.back_edges = back_edges_to_unroll(self.func_ir, self.fndesc.typemap)
+        self.loops = loops_by_jump(self.func_ir, self.fndesc.typemap)
 
     def lower_inst(self, statement: Any) -> None:
         super().lower_inst(statement)
-        if (loop := self.back_edges.get(id(statement))) is not None:
-            mark_for_unrolling(self.builder.block.terminator, loop)
+        if (loop := self.loops.get(id(statement))) is not None:
+            mark_loop(self.builder.block.terminator, loop)
 
     def lower_expr(self, kind: Any, expression: Any) -> Any:
         function, arguments = self._operation(expression)

@@ -4,7 +4,8 @@ By itself LLVM unrolls small bodies only, and so leaves the loops over substeps,
 """
 
 import math
-from typing import Any
+import os
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from numba import types
@@ -21,8 +22,14 @@ _SIZES: WeakKeyDictionary[Any, float] = WeakKeyDictionary()
 """The operations of each function so far, once unrolled. Helpers compile before their callers."""
 
 
-def back_edges_to_unroll(function: Any, kinds: Any) -> dict[int, str]:
-    """For the `id` of each jump that begins another round of such a loop, the loop's name."""
+class Loop(NamedTuple):
+    header: int
+    place: ir.Loc
+    is_unrolled: bool
+
+
+def loops_by_jump(function: Any, kinds: Any) -> dict[int, Loop]:
+    """For the `id` of each jump that begins another round, its loop."""
     blocks, edges = function.blocks, {}
     function._definitions = build_definitions(blocks)
     sizes = {label: _size(block, kinds) for label, block in blocks.items()}
@@ -34,18 +41,24 @@ def back_edges_to_unroll(function: Any, kinds: Any) -> dict[int, str]:
         for label in loop.body:
             sizes[label] = sizes[label] * rounds if is_short else math.inf
         # The loops of board games would only cost compile time.
-        if is_short and any(_has_floats(blocks[label], kinds) for label in loop.body):
-            jumps = (blocks[label].terminator for label in loop.body)
-            edges |= {id(j): f"loop {loop.header}" for j in jumps if loop.header in j.get_targets()}
+        is_unrolled = is_short and any(_has_floats(blocks[label], kinds) for label in loop.body)
+        jumps = [blocks[label].terminator for label in loop.body]
+        place = min((jump.loc for jump in jumps), key=lambda place: place.line)
+        for jump in jumps:
+            if loop.header in jump.get_targets():
+                edges[id(jump)] = Loop(loop.header, place, is_unrolled)
     _SIZES[function.func_id.func] = sum(sizes.values())
     return edges
 
 
-def mark_for_unrolling(jump: Any, loop: str) -> None:
-    module = jump.module
-    identity = module.add_metadata([loop])
-    # LLVM knows a loop by a node that holds itself.
-    identity.operands = (identity, module.add_metadata(["llvm.loop.unroll.full"]))
+def mark_loop(jump: Any, loop: Loop) -> None:
+    """Tell LLVM whether to unroll it, and leave its place for `inspection.py` to find."""
+    node = jump.module.add_metadata
+    notes = [node(["evo.place", os.fsencode(loop.place.filename).hex(), str(loop.place.line)])]
+    if loop.is_unrolled:
+        notes.append(node(["llvm.loop.unroll.full"]))
+    identity = node([f"loop {loop.header}"])
+    identity.operands = (identity, *notes)  # LLVM knows a loop by a node that holds itself.
     jump.set_metadata("llvm.loop", identity)
 
 

@@ -25,6 +25,7 @@ from evo.support.arrays import Floats
 from evo.support.seeds import Purpose, episode_seeds
 from evo.training.configuring import configure
 from evo.training.runner import epochs_of, training_for
+from evo.training.speed import Speed, measure_speed
 
 CANDIDATES, SEEDS, INTERPRETED_STEPS = 5, 4, 500
 WHOLE_EPISODES, TRAINING_SECONDS = 32, 1.0
@@ -34,19 +35,21 @@ INTERPRETED_SECONDS = 1.0  # an episode; a step of a large game takes Python lon
 class Check(NamedTuple):
     name: str
     fault: str | None = None
+    speed: Speed | None = None
+    """Only the last check of a compiled game has it."""
 
 
 def check_task(definition: TaskDefinition) -> list[Check]:
     """The checks up to the first that fails, since each relies on those before it."""
-    checks = []
-    for name, test in _Examination(definition).tests():
+    checks, examination = [], _Examination(definition)
+    for name, test in examination.tests():
         try:
             fault = test()
         except InputError as error:
             fault = str(error)
         except Exception as error:
             fault = "It raised an error.\n" + "".join(traceback.format_exception(error, limit=-2))
-        checks.append(Check(name, fault))
+        checks.append(Check(name, fault, examination.speed))
         if fault:
             break
     return checks
@@ -56,6 +59,7 @@ class _Examination:
     def __init__(self, definition: TaskDefinition) -> None:
         self.definition, self.arena = definition, definition.arena
         self.seeds = episode_seeds(Purpose.TRAINING, 0, SEEDS)
+        self.speed: Speed | None = None
 
     def tests(self) -> Iterator[tuple[str, Callable[[], str | None]]]:
         if isinstance(self.arena, CompiledArena):
@@ -66,6 +70,8 @@ class _Examination:
         yield "batch independence", self._independence
         yield "worker processes", self._other_process
         yield "a short training", self._training
+        if isinstance(self.arena, CompiledArena):
+            yield "speed", partial(self._time, self.arena)
 
     @cached_property
     def task(self) -> Task:
@@ -101,6 +107,10 @@ class _Examination:
         )
         for _ in epochs_of(training):
             pass
+
+    def _time(self, arena: CompiledArena) -> None:
+        policies = [self.task.policy(candidate) for candidate in self.candidates]
+        self.speed = measure_speed(arena, policies, self.context)
 
     def _scores(self, candidates: Floats, seeds: slice = slice(None)) -> Floats:
         return self.task.evaluate(candidates, self.seeds[seeds], self.context, Workers(1)).values

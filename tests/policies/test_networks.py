@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy import float32 as f32
 
-from evo.arenas import compiled as rollout
+from evo.arenas import kernel_choice
 from evo.arenas.compiled import CompiledArena
 from evo.arenas.scores import Context
 from evo.compiling import simd
@@ -53,8 +53,8 @@ QUIZ = CompiledArena(
 
 def play(part, candidates, seeds=200, *, lanes=True, teams=False, jobs=1):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(rollout, "MOST_PARAMETERS_IN_LANES", 10**6 if lanes else 0)
-        patch.setattr(rollout, "FEWEST_PARAMETERS_IN_TEAMS", 0 if teams else 10**6)
+        patch.setattr(kernel_choice, "MOST_PARAMETERS_IN_LANES", 10**6 if lanes else 0)
+        patch.setattr(kernel_choice, "FEWEST_PARAMETERS_IN_TEAMS", 0 if teams else 10**6)
         return QUIZ.play({"act": part}, candidates, np.arange(seeds), Context(), Workers(jobs))
 
 
