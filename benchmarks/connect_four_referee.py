@@ -22,7 +22,7 @@ LINES = [
 ]
 
 
-def play(act: Callable[[list[int], list[bool]], int], seat: int, rng: random.Random) -> int:
+def play(act: Callable[..., int], seat: int, rng: random.Random) -> int:
     """1 if the policy wins, -1 if it loses and 0 for a draw."""
     own: set[Cell] = set()
     other: set[Cell] = set()
@@ -30,7 +30,8 @@ def play(act: Callable[[list[int], list[bool]], int], seat: int, rng: random.Ran
         free = [cell for cell in CELLS if cell not in own and cell not in other]
         legal = [(5, column) in free for column in range(7)]
         if move % 2 == seat:
-            discs, column = own, act([(cell in own) - (cell in other) for cell in CELLS], legal)
+            seen = [(cell in own) - (cell in other) for cell in CELLS]
+            discs, column = own, act(seen, legal=legal)
             if not legal[column]:
                 raise ValueError(f"The policy chose the full column {column}.")
         else:

@@ -17,11 +17,10 @@ from slimevolleygym.slimevolley import SlimeVolleyEnv
 
 
 def play(environment: SlimeVolleyEnv, player: dict[str, Any]) -> int:
-    if "reset" in player:
-        player["reset"]()
+    memory = [player["new_memory"]()] if "new_memory" in player else []
     seen, score, done = environment.reset(), 0, False
     while not done:
-        seen, point, done, _ = environment.step(player["act"](seen.tolist()))
+        seen, point, done, _ = environment.step(player["act"](seen.tolist(), *memory))
         score += point
     return score
 

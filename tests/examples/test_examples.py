@@ -22,7 +22,9 @@ def load(file):
 
 class Episode:
     def __init__(self, game, seed=0):
-        self.game, self.state = game, np.zeros(1, game.state_dtype).view(np.recarray)[0]
+        fields = {name: game.state_dtype[name] for name in game.state_dtype.names}
+        fields.setdefault("seat", np.int32)
+        self.game, self.state = game, np.zeros(1, list(fields.items())).view(np.recarray)[0]
         self.state.seed = seed
         game.reset(self.state, game.tables)
 
@@ -177,3 +179,21 @@ def test_connect_four_agrees_with_the_referee():
     assert results >= {1, -1}
     drawn = map(int, "436014551150160155104632660465204242223333")
     assert play(0, lambda columns: next(drawn)) == 0
+
+
+def test_compiled_slime_volleyball_is_the_same_game(command):
+    """With the built-in opponent on both sides, any difference in rounding soon changes a game."""
+    task, game = (
+        f"{ROOT}/examples/slime_volleyball.py:game",
+        load("examples/slime_volleyball.py").game,
+    )
+    result = command.json("evaluate builtin --opponent builtin --episodes 4 --task", task)
+    for seed, score in zip(result["seeds"], result["scores"], strict=True):
+        episode, buttons = Episode(game, seed), np.zeros((2, 3), np.float32)
+        for _ in range(game.max_steps):
+            for episode.state.seat in range(2):
+                game.script(episode.state, game.tables, 0, buttons[episode.state.seat])
+            if episode.step(buttons):
+                break
+        assert episode.state.score[seed % 2] == score
+    assert any(result["scores"])
