@@ -65,6 +65,15 @@ def step(state, tables, column):
     return state.moves == ROWS * COLUMNS
 
 
+def draw(state):
+    colors = {0: "white", 1: "crimson", -1: "gold"}
+    holes = [
+        evo.Circle(column + 0.5, row + 0.5, 0.4, color=colors[disc])
+        for (row, column), disc in np.ndenumerate(state.board)
+    ]
+    return [evo.Rectangle(0, 0, COLUMNS, ROWS, color="royalblue"), *holes]
+
+
 LETTERS = "abcdefg"
 
 game = evo.Game(
@@ -80,4 +89,5 @@ game = evo.Game(
     observe=observe,
     forbid=forbid,
     step=step,
+    draw=draw,
 )

@@ -167,6 +167,21 @@ def builtin(state, tables, index, action):
         action[button] = units[button] > 0.75
 
 
+def draw(state):
+    shapes = []
+    for seat, color in enumerate(("goldenrod", "royalblue")):
+        side = SIDES[seat]
+        shapes.append(evo.Circle(side * state.x[seat], state.y[seat], SLIME_RADIUS, color=color))
+        shapes.append(evo.Text(side * WALL / 2, 20, f"Lives: {state.lives[seat]}", color=color))
+    return [
+        *shapes,
+        evo.Rectangle(-NET_RADIUS, 0, 2 * NET_RADIUS, NET_HEIGHT, color="sienna"),
+        evo.Circle(0, NET_HEIGHT, NET_RADIUS, color="sienna"),
+        evo.Rectangle(-WALL, 0, 2 * WALL, GROUND, color="darkseagreen"),
+        evo.Circle(state.ball_x, state.ball_y, BALL_RADIUS, color="orangered"),
+    ]
+
+
 # fmt: off
 WEIGHTS = np.array([
     [  7.5719,   4.4285,   2.2716,  -0.3598,  -7.8189,  -2.5422,  -3.2034,   0.3935,
@@ -217,6 +232,7 @@ duel = evo.Game(
     reset=reset,
     observe=observe,
     step=step,
+    draw=draw,
 )
 game = replace(
     duel,

@@ -73,6 +73,15 @@ def step(state, tables, action):
     return abs(state.x) > TRACK
 
 
+def draw(state):
+    tip = state.x + LENGTH * state.sin, LENGTH * state.cos
+    return [
+        evo.Line(-TRACK, 0, TRACK, 0, color="gray"),
+        evo.Rectangle(state.x - 0.2, -0.08, 0.4, 0.16, color="steelblue"),
+        evo.Line(state.x, 0, *tip, color="chocolate", width=0.05),
+    ]
+
+
 easy = evo.Game(
     name="swing-up-easy",
     fields=dict.fromkeys(("x", "speed", "angle", "spin", "sin", "cos"), f32),
@@ -88,5 +97,6 @@ easy = evo.Game(
     reset=start_hanging,
     observe=observe,
     step=step,
+    draw=draw,
 )
 hard = replace(easy, name="swing-up-hard", reset=start_anywhere)

@@ -101,6 +101,18 @@ def step(state, tables, action):
     return failed
 
 
+def draw(state):
+    shapes = [
+        evo.Line(-TRACK, -0.16, TRACK, -0.16, color="gray"),
+        evo.Rectangle(state.x - 0.25, -0.16, 0.5, 0.16, color="steelblue"),
+    ]
+    for (_, half), angle, offset in ((LONG, state.long, -0.1), (SHORT, state.short, 0.1)):
+        x = state.x + offset
+        tip = x + 2 * half * math.sin(angle), 2 * half * math.cos(angle)
+        shapes.append(evo.Line(x, 0, *tip, color="chocolate", width=0.03))
+    return shapes
+
+
 POSITIONS = {
     "x": evo.Scale(0, TRACK),
     "long": evo.Scale(0, MOST_ANGLE),
@@ -115,6 +127,7 @@ two_poles = partial(
     max_steps=100_000,
     reset=reset,
     step=step,
+    draw=draw,
 )
 with_velocities = two_poles(
     name="two-poles", observations=POSITIONS | VELOCITIES, observe=observe_all

@@ -197,3 +197,15 @@ def test_compiled_slime_volleyball_is_the_same_game(command):
                 break
         assert episode.state.score[seed % 2] == score
     assert any(result["scores"])
+
+
+@pytest.mark.parametrize(
+    "task",
+    ["swing_up:hard", "two_poles:with_velocities", "slime_volleyball:duel", "connect_four:game"],
+)
+def test_every_example_draws_itself(task):
+    file, name = task.split(":")
+    episode = Episode(getattr(load(f"examples/{file}.py"), name))
+    shapes = episode.game.draw(episode.state)
+    assert shapes
+    assert all(isinstance(one, evo.Circle | evo.Rectangle | evo.Line | evo.Text) for one in shapes)

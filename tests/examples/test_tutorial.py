@@ -16,7 +16,7 @@ def assemble():
 
 def test_the_final_game_passes_the_check(command):
     assemble()
-    command("check cards.py:shared")
+    command("check cards.py:drawn")
 
 
 def test_the_commands_name_every_game_and_no_other():
