@@ -10,10 +10,10 @@ from evo.arenas.compiled import CompiledArena
 from evo.arenas.kernel_choice import obstacles_to_lanes
 from evo.arenas.scores import Context
 from evo.compiling.inspection import Vectorization, vectorization_of
-from evo.engine.checks.compile_errors import quoted_line
 from evo.engine.lanes import lane_kernel
 from evo.policies.policy import Policy
 from evo.support.seeds import Purpose, episode_seeds
+from evo.support.user_code import quoted_line
 
 TIMED_SECONDS = 0.1  # of the CPU, so that other programs do not count
 SEED_COUNTS = [4**power for power in range(1, 9)]
