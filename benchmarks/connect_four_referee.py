@@ -8,6 +8,7 @@ The policy begins half of the games. A draw is not a win.
 import argparse
 import random
 from collections.abc import Callable
+from itertools import product
 from statistics import fmean, stdev
 
 import evo
@@ -22,6 +23,17 @@ LINES = [
 ]
 
 
+def sights(own: set[Cell], other: set[Cell]) -> dict[str, int]:
+    """Each cell by its name, and by its offset from where each column's next disc would land."""
+    seen, marks = {}, dict.fromkeys(own, 1) | dict.fromkeys(other, -1)
+    for column, letter in enumerate("abcdefg"):
+        height = sum(cell[1] == column for cell in marks)
+        seen |= {f"{letter}{row + 1}": marks.get((row, column), 0) for row in range(6)}
+        for up, right in product(range(-3, 4), repeat=2):
+            seen[f"{letter}{up:+}{right:+}"] = marks.get((height + up, column + right), 0)
+    return seen
+
+
 def play(act: Callable[..., int], seat: int, rng: random.Random) -> int:
     """1 if the policy wins, -1 if it loses and 0 for a draw."""
     own: set[Cell] = set()
@@ -30,8 +42,7 @@ def play(act: Callable[..., int], seat: int, rng: random.Random) -> int:
         free = [cell for cell in CELLS if cell not in own and cell not in other]
         legal = [(5, column) in free for column in range(7)]
         if move % 2 == seat:
-            seen = [(cell in own) - (cell in other) for cell in CELLS]
-            discs, column = own, act(seen, legal=legal)
+            discs, column = own, act(sights(own, other), legal=legal)
             if not legal[column]:
                 raise ValueError(f"The policy chose the full column {column}.")
         else:

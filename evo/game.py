@@ -72,6 +72,10 @@ class Decision(NamedTuple):
     """Whether the observations are an equally long row for each action, for one scorer to rate."""
 
 
+class _OnlyDecision(dict[str, Decision]):
+    """Of a game that names none. It is made anew when `dataclasses.replace` carries it over."""
+
+
 @compiled
 def _only_turn(state: State, tables: Tables) -> tuple[int, int]:
     return 0, 0
@@ -133,9 +137,9 @@ class Game:
                 compiled(rule)
         if not (self.observations and self.actions and self.max_steps > 0 and self.seats > 0):
             raise InputError("A game needs observations, actions, seats and a positive max_steps.")
-        if not self.decisions:
+        if not self.decisions or isinstance(self.decisions, _OnlyDecision):
             only = Decision(tuple(self.observations), tuple(self.actions))
-            object.__setattr__(self, "decisions", {"act": only})
+            object.__setattr__(self, "decisions", _OnlyDecision(act=only))
 
     @property
     def control_count(self) -> int:

@@ -2,9 +2,13 @@
 
 evo evolve --task examples/connect_four.py:game --opponent self
 
-A win scores 1, a draw 0 and a loss -1. A player sees the bare board, with its own discs as 1 and
-the other's as -1, row by row from the bottom. A full column is an illegal move.
+A win scores 1, a draw 0 and a loss -1. A full column is an illegal move. A player sees bare cells,
+with its own discs as 1 and the other's as -1, and no counts or threats. In `game` one scorer rates
+each column by the cells in line with where the disc would land. In `whole_board` one network sees
+all cells, and has to learn each line of four on its own.
 """
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +16,8 @@ import evo
 
 ROWS, COLUMNS = 6, 7
 DISCS = (1, -1)  # of each seat
+DIRECTIONS = ((-1, 0), (0, -1), (0, 1), (-1, -1), (1, 1), (-1, 1), (1, -1))  # Above is no disc.
+AROUND = tuple((up * far, right * far) for up, right in DIRECTIONS for far in (1, 2, 3))
 
 
 @evo.compiled
@@ -41,7 +47,17 @@ def turn(state, tables):
     return state.moves % 2, 0
 
 
-def observe(state, tables, out):
+def observe_landings(state, tables, out):
+    own, index = DISCS[state.moves % 2], 0
+    for landing in range(COLUMNS):
+        for up, right in AROUND:
+            row, column = state.heights[landing] + up, landing + right
+            is_inside = 0 <= row < ROWS and 0 <= column < COLUMNS
+            out[index] = own * state.board[row, column] if is_inside else 0
+            index += 1
+
+
+def observe_board(state, tables, out):
     own = DISCS[state.moves % 2]
     for row in range(ROWS):
         for column in range(COLUMNS):
@@ -74,20 +90,30 @@ def draw(state):
     return [evo.Rectangle(0, 0, COLUMNS, ROWS, color="royalblue"), *holes]
 
 
-LETTERS = "abcdefg"
+LETTERS = tuple("abcdefg")
+LANDINGS = tuple(f"{letter}{up:+}{right:+}" for letter in LETTERS for up, right in AROUND)
+CELLS = tuple(f"{letter}{row + 1}" for row in range(ROWS) for letter in LETTERS)
 
 game = evo.Game(
     name="connect-four",
     fields={"board": (np.int8, (ROWS, COLUMNS)), "heights": (np.int8, COLUMNS), "moves": np.int32},
-    observations={f"{letter}{row + 1}": evo.Scale() for row in range(ROWS) for letter in LETTERS},
-    actions=tuple(LETTERS),
+    observations=dict.fromkeys(LANDINGS, evo.Scale()),
+    actions=LETTERS,
+    decisions={"drop": evo.Decision(LANDINGS, LETTERS, shared=True)},
     seats=2,
     metrics=("win_rate",),
     max_steps=ROWS * COLUMNS,
     reset=reset,
     turn=turn,
-    observe=observe,
+    observe=observe_landings,
     forbid=forbid,
     step=step,
     draw=draw,
+)
+whole_board = replace(
+    game,
+    name="connect-four-whole-board",
+    observations=dict.fromkeys(CELLS, evo.Scale()),
+    decisions={},
+    observe=observe_board,
 )

@@ -14,13 +14,20 @@ import numpy as np
 from evo.arenas.compiled import CompiledArena
 from evo.arenas.scores import Scores
 from evo.compiling.cache import Kernel, compile_by, kernel
-from evo.compiling.simd import LANES, as_words, stack
-from evo.engine.episodes import DICE, chooser, episode_loop, start_episode
+from evo.compiling.simd import as_words, stack
+from evo.engine.episodes import (
+    Scratch,
+    chooser,
+    episode_loop,
+    scratch_for,
+    seat_players,
+    start_episode,
+)
 from evo.errors import InputError, look_up
 from evo.game import Game, State, Tables, compiled, uniform
 from evo.learners.settings import Learner
 from evo.policies.compiled.forward import table_row
-from evo.policies.compiled.layout import Layout, PartRecord, lay_out, padded, units_needed
+from evo.policies.compiled.layout import Layout, PartRecord, lay_out, padded
 from evo.policies.parts import Table
 from evo.policies.policy import Policy
 from evo.problems.definition import TaskDefinition
@@ -108,27 +115,24 @@ def _profile(learner: _LearnerState, seen: Floats32) -> int:
 def _learning_kernel(game: Game) -> Kernel:
     reset, turn, choose = game.reset, game.turn, chooser(game)
     observe, forbid, dtype, seats = game.observe, game.forbid, game.state_dtype, game.seats
-    observations, actions = len(game.observations), len(game.actions)
 
     @compiled
-    def read_results(memory: Floats32, seating: Ints, results: Floats) -> None:
+    def read_results(words: Floats32, seating: Ints, results: Floats) -> None:
         for result in range(len(results)):
-            results[result] = memory[result * seats + seating.argmin()]
+            results[result] = words[result * seats + seating.argmin()]
 
     @compiled
     def decide(state: State, tables: Tables, age: int, players: Any) -> int:
-        layout, learner, opponents, seating, exploration, results, memory, scratch = players
-        seen, legal, units, dice = scratch
+        layout, learner, opponents, seating, exploration, results, words, scratch = players
+        seen, legal, dice = scratch.seen, scratch.legal, scratch.dice[0]
         seat, decision = turn(state, tables)
         player = seating[seat]
         part = layout.parts[player, decision]
         if player:
             weights = opponents[player - 1]
-            return choose(
-                state, tables, layout, part, weights, seen, legal, units, 0.0, dice, False
-            )
+            return choose(state, tables, seat, decision, layout, part, weights, scratch, 0.0, False)
         if age:
-            read_results(memory, seating, results)
+            read_results(words, seating, results)
         observe(state, tables, seen)
         legal[:] = True
         forbid(state, tables, legal)
@@ -150,24 +154,24 @@ def _learning_kernel(game: Game) -> Kernel:
         layout: Layout,
         learner: _LearnerState,
         opponents: Floats32,
-        units: Floats32,
+        scratch: Scratch,
         seeds: Ints,
         seating: Ints,
         explorations: Floats,
         results: Floats,
     ) -> int:
         record = stack(1, dtype)
-        state, memory, dice = record[0], as_words(record), stack(1, DICE)[0]
-        scratch = stack(observations, np.float32), stack(actions, np.bool_), units, dice
+        state, words = record[0], as_words(record)
         steps = 0
         for episode in range(len(seeds)):
-            start_episode(memory, state, seeds[episode])
+            start_episode(words, state, seeds[episode])
             reset(state, tables)
-            dice.seed, dice.draws, learner.depths[:], learner.profile[0] = ~state.seed, 0, 0, 0
+            seat_players(scratch, state.seed)
+            learner.depths[:], learner.profile[0] = 0, 0
             seated, now, exploration = seating[episode], results[episode], explorations[episode]
-            players = layout, learner, opponents, seated, exploration, now, memory, scratch
-            steps += play_on(state, tables, 0, players)[0]
-            read_results(memory, seated, now)
+            players = layout, learner, opponents, seated, exploration, now, words, scratch
+            steps += play_on(state, tables, 0, players, scratch.controls)[0]
+            read_results(words, seated, now)
             for decision in range(len(learner.depths)):
                 _reinforce(learner, decision, now, 0.0)
         return steps
@@ -195,8 +199,8 @@ def learning(
     players = [blank.parts, *(opponent.parts for opponent in opponents)]
     layout = lay_out(arena.interface, players, list(game.decisions), game.scripts)
     learner_state = _learner_state(game, spec, learner, (start or blank).vector)
-    units = np.zeros(units_needed(layout) + LANES, np.float32)
-    fixed = (arena.tables, layout, learner_state, padded([own.vector for own in opponents]), units)
+    weights = padded([own.vector for own in opponents])
+    fixed = (arena.tables, layout, learner_state, weights, scratch_for(game, layout))
 
     seeds = episode_seeds(Purpose.TRAINING, learner.seed, learner.games)
     explorations = np.linspace(learner.exploration, 0, len(seeds), endpoint=False)

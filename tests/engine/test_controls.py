@@ -196,3 +196,8 @@ def test_self_play_without_luck_is_varied_and_judged_by_others():
     assert run.result.opening == 7
     assert list(run.result.against) == ["cycle", "random", "past selves"]
     assert all(own.error > 0 for own in run.result.against.values())
+
+
+def test_a_variant_of_a_game_may_see_and_do_other_things():
+    variant = replace(SLIDE, observations={"y": evo.Scale()}, actions={"pull": evo.Button()})
+    assert variant.decisions == {"act": evo.Decision(("y",), ("pull",))}

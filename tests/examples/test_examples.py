@@ -133,7 +133,10 @@ def test_slime_volleyball_repeats_the_real_games_exactly(number, monkeypatch):
     state = episode.state
     for seen, buttons, places, point in zip(*columns, strict=True):
         for state.seat in range(2):
-            assert episode.observe().tolist() == seen[state.seat].tolist()
+            assert (
+                episode.observe().tolist()
+                == [seen[name] for name in game.observations][state.seat].tolist()
+            )
         game.script(state, game.tables, 0, choice)
         assert choice.tolist() == buttons[1].tolist()
         ends.append(episode.step(buttons.astype(np.float32)))
@@ -145,9 +148,10 @@ def test_slime_volleyball_repeats_the_real_games_exactly(number, monkeypatch):
     assert next(serves, None) is None
 
 
-def test_connect_four_agrees_with_the_referee():
+@pytest.mark.parametrize("variant", ["game", "whole_board"])
+def test_connect_four_agrees_with_the_referee(variant):
     game, referee = (
-        load("examples/connect_four.py").game,
+        getattr(load("examples/connect_four.py"), variant),
         load("benchmarks/connect_four_referee.py"),
     )
     rng = random.Random(0)
@@ -166,7 +170,7 @@ def test_connect_four_agrees_with_the_referee():
 
         def act(seen, legal):
             assert game.turn(episode.state, ()) == (seat, 0)
-            assert episode.observe().tolist() == seen
+            assert episode.observe().tolist() == [seen[name] for name in game.observations]
             return move(np.flatnonzero(legal).tolist())
 
         result = referee.play(act, seat, SimpleNamespace(choice=move))
