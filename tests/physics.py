@@ -84,7 +84,7 @@ def lean(state, tables):
 
 
 def see_poles(state, tables, out):
-    for i in range(6):
+    for i in range(state.y.shape[0]):
         out[i] = state.y[i]
 
 

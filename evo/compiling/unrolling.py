@@ -4,6 +4,7 @@ By itself LLVM unrolls small bodies only, and so leaves the loops over substeps,
 """
 
 import math
+import operator
 import os
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -11,7 +12,7 @@ from weakref import WeakKeyDictionary
 from numba import types
 from numba.core import ir
 from numba.core.analysis import compute_cfg_from_blocks
-from numba.core.ir_utils import build_definitions, find_const, get_definition, guard
+from numba.core.ir_utils import build_definitions, find_const, get_definition, guard, require
 
 MOST_ROUNDS = 16
 MOST_OPERATIONS = 4000
@@ -62,45 +63,60 @@ def mark_loop(jump: Any, loop: Loop) -> None:
     jump.set_metadata("llvm.loop", identity)
 
 
+def _callee(call: Any, kinds: Any) -> object:
+    kind = kinds[call.func.name]
+    if isinstance(kind, types.Dispatcher):
+        return kind.dispatcher.py_func
+    return kind.typing_key if isinstance(kind, types.Function) else None
+
+
+def _helpers(block: Any, kinds: Any) -> list[object]:
+    callees = (_callee(call, kinds) for call in block.find_exprs("call"))
+    return [callee for callee in callees if callee in _SIZES]
+
+
 def _size(block: Any, kinds: Any) -> float:
-    callees = (kinds[call.func.name] for call in block.find_exprs("call"))
-    functions = (
-        callee.dispatcher.py_func
-        if isinstance(callee, types.Dispatcher)
-        else getattr(callee, "typing_key", None)
-        for callee in callees
-    )
     own = sum(expression.op in _OPERATIONS for expression in block.find_exprs())
-    return own + sum(_SIZES[function] for function in functions if function in _SIZES)
+    return own + sum(_SIZES[helper] for helper in _helpers(block, kinds))
 
 
 def _has_floats(block: Any, kinds: Any) -> bool:
     """Whether it computes with floats, or calls a helper that may."""
     values = (kinds[own.target.name] for own in block.find_insts(ir.Assign))
-    return any(isinstance(kind, types.Float) for kind in values) or any(
-        getattr(kinds[call.func.name], "typing_key", None) in _SIZES
-        for call in block.find_exprs("call")
-    )
+    return any(isinstance(kind, types.Float) for kind in values) or bool(_helpers(block, kinds))
 
 
 def _rounds(function: Any, kinds: Any, header: Any) -> int | None:
-    """Of a `for` over a range of constants, a tuple or a field."""
+    """Of a `for` over a range of constants, a tuple or a field. To be called by `guard`."""
     for advance in header.find_exprs("iternext"):
         iterable = get_definition(function, advance.value).value
         if isinstance(kinds[iterable.name], types.RangeType):
             call = get_definition(function, iterable)
-            bounds = [_constant(function, kinds, bound) for bound in getattr(call, "args", ())]
+            require(getattr(call, "op", None) == "call" and _callee(call, kinds) is range)
+            bounds = [_constant(function, kinds, bound) for bound in call.args]
             is_known = bounds and all(isinstance(bound, int) for bound in bounds)
             return len(range(*bounds)) if is_known and bounds[2:] != [0] else None
+        if isinstance(kinds[iterable.name], types.EnumerateType):
+            call = get_definition(function, iterable)
+            require(getattr(call, "op", None) == "call" and _callee(call, kinds) is enumerate)
+            iterable = call.args[0]
         return _length(kinds[iterable.name])
     return None
 
 
 def _constant(function: Any, kinds: Any, variable: Any) -> Any:
     source = get_definition(function, variable)
-    if getattr(source, "op", "") == "call":
-        is_length = getattr(kinds[source.func.name], "typing_key", None) is len
-        return _length(kinds[source.args[0].name]) if is_length else None
+    operation = getattr(source, "op", None)
+    if operation == "call":
+        return _length(kinds[source.args[0].name]) if _callee(source, kinds) is len else None
+    if operation == "static_getitem" and isinstance(source.index, int):
+        owner = get_definition(function, source.value)
+        require(getattr(owner, "op", None) == "getattr" and owner.attr == "shape")
+        field = kinds[owner.value.name]
+        return field.shape[source.index] if isinstance(field, types.NestedArray) else None
+    if operation == "binop" and source.fn in (operator.add, operator.sub, operator.mul):
+        sides = [_constant(function, kinds, side) for side in (source.lhs, source.rhs)]
+        return source.fn(*sides) if all(isinstance(side, int) for side in sides) else None
     return find_const(function, variable)
 
 

@@ -19,7 +19,8 @@ from evo.support.fingerprint import CodeWalk, variables_of
 
 _ENGINE = Path(__file__).resolve().parents[1]
 _LIBRARIES = [Path(file).resolve().parent for file in (numba.__file__, np.__file__)]
-_NOT_USERS = tuple(map(str, (*_LIBRARIES, _ENGINE, _ENGINE.with_name("game.py"))))
+_OWN = [_ENGINE, _ENGINE.with_name("game.py"), _ENGINE.with_name("compiling")]
+_NOT_USERS = tuple(map(str, _LIBRARIES + _OWN))
 _NO_ALLOCATION = (
     "A game's rules cannot allocate: no new arrays, lists or dicts, no f-strings or prange, and no "
     "arithmetic on whole arrays or copies between slices. Use a plain loop over the entries, and "
