@@ -59,6 +59,8 @@ class Optimizer(Stateful, ABC, Generic[T]):
     """Maximizes a fitness through alternating calls of `ask` and `tell`."""
 
     tuning_type: ClassVar[type[Tuning]] = Tuning
+    fitness_is_relative = False
+    """In self-play the opponents improve too, so one epoch's fitness says nothing of another's."""
     search_space: ClassVar[Mapping[str, Any]] = {"step": STEP_RANGE, "population": [16, 128]}
     """What `evo search` varies by default, in the terms of a `--space` file."""
     handles_discrete: ClassVar[bool] = False

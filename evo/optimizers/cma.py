@@ -65,6 +65,11 @@ class Cma(Optimizer[CmaTuning]):
         self.strategy.tell(list(zip(self.population, costs, strict=True)))
         self._follow_jump(fitness)
         energy = np.sort(fitness)[len(fitness) // 2]
+        if self.fitness_is_relative:
+            self.best = self.strategy._mean.copy()
+            if self.strategy.should_stop():
+                self._start_at(self.best)
+            return {"energy": energy}
         if fitness.max() >= self.record:  # A new start has to catch up with the earlier ones.
             self.best = self.strategy._mean.copy()
         if self.strategy.should_stop() or self._stagnates(energy):

@@ -1,4 +1,4 @@
-"""Self-play as in OpenAI Five: four opponents in five are the present policy, one a past one."""
+"""Self-play: whom a policy trains against, who judges it, and its rating."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -14,15 +14,16 @@ from evo.policies.policy import Policy
 from evo.support.arrays import Floats, Ints
 
 SNAPSHOTS = 8
-PRESENT_FOR_EACH_PAST = 4
 OPENING_SHARE = 1 / 3  # of a game between random players
 GAMES_FOR_LENGTH = 32
 PRIOR_GAMES = 1  # A drawn game against each rival keeps the ratings finite.
 ELO_SCALE = 400 / np.log(10)
 
 
-def opponents(present: Policy, past: list[Policy], epoch: int) -> tuple[Policy, ...]:
-    return (*[present] * PRESENT_FOR_EACH_PAST, past[epoch % len(past)])
+def opponents(arena: Arena, present: Policy, past: list[Policy], epoch: int) -> tuple[Policy, ...]:
+    """Random play leads to positions that a policy's own style never does."""
+    older, newer = past[epoch % len(past)], past[-1 - epoch % min(len(past), 3)]
+    return present, older, present, newer, random_player(arena)
 
 
 def judges(standard: Sequence[Policy], past: Sequence[Policy]) -> tuple[Policy, ...]:

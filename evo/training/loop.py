@@ -289,6 +289,7 @@ class Training:
             rng = np.random.default_rng([self.settings.seed, self.tally.stage, chain])
             start = self.task.adopt(origin, rng) if origin else self.task.space.sample(rng)
             self.chains.append(optimizers.create(kind, self.task.space, start, tuning, rng))
+            self.chains[-1].fitness_is_relative = self.settings.self_play
 
     def _restart_if_stalled(self, score: float) -> None:
         tally, patience = self.tally, self.stage.patience
@@ -321,7 +322,9 @@ class Training:
         present = self.task.policy(self.chains[0].best)
         if len(self.snapshots) <= self.progress * league.SNAPSHOTS:
             self.snapshots.append(present)
-        opponents = league.opponents(present, self.snapshots, self.tally.epochs)
+        opponents = league.opponents(
+            self._definition.arena, present, self.snapshots, self.tally.epochs
+        )
         return Context(opponents=opponents, noise=noise, opening=self.opening)
 
     def _validation_context(self) -> Context:

@@ -17,4 +17,9 @@ WITHOUT_LUCK = COMPILED_GAME | {
     "validation_episodes": 1,
     "test_episodes": 10,
 }
-WITH_SEATS = {"steps": 200_000_000, "episodes": 48, "validation_episodes": 2000}
+WITH_SEATS = {
+    "steps": 100_000_000,
+    "episodes": 20,
+    "validation_episodes": 2000,
+    "es": {"step": 0.15},
+}

@@ -26,6 +26,7 @@ def game_definition(game: Game, identity: TaskId) -> TaskDefinition:
         defaults=WITH_SEATS if game.scripts else {**WITH_SEATS, "opponent": SELF},
         players=players,
         renderer=renderer,
+        method="es",
         rivals=tuple(players),
         context=Context(opponents=tuple(players.values())),
     )
