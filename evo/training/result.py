@@ -39,7 +39,7 @@ class Result(Record):
     elo: dict[str, float]
     """After self-play: the snapshots in order, the champion and the built-in players."""
     against: dict[str, Showing] = Field(default_factory=dict)
-    """After self-play: against each built-in player, and against the past selves."""
+    """In self-play and in a user's game with seats: each named player, and the past selves."""
     opening: int = 0
     """Up to that many random moves began those games, except against `random`."""
     remark: str

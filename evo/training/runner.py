@@ -91,6 +91,7 @@ def held_out_result(training: Training, definition: TaskDefinition) -> Result:
     rivals = {name: training.on_test_seeds(player).values[0] for name, player in players.items()}
     seeds = episode_seeds(Purpose.TEST, training.settings.seed, own.values.size)
     played = training.champion.policy, seeds, training.context, own.values[0]
+    has_showings = training.snapshots or (definition.is_editable and definition.arena.seats > 1)
     return Result(
         distinct=definition.arena.distinct_episodes(*played),
         epochs=tally.epochs,
@@ -101,8 +102,8 @@ def held_out_result(training: Training, definition: TaskDefinition) -> Result:
         scores=tuple(None if np.isnan(s) else in_json(s) for s in own.values[0].tolist()),
         metrics=definition.arena.figures(own.metrics),
         elo=_elo(training, definition),
-        against=dict(_showings(training, definition)),
-        opening=training.opening if training.snapshots else 0,
+        against=dict(_showings(training, definition)) if has_showings else {},
+        opening=training.opening if has_showings else 0,
         remark=" ".join([definition.remark, *sorted(own.caveats)]).strip(),
         rivals={
             name: tuple(own.tolist()) for name, own in rivals.items() if np.isfinite(own).all()
@@ -121,12 +122,12 @@ def _elo(training: Training, definition: TaskDefinition) -> dict[str, float]:
 
 
 def _showings(training: Training, definition: TaskDefinition) -> Iterator[tuple[str, Showing]]:
-    if not training.snapshots:
-        return
-    groups = {name: (definition.players[name],) for name in definition.rivals}
+    groups = {name: [definition.players[name]] for name in definition.rivals}
+    groups |= {"past selves": training.snapshots} if training.snapshots else {}
     seeds = episode_seeds(Purpose.TEST, training.settings.seed, training.settings.test_episodes)
-    for name, opponents in {**groups, "past selves": tuple(training.snapshots)}.items():
-        context = Context(opponents=opponents, opening=0 if name == RANDOM else training.opening)
+    for name, opponents in groups.items():
+        opening = 0 if name == RANDOM else training.opening
+        context = Context(opponents=tuple(opponents), opening=opening)
         scores = definition.arena.score(training.champion.policy, seeds, context, training.workers)
         if np.isfinite(values := scores.values[0]).all():
             error = values.std() / len(values) ** 0.5
