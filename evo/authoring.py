@@ -26,7 +26,7 @@ from evo.problems.task import Task
 from evo.recording.clips import Clip, Frames, Renderer, duel_result
 from evo.recording.trajectories import Trajectory
 from evo.training.configuring import configure
-from evo.training.folder import RunFolder
+from evo.training.folder import RunFolder, policy_at
 from evo.training.runner import epochs_of, training_for
 
 __all__ = [
@@ -69,6 +69,7 @@ __all__ = [
     "epochs_of",
     "javascript_declarations",
     "kernel",
+    "policy_at",
     "raw_outputs",
     "renderer_for",
     "training_for",

@@ -1,7 +1,11 @@
 """Slime Volleyball: two slimes, a net and a ball that must not land on your side.
 
-evo evolve --task examples/slime_volleyball.py:game --opponent builtin
-evo evolve --task examples/slime_volleyball.py:duel --opponent self
+evo evolve --task examples/slime_volleyball.py:duel --method cmaes --hidden 8 --episodes 4 \\
+    --steps 2500000000 --tune validation_episodes=300 --out duel
+evo evaluate duel --task examples/slime_volleyball.py:game --opponent builtin
+
+That is self-play, and takes minutes. Training against `builtin` from random weights often never
+wins a point to learn from, so start it with `--init duel`.
 
 `game` has the original's opponent as the script `builtin`, and `duel` has no script. A point is
 worth 1 to the winner and -1 to the loser, and a game lasts until one has lost five.

@@ -38,20 +38,26 @@ class Contest:
             raise InputError(f"{name} is one run. To compare methods, each needs 2 or more.")
         return self._of_methods(named, bool(paired))
 
-    def _play(self, players: Sequence[Player]) -> tuple[str, Ints, list[Floats]]:
-        """The task's name, the seeds of episodes that differ, and each player's scores on them."""
+    def _play(self, players: Sequence[Player]) -> tuple[str, Ints, list[Floats], list[int]]:
+        """The task's name, the seeds, each player's scores, and how many of its episodes differ."""
         policies, definition = seat_all(players, self.task, self.options, self.opponent, self.real)
         arena, context = definition.arena, definition.context
         seeds = fresh_seeds(self.seed, self.episodes or arena.usual_episodes)
         scores = [arena.score(own, seeds, context, self.workers).values[0] for own in policies]
-        distinct = max(
+        distinct = [
             arena.distinct_episodes(policy, seeds, context, own)
             for policy, own in zip(policies, scores, strict=True)
-        )
-        return arena.id.name, seeds[:distinct], [own[:distinct] for own in scores]
+        ]
+        return arena.id.name, seeds, scores, distinct
 
     def _of_policies(self, players: Mapping[str, Player], paired: bool | None) -> Evidence:
-        task, seeds, scores = self._play(list(players.values()))
+        task, seeds, scores, distinct = self._play(list(players.values()))
+        count = max(sorted(distinct)[:2])  # No pair may count a game twice.
+        seeds, scores = seeds[:count], [own[:count] for own in scores]
+        notes = [
+            f"Two of them play the same {count} games again and again, so no more count. "
+            "Compare the others with one of those two at a time."
+        ] * (count < max(distinct))
         rows = pd.concat(
             pd.DataFrame({"method": name, "task": "", "id": seeds.astype(str), "score": own})
             for name, own in zip(players, scores, strict=True)
@@ -65,7 +71,7 @@ class Contest:
         measure = f"their scores in the same fresh episodes of {task}, from seed {seeds[0]} on"
         if unfinished := [name for name, own in players.items() if _is_unfinished(own)]:
             measure += f" (unfinished, so only its best so far: {listed(unfinished)})"
-        return Evidence(rows, design, measure)
+        return Evidence(rows, design, measure, notes)
 
     def _of_methods(self, named: Mapping[str, Sequence[Player]], paired: bool) -> Evidence:
         members = [(name, member) for name, own in named.items() for member in own]
@@ -77,7 +83,7 @@ class Contest:
         if runs["task"].nunique() == 1:
             runs["task"] = ""
         for _, own in runs.groupby("task"):
-            task, seeds, scores = self._play([members[at][1] for at in own.index])
+            task, _, scores, counts = self._play([members[at][1] for at in own.index])
             runs.loc[own.index, "score"] = np.mean(scores, axis=1)
         # Runs with one seed are one run, and so are equal policies.
         distinct = runs.drop_duplicates(["method", "task", "parameters"])
@@ -90,7 +96,7 @@ class Contest:
             )
         how = "Runs are paired by training seed." if paired else "Runs are unpaired."
         where = (
-            f"{len(seeds):,} fresh episodes of {task}"
+            f"{max(counts):,} fresh episodes of {task}"
             if runs["task"].iloc[0] == ""
             else "fresh episodes"
         )

@@ -20,7 +20,7 @@ from evo.support.fingerprint import differ
 from evo.support.seeds import Purpose, episode_seeds
 from evo.support.shell import evo_command
 from evo.tasks import TaskSpec
-from evo.training.folder import RunFolder
+from evo.training.folder import policy_at
 from evo.training.objectives import succeeded
 from evo.training.settings import MAX_EPISODES
 
@@ -41,6 +41,7 @@ class Evaluation:
     seconds: float
     distinct: int
     """After how many episodes the same ones come again."""
+    opponents: tuple[str, ...] = ()
 
     @property
     def summary(self) -> Summary:
@@ -57,8 +58,7 @@ def find_player(player: Player, definition: TaskDefinition | None) -> Policy:
         return player
     path, name = Path(player), fspath(player)
     if path.exists():
-        path = path / "winner" if (path / "search.json").exists() else path
-        return Policy.load(RunFolder(path).policy if path.is_dir() else path)
+        return policy_at(path)
     if path.suffix or len(path.parts) > 1:
         raise InputError(f"There is no run folder or policy file {name}. Check the path.")
     definitions = [definition] if definition else map(tasks.load, tasks.WITH_PLAYERS)
@@ -170,4 +170,5 @@ def evaluate(
     distinct = definition.arena.distinct_episodes(
         policy, seeds, definition.context, scores.values[0]
     )
-    return Evaluation(definition.arena.id.name, seeds, scores.values[0], metrics, seconds, distinct)
+    name, opponents = definition.arena.id.name, definition.context.opponent_names
+    return Evaluation(name, seeds, scores.values[0], metrics, seconds, distinct, opponents)

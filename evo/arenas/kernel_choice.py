@@ -29,7 +29,7 @@ def obstacles_to_lanes(game: Game, parts: Mapping[str, Part], seeds: int) -> Ite
     """A sentence for each. `seeds` is the number of episodes that a candidate plays."""
     part, *others = parts.values()
     if not game.fits_lanes:
-        yield "The game has turn or forbid. Lanes need one seat, for which every action is legal."
+        yield "The game has seats, turn or forbid. Lanes need one seat and no illegal action."
     if others:
         yield f"The game has {len(parts)} kinds of decision, and lanes take one."
     if not isinstance(part, Network | Tree):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evo.policies.parts import Script
 from evo.policies.policy import Policy
 from evo.support.arrays import Floats
 from evo.support.records import Record
@@ -23,6 +24,21 @@ class Context(Record):
     """An episode begins with up to that many random moves, which vary a game without luck."""
     deadline: float | None = None
     """The `time.time()` from which on a function is no longer called."""
+
+    @property
+    def opponent_names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(_name, self.opponents)))
+
+
+def _name(player: Policy) -> str:
+    first, *others = player.parts.values()
+    if isinstance(first, Script) and all(other == first for other in others):
+        return first.name
+    return "a saved player"
+
+
+def against_text(names: Sequence[str]) -> str:
+    return f" against {' and '.join(names)}" if names else ""
 
 
 class Scores(NamedTuple):

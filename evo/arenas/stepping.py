@@ -21,7 +21,7 @@ from evo.support.arrays import Flags, Floats32, Ints
 def _step_kernel(game: Game) -> Kernel:
     """It plays the caller's action, and then the other seats until the caller is asked again."""
     reset, observe, turn, forbid = game.reset, game.observe, game.turn, game.forbid
-    choose = chooser(game)
+    choose, checked = chooser(game), game.checked
 
     @compiled
     def decide(state: State, tables: Tables, age: int, players: Any) -> int:
@@ -53,7 +53,8 @@ def _step_kernel(game: Game) -> Kernel:
             seat_players(scratch, state.seed)
         players = layout, opponents, seating, scratch, age, action
         age, over = play_on(state, tables, age, players, scratch.controls)
-        if not seating[turn(state, tables)[0]]:
+        # A user's rules need not answer once the game is over, as on a full board.
+        if not (checked and over) and not seating[turn(state, tables)[0]]:
             observe(state, tables, seen)
             legal[:] = True
             forbid(state, tables, legal)

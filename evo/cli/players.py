@@ -27,6 +27,7 @@ def evaluate(
     json: Json = False,
 ) -> None:
     """Score a player on fresh games."""
+    from evo.arenas.scores import against_text
     from evo.cli.output import monitoring, print_json
     from evo.reports.summary import cut_text, figures_text, number
     from evo.training.result import in_json
@@ -57,7 +58,7 @@ def evaluate(
             }
         )
         return
-    subject = f"{player} on {played.task}{cut_text(metrics)}"
+    subject = f"{player} on {played.task}{against_text(played.opponents)}{cut_text(metrics)}"
     print(f"{subject}: mean {summary}, deviation {number(summary.std)}.")
     if metrics:
         print(f"With {figures_text(metrics)}.")

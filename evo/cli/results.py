@@ -10,6 +10,7 @@ from evo.api import BalanceResult, MiningResult, Run, SearchResult, StudyResult
 from evo.cli.output import monitoring, print_outcome
 from evo.support.folders import task_flags
 from evo.support.shell import evo_command
+from evo.training.settings import SELF
 
 
 def run_and_print(
@@ -25,7 +26,10 @@ def run_and_print(
     print_outcome(result.report, *_described(result), json=json)
     if isinstance(result, Run) and not json:
         verb = "compare" if result.has_tree_baseline else "evaluate"
-        print(f"Next:   {evo_command(verb, result.path, *task_flags(result.policy.task.name))}")
+        rivals = [rival for rival in given.get("opponent") or () if rival != SELF]
+        flags = [word for rival in rivals for word in ("--opponent", rival)]
+        flags += task_flags(result.policy.task.name)
+        print(f"Next:   {evo_command(verb, result.path, *flags)}")
 
 
 def _named_parameters(run: Run) -> dict[str, object]:

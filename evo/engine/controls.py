@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from evo.engine.checks.guards import RuleError
+from evo.engine.checks.guards import RuleError, is_nothing
 from evo.game import Game, State, Tables, compiled
 from evo.policies.interface import controls_for
 from evo.support.arrays import Flags, Floats32
@@ -45,7 +45,7 @@ def scripter(game: Game) -> Callable[..., int]:
 
     def steer(state: State, tables: Tables, index: int, controls: Floats32) -> int:
         controls[:] = 0
-        script(state, tables, index, controls)
+        is_nothing(script(state, tables, index, controls), controls)
         for at, value in enumerate(controls):
             if np.isnan(value):
                 raise RuleError("script", "gave an action that is NaN")

@@ -106,6 +106,8 @@ class Controls(Record):
 def controls_for(actions: Sequence[str] | Mapping[str, Range | Button]) -> Controls | None:
     """Of a game's declared actions."""
     if not isinstance(actions, Mapping):
+        if any(isinstance(own, Range | Button) for own in actions):
+            raise InputError('Give ranges and buttons with names, as in {"fire": evo.Button()}.')
         return None
     buttons = [place for place, own in enumerate(actions.values()) if isinstance(own, Button)]
     ranges = [_ends(name, control) for name, control in actions.items()]

@@ -86,6 +86,11 @@ class TaskDefinition:
         return player if isinstance(player, Policy) else look_up("player", player, self.players)
 
     def task(self, architecture: Architecture) -> Task:
+        if architecture.family == "tree" and "tree" not in self.families:
+            raise InputError(
+                f"{self.arena.id.name} has no decision tree as a baseline. "
+                "Compare the run with another."
+            )
         return look_up("policy family", architecture.family, self.families)(
             self.arena, architecture
         )

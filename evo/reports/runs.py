@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from evo.arenas.scores import against_text
 from evo.policies import trees
 from evo.policies.parts import Point, Tree
 from evo.policies.policy import Policy
@@ -54,7 +55,7 @@ def run_report(folder: RunFolder) -> Report:
 
 def _findings(result: Result, policy: Policy) -> Iterator[str]:
     summary = summarize(champion_scores(result), result.distinct)
-    yield f"Held-out score{cut_text(result.metrics)}: {summary}."
+    yield f"Held-out score{against_text(result.opponents)}{cut_text(result.metrics)}: {summary}."
     yield (
         f"Policy: {policy}, {len(policy.parameters):,} parameters. Training took "
         f"{result.epochs:,} epochs, {result.steps:,} steps and {result.seconds:.1f} s."
@@ -76,9 +77,9 @@ def _findings(result: Result, policy: Policy) -> Iterator[str]:
             f"Against {name}: score {number(own.score)} (standard error {own.error:.2g}), "
             f"{own.win_rate:.1%} wins."
         )
-    if result.opening:
+    if result.opening and len(result.against) > 1:
         yield (
-            f"The game has no luck, so games against scripts and past selves began with up to "
+            f"The game has no luck. Varied openings, as against past selves, are up to "
             f"{result.opening} random moves."
         )
     if result.remark:
@@ -106,7 +107,11 @@ def _rules(policy: Policy) -> Iterator[Block]:
         controls = policy.interface.controls
         if isinstance(leaf, str) or controls is None:
             return str(leaf)
-        return np.array2string(controls.decode(np.array([leaf], np.float32))[0], precision=3)
+        values = controls.decode(np.array([leaf], np.float32))[0]
+        if controls.choices:
+            return np.array2string(values)
+        named = zip(policy.interface.actions, values.flat, strict=True)
+        return ", ".join(f"{name}={value:.3g}" for name, value in named)
 
     for decision, (part, parameters) in policy.pieces().items():
         if isinstance(part, Tree):

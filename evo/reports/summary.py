@@ -63,7 +63,8 @@ def summary_table(
 ) -> Table:
     rows = []
     for name, scores in samples.items():
-        summary = summarize(scores, distinct)
+        repeats = distinct and np.array_equal(scores[distinct:], scores[:-distinct])
+        summary = summarize(scores, distinct if repeats else None)
         mean, std, median = map(number, (summary.mean, summary.std, float(np.median(scores))))
         rows.append((name, f"{summary.distinct:,}", mean, summary.interval, std, median))
     columns = ("Name", "n", "Mean", "95% interval", "Deviation", "Median")

@@ -1,5 +1,6 @@
 """evo's games as Gymnasium environments. Importing this module registers them."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from evo.support.arrays import Floats32
 from evo.support.extras import needing_extra
 from evo.support.randomness import PrivateGlobals
 from evo.support.user_code import shown
+from evo.training.folder import policy_at
 
 with needing_extra("gym"):
     import gymnasium
@@ -28,7 +30,7 @@ _LARGEST = np.finfo(np.float32).max
 class GameEnv(gymnasium.Env[Floats32, Any]):
     """A plain game, or one seat of a compiled game. The reward is the change in its score.
 
-    `opponent` is a policy or a built-in player for the other seats; by default the task's own.
+    `opponent` is a player for the other seats; by default the task's own.
     """
 
     def __init__(
@@ -42,9 +44,10 @@ class GameEnv(gymnasium.Env[Floats32, Any]):
             raise InputError("This environment does not render. evo watch makes replays.")
         definition = tasks.load(task, options)
         self.arena = arena = definition.arena
-        self.opponents = definition.against(
-            [definition.player(opponent)] if opponent else []
-        ).context.opponents
+        if isinstance(opponent, str) and Path(opponent).exists():
+            opponent = policy_at(Path(opponent))
+        rivals = [definition.player(opponent)] if opponent else []
+        self.opponents = definition.against(rivals).context.opponents
         # A plain game may draw from the global generators, and so may whoever steps it.
         self._globals = PrivateGlobals()
         self._plain_game: Environment | None = None

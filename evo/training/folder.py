@@ -6,6 +6,7 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 from evo.errors import InputError
+from evo.policies.policy import Policy
 from evo.support.disk import patiently, replace_files
 from evo.support.folders import create_folder
 from evo.support.records import Record
@@ -64,3 +65,9 @@ class RunFolder:
 
     def epochs(self) -> Iterator[dict[str, float]]:
         return History(self.history).rows()
+
+
+def policy_at(path: Path) -> Policy:
+    """Of a policy file, a run's folder or a search's."""
+    path = path / "winner" if (path / "search.json").exists() else path
+    return Policy.load(RunFolder(path).policy if path.is_dir() else path)

@@ -38,10 +38,12 @@ class Result(Record):
     """The built-in players' on the same seeds."""
     elo: dict[str, float]
     """After self-play: the snapshots in order, the champion and the built-in players."""
+    opponents: tuple[str, ...] = ()
+    """Whom the scores were earned against."""
     against: dict[str, Showing] = Field(default_factory=dict)
     """In self-play and in a user's game with seats: each named player, and the past selves."""
     opening: int = 0
-    """Up to that many random moves began those games, except against `random`."""
+    """The most random moves in a varied opening, as in the games against past selves."""
     remark: str
     parameters: dict[str, JsonValue] = Field(default_factory=dict)
     """The best values of a function's named parameters."""

@@ -101,6 +101,7 @@ def held_out_result(training: Training, definition: TaskDefinition) -> Result:
         parameters=training.champion.policy.named_parameters,
         scores=tuple(None if np.isnan(s) else in_json(s) for s in own.values[0].tolist()),
         metrics=definition.arena.figures(own.metrics),
+        opponents=training.context.opponent_names,
         elo=_elo(training, definition),
         against=dict(_showings(training, definition)) if has_showings else {},
         opening=training.opening if has_showings else 0,
@@ -122,12 +123,15 @@ def _elo(training: Training, definition: TaskDefinition) -> dict[str, float]:
 
 
 def _showings(training: Training, definition: TaskDefinition) -> Iterator[tuple[str, Showing]]:
-    groups = {name: [definition.players[name]] for name in definition.rivals}
-    groups |= {"past selves": training.snapshots} if training.snapshots else {}
+    contexts, opening = {}, training.opening
+    for name in definition.rivals:
+        contexts[name] = Context(opponents=(definition.players[name],))
+        if opening and name != RANDOM:
+            contexts[f"{name}, with varied openings"] = contexts[name].replace(opening=opening)
+    if training.snapshots:
+        contexts["past selves"] = Context(opponents=tuple(training.snapshots), opening=opening)
     seeds = episode_seeds(Purpose.TEST, training.settings.seed, training.settings.test_episodes)
-    for name, opponents in groups.items():
-        opening = 0 if name == RANDOM else training.opening
-        context = Context(opponents=tuple(opponents), opening=opening)
+    for name, context in contexts.items():
         scores = definition.arena.score(training.champion.policy, seeds, context, training.workers)
         if np.isfinite(values := scores.values[0]).all():
             error = values.std() / len(values) ** 0.5

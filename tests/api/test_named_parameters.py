@@ -215,6 +215,6 @@ def test_check_passes_and_so_workers_score_alike(files, command):
     assert command.json("check f.py:score --space space.toml")["passed"]
 
 
-def test_functions_without_a_space_keep_their_fingerprint():
+def test_what_is_left_at_its_default_is_no_part_of_the_fingerprint():
     source = evo.tasks.load(Function(np.sum, size=2)).arena.id.source
-    assert source == fingerprint(np.sum, 2, None, None, None)
+    assert source == fingerprint("fitness", np.sum, "size", 2)

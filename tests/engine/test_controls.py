@@ -171,7 +171,7 @@ HANDS = evo.Game(
 
 
 def test_simultaneous_moves_are_hidden_from_the_other_seat():
-    run = evo.evolve(HANDS, opponent="cycle", epochs=60, episodes=2, validation_episodes=2)
+    run = evo.evolve(HANDS, "cmaes", opponent="cycle", epochs=60, episodes=2, validation_episodes=2)
     assert run.test.mean == 10
     against_random = evo.evaluate(run.policy, task=HANDS, opponent="random", episodes=4000)
     assert abs(against_random.summary.mean) < 2 * against_random.summary.margin
@@ -194,10 +194,73 @@ def test_each_seat_has_its_own_memory():
 def test_self_play_without_luck_is_varied_and_judged_by_others():
     run = evo.evolve(HANDS, opponent="self", epochs=20, episodes=8, validation_episodes=64)
     assert run.result.opening == 7
-    assert list(run.result.against) == ["cycle", "random", "past selves"]
-    assert all(own.error > 0 for own in run.result.against.values())
+    assert list(run.result.against) == [
+        "cycle",
+        "cycle, with varied openings",
+        "random",
+        "past selves",
+    ]
+    assert run.result.opponents == ("cycle", "random")
+    as_it_is = evo.evaluate(run.policy, task=HANDS, opponent="cycle").summary.mean
+    assert run.result.against["cycle"].score == as_it_is
+
+
+def test_a_third_player_does_not_multiply_the_games_of_a_pair():
+    definition = tasks.load(HANDS)
+    task, candidates = drawn(definition, 1)
+    players = [task.policy(candidates[0]), "cycle", "random"]
+    pairs = evo.compare(*players, task=HANDS, opponent="cycle").pairs
+    assert {pair.n for pair in pairs} == {2}
+
+
+def test_an_episode_may_end_without_a_legal_move():
+    def last_move(state, tables, action):
+        state.x = 99
+        return True
+
+    def forbid(state, tables, legal):
+        legal[0] = state.x < 99
+
+    game = replace(
+        SLIDE, actions=("go",), step=last_move, forbid=forbid, scripts=(), script=evo.Game.script
+    )
+    episode = Episode(tasks.load(game).arena, 0)
+    episode.step(0)
+    assert episode.over
+
+
+def test_a_script_that_returns_its_controls_is_refused():
+    def returning(state, tables, index, action):
+        return 0.1
+
+    with pytest.raises(evo.InputError, match="returning must write its values to action"):
+        evo.evaluate("homing", task=replace(SLIDE, script=returning))
 
 
 def test_a_variant_of_a_game_may_see_and_do_other_things():
     variant = replace(SLIDE, observations={"y": evo.Scale()}, actions={"pull": evo.Button()})
     assert variant.decisions == {"act": evo.Decision(("y",), ("pull",))}
+
+
+def test_luck_is_found_however_the_rules_reach_it():
+    from evo import below
+
+    @evo.compiled
+    def roll(state):
+        return below(state, 6)
+
+    def by_helper(state, tables):
+        state.x = roll(state)
+
+    def by_seed(state, tables):
+        state.x = state.seed % 3
+
+    def by_key(state, tables):
+        state.x = state["seed"] % 3
+
+    def fixed(state, tables):
+        state.x = 1
+
+    starts = (reset, by_helper, by_seed, by_key, fixed)
+    noisy = [tasks.load(replace(SLIDE, reset=start)).noisy for start in starts]
+    assert noisy == [True, True, True, True, False]

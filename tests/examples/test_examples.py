@@ -133,10 +133,7 @@ def test_slime_volleyball_repeats_the_real_games_exactly(number, monkeypatch):
     state = episode.state
     for seen, buttons, places, point in zip(*columns, strict=True):
         for state.seat in range(2):
-            assert (
-                episode.observe().tolist()
-                == [seen[name] for name in game.observations][state.seat].tolist()
-            )
+            assert episode.observe().tolist() == seen[state.seat].tolist()
         game.script(state, game.tables, 0, choice)
         assert choice.tolist() == buttons[1].tolist()
         ends.append(episode.step(buttons.astype(np.float32)))

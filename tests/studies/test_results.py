@@ -328,4 +328,4 @@ def test_curves_that_follow_each_other_unnamed_get_no_verdict():
     frame = pd.DataFrame({"method": np.repeat(["a", "b"], 150), "reward": scores})
     with pytest.raises(evo.InputError, match="resembles the one before"):
         evo.compare(frame)
-    assert evo.compare(frame.sample(frac=1, random_state=0)).as_json()["pairs"][0]["n"] == 150
+    assert evo.compare(frame.sample(frac=1, random_state=0)).pairs[0].n == 150

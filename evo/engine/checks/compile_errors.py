@@ -86,17 +86,28 @@ def _about_a_line(game: Game, error: Exception) -> str:
     report = _report(error)
     if NO_VERDICT in report:
         return f"{quoted_rule(game, 'step')} {NO_VERDICT}. Add rewards to state.score."
-    if NO_RESULT in report:
-        return f"{quoted_rule(game, 'forbid')} {NO_RESULT}."
+    for rule in (rule for rule, duty in NO_RESULT.items() if duty in report):
+        return f"{quoted_rule(game, rule)} {NO_RESULT[rule]}."
     # Numba tells of the innermost call first.
     for found in re.finditer(r'(?:File "|" at )(.+?)(?:", line | \()(\d+)', report):
         if is_users(found[1]):
             remedies = (words for sign, words in _REMEDIES.items() if re.search(sign, report))
             remedy = next(remedies, f"Numba cannot compile this: {_cause(report[: found.start()])}")
-            return f"{quoted_line(found[1], int(found[2]))} {remedy}"
+            line = quoted_line(found[1], int(found[2]))
+            return f"{line} {_about_the_action(game, line)}{remedy}"
     for rule in re.findall(r"def guarded_(\w+)", report):
         return f"{quoted_rule(game, rule)} must be {ROLES[rule]}."
     return f"Numba cannot compile {game.name}: {_cause(report)}"
+
+
+def _about_the_action(game: Game, line: str) -> str:
+    """If the line uses it."""
+    for name in unguarded(game, "step").__code__.co_varnames[2:3]:
+        if re.search(rf"`.*\b{name}\b", line):
+            kind = "an array with a value for each" if game.control_count else "the index of one"
+            own = f"{name}[seat]" if game.simultaneous else name
+            return f"In this game, {own} is {kind} of the actions. "
+    return ""
 
 
 def _about_global(name: str, value: object) -> str:

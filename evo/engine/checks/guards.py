@@ -51,7 +51,7 @@ def guarded_rules(game: Game, rules: Mapping[str, Any]) -> dict[str, Any]:
 
     @compiled
     def guarded_forbid(state: State, tables: Tables, legal: Flags) -> None:
-        is_nothing(forbid(state, tables, legal))
+        is_nothing(forbid(state, tables, legal), legal)
         decision, has_any = 0 if decisions == 1 else guarded_turn(state, tables)[1], False
         for action in range(actions):
             has_any |= legal[action] & offered[decision, action]
@@ -111,15 +111,18 @@ def _is_over(verdict):  # type: ignore[no-untyped-def]
     return lambda verdict: verdict != 0
 
 
-NO_RESULT = "must clear the flags of the illegal actions in legal, and return nothing"
+NO_RESULT = {
+    "forbid": "must clear the flags of the illegal actions in legal, and return nothing",
+    "script": "must write its values to action, and return nothing",
+}
 
 
-def is_nothing(result: object) -> None:
-    """Checked when it is compiled."""
+def is_nothing(result: object, given: object) -> None:
+    """Checked when it is compiled. A rule may hand back the array that it was `given`."""
 
 
 @overload(is_nothing, jit_options={"forceinline": True})
-def _is_nothing(result):  # type: ignore[no-untyped-def]
-    if not isinstance(result, types.NoneType | types.Array):  # It may hand back `legal` itself.
-        raise TypingError(NO_RESULT)
-    return lambda result: None
+def _is_nothing(result, given):  # type: ignore[no-untyped-def]
+    if not isinstance(result, types.NoneType | types.Array):
+        raise TypingError(NO_RESULT["forbid" if given.dtype == types.boolean else "script"])
+    return lambda result, given: None

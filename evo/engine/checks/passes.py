@@ -69,7 +69,10 @@ def _copy_array(target: Any, source: Any) -> None:
     if target.shape != source.shape:
         raise ValueError("the array's shape is not the field's")
     if 0 <= np.int64(source.ctypes.data) - np.int64(target.ctypes.data) < target.nbytes:
-        raise ValueError("the array is a view of the field itself; copy it through another field")
+        raise ValueError(
+            "the array is a view of the field itself; set one entry, as in state.score[seat], "
+            "or copy it through another field"
+        )
     for index in np.ndindex(target.shape):
         target[index] = source[index]
 

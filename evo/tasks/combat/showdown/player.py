@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from evo.authoring import Agent, CompiledArena, Policy, RunFolder
+from evo.authoring import Agent, CompiledArena, Policy, policy_at
 from evo.errors import InputError
 from evo.support.extras import needing_extra
 from evo.tasks.combat.game import GAME
@@ -26,9 +26,7 @@ class PolicyPlayer(Player):
 
     def __init__(self, policy: Policy | str | PathLike[str], **keywords: Any) -> None:
         if not isinstance(policy, Policy):
-            policy = Policy.load(
-                RunFolder(policy).policy if Path(policy).is_dir() else Path(policy)
-            )
+            policy = policy_at(Path(policy))
         self.catalog = showdown_catalog()
         self.arena, self.policy = CompiledArena(GAME, tables=self.catalog.tables), policy
         self.arena.admit(policy)
