@@ -13,7 +13,7 @@ from evo.compiling.cache import compile_by
 from evo.compiling.simd import LANES
 from evo.engine.checks.compile_errors import explaining_compile_errors
 from evo.engine.checks.faults import Fault, explained
-from evo.engine.episodes import ACTION, AGE, EPISODE, Scratch, scratch_for
+from evo.engine.episodes import ACTION, AGE, EPISODE, scratch_for
 from evo.engine.lanes import lane_kernel
 from evo.engine.one_by_one import Recorder, episode_kernel
 from evo.errors import InputError
@@ -35,6 +35,7 @@ class _Stumble(Exception):  # noqa: N818
     error: Exception
     trail: Ints
     controls: Floats32
+    """The last ones, where one episode was played."""
 
 
 class CompiledArena(Arena):
@@ -144,7 +145,7 @@ class CompiledArena(Arena):
         results = np.zeros((episodes, len(game.results)), game.result_type)
         steps, queue = np.zeros(episodes, np.int64), np.zeros(1, np.int64)
         shared = (self.tables, layout, padded(candidates), seeds.astype(np.int64), queue)
-        noted = 0
+        noted, controls = 0, np.zeros(0, np.float32)
         decision_log = np.empty(
             (log_rows, 3 + len(game.observations) + game.control_count), np.float32
         )
@@ -154,10 +155,11 @@ class CompiledArena(Arena):
         if (teams := teams_for(game, parts, len(seeds))) and not (is_watched or context.noise):
             kernel, most_threads = lane_kernel(game), -(-episodes // LANES)
 
-            def play(trail: Ints, scratch: Scratch) -> None:
+            units = (units_needed(layout) + SLACK) * LANES
+
+            def play(trail: Ints) -> None:
                 weights = aligned((candidates.shape[1] + SLACK) * teams)
-                units = aligned((units_needed(layout) + SLACK) * LANES)
-                kernel(*shared, teams, weights, units, *out, trail)
+                kernel(*shared, teams, weights, aligned(units), *out, trail)
         else:
             kernel, most_threads = episode_kernel(game), episodes
             opponents = padded([opponent.vector for opponent in context.opponents])
@@ -166,21 +168,21 @@ class CompiledArena(Arena):
             recorder = Recorder(decision_log, trajectory, int(trajectory_from))
             table = (opponents, seating, context.noise, context.opening, recorder)
 
-            def play(trail: Ints, scratch: Scratch) -> None:
-                nonlocal noted
-                room = np.empty(1, game.state_dtype)
+            def play(trail: Ints) -> None:
+                nonlocal noted, controls
+                room, scratch = np.empty(1, game.state_dtype), scratch_for(game, layout)
+                controls = scratch.controls
                 noted = kernel(*shared, *table, room, scratch, *out, trail)
 
         def work() -> None:
             trail = np.zeros(32, np.int64)  # long enough to share no cache line with another's
-            scratch = scratch_for(game, layout)
             try:
-                play(trail, scratch)
+                play(trail)
             except Exception as error:
                 if not (game.checked and kernel.signatures):
                     raise
                 queue[0] = episodes
-                raise _Stumble(error, trail, scratch.controls) from None
+                raise _Stumble(error, trail, controls) from None
 
         if not kernel.signatures:
             queue[0] = episodes

@@ -1,5 +1,6 @@
 """Names for the array types that cross module boundaries."""
 
+from math import prod
 from typing import TypeAlias
 
 import numpy as np
@@ -15,7 +16,7 @@ _CACHE_LINE = 16  # float32 values
 
 def aligned(shape: int | tuple[int, ...]) -> Floats32:
     """Zeros on cache lines of their own: a load across two costs double, and sharing one more."""
-    size = int(np.prod(shape))
+    size = shape if isinstance(shape, int) else prod(shape)
     memory = np.zeros(size + 2 * _CACHE_LINE, np.float32)
     start = -memory.ctypes.data // 4 % _CACHE_LINE
     return memory[start : start + size].reshape(shape)
