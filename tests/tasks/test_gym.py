@@ -110,7 +110,7 @@ def test_act_takes_names_and_misses_none():
 def test_unknown_environments_and_missing_extras(command, monkeypatch):
     assert "CartPole" in command.refusal("evolve --task gym:CartPol-v1")
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "dask[distributed]" in command.refusal("evolve --task dino --cluster 127.0.0.1:1")
+    assert "dask distributed" in command.refusal("evolve --task dino --cluster 127.0.0.1:1")
 
 
 def test_growth_keeps_continuous_actions():
