@@ -26,7 +26,7 @@ from evo.problems.task import Task
 from evo.recording.clips import Clip, Frames, Renderer, duel_result
 from evo.recording.trajectories import Trajectory
 from evo.training.configuring import configure
-from evo.training.folder import RunFolder, policy_at
+from evo.training.folder import policy_at
 from evo.training.runner import epochs_of, training_for
 
 __all__ = [
@@ -53,7 +53,6 @@ __all__ = [
     "Policy",
     "RealArena",
     "Renderer",
-    "RunFolder",
     "Scores",
     "Script",
     "Split",

@@ -20,10 +20,12 @@ PRIOR_GAMES = 1  # A drawn game against each rival keeps the ratings finite.
 ELO_SCALE = 400 / np.log(10)
 
 
-def opponents(arena: Arena, present: Policy, past: list[Policy], epoch: int) -> tuple[Policy, ...]:
+def opponents(
+    present: Policy, past: list[Policy], random: Policy, epoch: int
+) -> tuple[Policy, ...]:
     """Random play leads to positions that a policy's own style never does."""
     older, newer = past[epoch % len(past)], past[-1 - epoch % min(len(past), 3)]
-    return present, older, present, newer, random_player(arena)
+    return present, older, present, newer, random
 
 
 def judges(standard: Sequence[Policy], past: Sequence[Policy]) -> tuple[Policy, ...]:

@@ -241,6 +241,10 @@ class Training:
         self.champion = Champion(-math.inf, 0.0, self.task.policy(self._untested[0]))
         self.tally.record, self.tally.validation_cost = -math.inf, 0
 
+    @cached_property
+    def _random_player(self) -> Policy:
+        return league.random_player(self._definition.arena)
+
     @property
     def _in_last_stage(self) -> bool:
         return self.tally.stage == len(self.tasks) - 1
@@ -312,7 +316,7 @@ class Training:
         if definition.arena.seats > 1 and not opponents:
             if not self.settings.self_play:
                 raise InputError("This game has several seats. Give --opponent PLAYER or self.")
-            opponents = (league.random_player(definition.arena),)
+            opponents = (self._random_player,)
         return Context(opponents=opponents)
 
     def _training_context(self) -> Context:
@@ -323,7 +327,7 @@ class Training:
         if len(self.snapshots) <= self.progress * league.SNAPSHOTS:
             self.snapshots.append(present)
         opponents = league.opponents(
-            self._definition.arena, present, self.snapshots, self.tally.epochs
+            present, self.snapshots, self._random_player, self.tally.epochs
         )
         return Context(opponents=opponents, noise=noise, opening=self.opening)
 
