@@ -7,7 +7,8 @@ import resource
 import subprocess
 import sys
 import tempfile
-from contextlib import chdir, redirect_stderr, redirect_stdout
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
@@ -47,6 +48,14 @@ def evo(line: str, cwd: str | None = None, **environment: str) -> Measured:
     """In an empty folder, unless `cwd` is given."""
     with tempfile.TemporaryDirectory() as empty:
         return python("-m", "evo", *line.split(), cwd=cwd or empty, **environment)
+
+
+@contextmanager
+def trained(line: str) -> Iterator[str]:
+    """The folder of a run."""
+    with tempfile.TemporaryDirectory() as folder:
+        evo(f"{line} --out {folder}/run")
+        yield f"{folder}/run"
 
 
 def evo_here(line: str, cwd: str | None = None) -> Measured:

@@ -8,6 +8,8 @@ from evo.arenas.compiled import CompiledArena
 from evo.arenas.rendering import renderer_for
 from evo.arenas.scores import Context, Scores
 from evo.arenas.stepping import Agent
+from evo.card.arguments import Fixed, Output
+from evo.card.launching import launch
 from evo.compiling.cache import Kernel, compile_by, kernel
 from evo.compiling.simd import claim
 from evo.exporting import javascript_declarations
@@ -38,6 +40,7 @@ __all__ = [
     "CompiledArena",
     "Context",
     "Discrete",
+    "Fixed",
     "Frames",
     "Input",
     "Interface",
@@ -47,6 +50,7 @@ __all__ = [
     "Network",
     "NetworkTask",
     "Node",
+    "Output",
     "Part",
     "Pickled",
     "Point",
@@ -68,6 +72,7 @@ __all__ = [
     "epochs_of",
     "javascript_declarations",
     "kernel",
+    "launch",
     "policy_at",
     "raw_outputs",
     "renderer_for",

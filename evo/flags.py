@@ -10,6 +10,7 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Jobs = Annotated[int | None, Option(help="Cores to use; all by default. No effect on the result.")]
 Set = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A task's option.")]
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run on.")]
+Device = Annotated[str | None, Option(help="cpu, or cuda for an NVIDIA card.")]
 TaskName = Annotated[
     str,
     Option(
@@ -44,6 +45,7 @@ def budget(
     time: Annotated[str | None, Option(help="Budget by the clock: 60s, 10m, 2h.")] = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
+    device: Device = None,
 ) -> None: ...
 
 

@@ -74,8 +74,9 @@ def chromium():
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
-    return _without_skips((yield))
+def pytest_runtest_makereport(item):
+    report = yield
+    return report if item.get_closest_marker("needs_card") else _without_skips(report)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -84,7 +85,7 @@ def pytest_make_collect_report():
 
 
 def _without_skips(report):
-    """CI installs all that the tests need, so there a skip is a fault."""
+    """CI installs all that the tests need but a card, so there a skip is a fault."""
     if report.skipped and os.environ.get("EVO_TESTS_MUST_RUN"):
         report.outcome, report.longrepr = "failed", f"No test may skip here: {report.longrepr}"
     return report

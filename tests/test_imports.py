@@ -6,8 +6,17 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 RANKS = [
-    *("errors", "support", "flags", "spreadsheets", "parallel", "compiling", "game", "schedules"),
-    *("optimizers", "policies", "exporting", "recording", "engine", "arenas", "problems"),
+    *("errors", "support", "flags", "spreadsheets", "parallel", "compiling", "card", "game"),
+    *(
+        "schedules",
+        "optimizers",
+        "policies",
+        "exporting",
+        "recording",
+        "engine",
+        "arenas",
+        "problems",
+    ),
     *("learners", "training", "reports", "authoring", "tasks", "studies", "api", "cli"),
 ]
 FOR_GAMES = {"authoring", "game", "errors", "support", "spreadsheets", "reports", "tasks"}

@@ -18,7 +18,7 @@ from evosax.problems import MLP, GymnaxProblem
 STEPS = 500
 
 
-def lean_evaluation(problem: GymnaxProblem) -> Callable[..., Any]:
+def lean_evaluation(problem: GymnaxProblem, unroll: int) -> Callable[..., Any]:
     """Without the resets and the recorded states of `problem.eval`, which training never uses."""
     game, rules = problem.env, problem.env_params
 
@@ -29,7 +29,8 @@ def lean_evaluation(problem: GymnaxProblem) -> Callable[..., Any]:
             seen, state, reward, done, _ = game.step_env(key, state, action, rules)
             return (seen, state, score + reward * alive, alive * (1 - done)), None
 
-        return jax.lax.scan(step, (*game.reset(key, rules), 0.0, 1.0), length=STEPS)[0][2]
+        start = (*game.reset(key, rules), 0.0, 1.0)
+        return jax.lax.scan(step, start, length=STEPS, unroll=unroll)[0][2]
 
     def evaluate(key: Any, population: Any) -> Any:
         keys = jax.random.split(key, problem.num_rollouts)
@@ -44,6 +45,7 @@ def main() -> None:
     parser.add_argument("--rollout", choices=["stock", "lean"], default="lean")
     parser.add_argument("--population", type=int, default=256)
     parser.add_argument("--episodes", type=int, default=16)
+    parser.add_argument("--unroll", type=int, default=1)
     parser.add_argument("--seconds", type=float, default=2)
     arguments = parser.parse_args()
     devices, size = jax.device_count(), arguments.population
@@ -53,7 +55,7 @@ def main() -> None:
     problem = GymnaxProblem("CartPole-v1", network, STEPS, arguments.episodes, False)
     key = jax.random.key(0)
     if arguments.rollout == "lean":
-        evaluate = lean_evaluation(problem)
+        evaluate = lean_evaluation(problem, arguments.unroll)
     else:
         problem_state = problem.init(key)
 
@@ -64,12 +66,18 @@ def main() -> None:
     strategy = Open_ES(size, problem.sample(key), optimizer=optax.adam(0.1))
     settings = strategy.default_params
 
-    def generation(key: Any, state: Any) -> Any:
+    def on_several(key: Any, state: Any) -> Any:
         population, state = strategy.ask(key, state, settings)
         shares = jax.tree.map(lambda x: x.reshape(devices, -1, *x.shape[1:]), population)
         fitness = jax.device_get(spread(key, shares)).ravel()
         return strategy.tell(key, population, -fitness, state, settings)[0]
 
+    @jax.jit
+    def on_one_device(key: Any, state: Any) -> Any:
+        population, state = strategy.ask(key, state, settings)
+        return strategy.tell(key, population, -evaluate(key, population), state, settings)[0]
+
+    generation = on_one_device if devices == 1 else on_several
     state = strategy.init(key, problem.sample(key), settings)
     state = generation(key, generation(key, state))  # compiles
     started, generations = perf_counter(), 0

@@ -95,6 +95,7 @@ def fight(
     order: bool = False,
     watch: str | Path | None = None,
     jobs: int | None = None,
+    device: str | None = None,
 ) -> FightResult:
     """The odds of two lineups of unit names. With `order`, also the first one's best order.
 
@@ -102,7 +103,7 @@ def fight(
     """
     roster, seeds = UnitTable(units, columns).roster, fresh_seeds(seed, fights, "fights")
     ours, theirs = parse_lineup(first, roster), parse_lineup(second, roster)
-    simulator = Simulator.of(roster, Workers.of(jobs))
+    simulator = Simulator.of(roster, Workers.of(jobs, device=device))
     events, started = simulator.log(ours, theirs, seeds[0]), perf_counter()
     margins = simulator.duel(ours, theirs, seeds)
     seconds, reordered = perf_counter() - started, None
@@ -123,19 +124,22 @@ def mine(
     columns: Mapping[str, str] | None = None,
     out: str | Path | None = None,
     jobs: int | None = None,
+    device: str | None = None,
     **settings: Any,
 ) -> MiningResult:
     """Find the lineups that dominate. `settings` are the constraints and the other flags."""
     plan = _plan("mine", UnitTable(units, columns), units, columns, settings)
-    miner = Miner(plan, Workers.of(jobs))
+    miner = Miner(plan, Workers.of(jobs, device=device))
     path = Path(out) if out else free_path(Path("runs"), "mine")
     return _finish_mining(JobFolder.begin(path, plan), miner)
 
 
-def resume_mining(folder: str | Path, *, jobs: int | None = None) -> MiningResult:
+def resume_mining(
+    folder: str | Path, *, jobs: int | None = None, device: str | None = None
+) -> MiningResult:
     """Go on with stopped mining. The folder has its own copy of the units."""
     job = JobFolder.open(folder, Mining)
-    return _finish_mining(job, Miner(job.plan, Workers.of(jobs)))
+    return _finish_mining(job, Miner(job.plan, Workers.of(jobs, device=device)))
 
 
 def balance(
@@ -145,6 +149,7 @@ def balance(
     suggest: bool = False,
     out: str | Path | None = None,
     jobs: int | None = None,
+    device: str | None = None,
     **settings: Any,
 ) -> BalanceResult:
     """Rate every unit. With `suggest`, write a better balanced table beside the report."""
@@ -152,7 +157,7 @@ def balance(
         raise InputError("Balance is judged in the metagame, so it takes no opponents.")
     if out:
         check_free(Path(out))
-    table, workers = UnitTable(units, columns), Workers.of(jobs)
+    table, workers = UnitTable(units, columns), Workers.of(jobs, device=device)
     plan = _plan("balance", table, units, columns, settings, suggest=suggest or None)
     miner = Miner(plan, workers)
     path = Path(out) if out else free_path(Path("reports"), "balance")
@@ -160,8 +165,10 @@ def balance(
     return _finish_balance(JobFolder.begin(path, whole), miner, workers)
 
 
-def resume_balance(folder: str | Path, *, jobs: int | None = None) -> BalanceResult:
-    job, workers = JobFolder.open(folder, Balancing), Workers.of(jobs)
+def resume_balance(
+    folder: str | Path, *, jobs: int | None = None, device: str | None = None
+) -> BalanceResult:
+    job, workers = JobFolder.open(folder, Balancing), Workers.of(jobs, device=device)
     return _finish_balance(job, Miner(job.plan.before, workers), workers)
 
 

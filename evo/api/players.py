@@ -149,13 +149,14 @@ def evaluate(
     seed: int = 0,
     jobs: int | None = None,
     cluster: str | None = None,
+    device: str | None = None,
 ) -> Evaluation:
     """Play fresh episodes. Players with the same `seed` meet the same ones.
 
     With `real`, they are played in the real game that the task imitates, and with `visible`
     in a window at its own speed. There are 1,000 by default, but fewer in a browser.
     """
-    workers = Workers.of(jobs, cluster)
+    workers = Workers.of(jobs, cluster, device)
     (policy,), definition = seat_all([player], task, options, opponent, real, visible)
     seeds = fresh_seeds(seed, definition.arena.usual_episodes if episodes is None else episodes)
     definition.arena.prepare(policy.parts, definition.context)

@@ -57,6 +57,7 @@ class Keywords(Limits, total=False):
     out: str | Path
     jobs: int
     cluster: str
+    device: str
     callbacks: Sequence[Callback]
     seed: int
     target: float
@@ -121,6 +122,7 @@ def evolve(
     out: str | Path | None = None,
     jobs: int | None = None,
     cluster: str | None = None,
+    device: str | None = None,
     callbacks: Sequence[Callback] = (),
     **given: Any,
 ) -> Run:
@@ -146,7 +148,7 @@ def evolve(
         start = _distilled(distill, definition, configure(definition, None, given, preset))
     settings = configure(definition, None, given, preset, start)
     command = training_command(settings, named, options or {})
-    workers = Workers.of(jobs, cluster)
+    workers = Workers.of(jobs, cluster, device)
     training = training_for(
         settings.replace(command=command), definition, workers, callables_in(given)
     )
@@ -203,6 +205,7 @@ def resume_run(
     schedule: Callable[[int], float] | None = None,
     jobs: int | None = None,
     cluster: str | None = None,
+    device: str | None = None,
     callbacks: Sequence[Callback] = (),
     **more: Unpack[Limits],
 ) -> Run:
@@ -216,7 +219,7 @@ def resume_run(
     settings = settings.replace(task=same_task(settings.task, definition))
     callables = callables_in({"schedule": schedule})
     _check_callables(settings, callables)
-    training = training_for(settings, definition, Workers.of(jobs, cluster), callables)
+    training = training_for(settings, definition, Workers.of(jobs, cluster, device), callables)
     with locked(folder.path):
         folder.restore(training)
         if training.task_has_changed():

@@ -70,6 +70,7 @@ def search(
     out: str | Path | None = None,
     jobs: int | None = None,
     cluster: str | None = None,
+    device: str | None = None,
     **given: Any,
 ) -> SearchResult:
     """Find good settings for `method`. The `given` ones, such as a budget, hold for every trial."""
@@ -77,7 +78,10 @@ def search(
         raise unknown("sampler", sampler, SAMPLERS)
     if "init" in given:
         raise InputError("A search varies the network, so its trials start anew. Drop --init.")
-    definition, workers = tasks.load(task, options).with_method(method), Workers.of(jobs, cluster)
+    definition, workers = (
+        tasks.load(task, options).with_method(method),
+        Workers.of(jobs, cluster, device),
+    )
     base = configure(definition, None, given | {"seed": seed}, preset)
     dimensions = _dimensions(space, definition, base.method, given)
     shared = {
@@ -115,6 +119,7 @@ def resume_search(
     method: Method | None = None,
     jobs: int | None = None,
     cluster: str | None = None,
+    device: str | None = None,
 ) -> SearchResult:
     """Go on with a stopped search. Its finished batches of trials are kept."""
     job = JobFolder.open(folder, Search)
@@ -123,7 +128,7 @@ def resume_search(
     if job.plan.done and differ(job.plan.task.source, definition.arena.id.source):
         refuse_to_mix(job.path)
     job.plan = job.plan.replace(task=same_task(job.plan.task, definition))
-    return _finish(job, definition, Workers.of(jobs, cluster))
+    return _finish(job, definition, Workers.of(jobs, cluster, device))
 
 
 def _space_name(space: object) -> object:

@@ -50,6 +50,7 @@ def study(
     out: str | Path | None = None,
     jobs: int | None = None,
     cluster: str | None = None,
+    device: str | None = None,
 ) -> StudyResult:
     """Train each method on each task with each seed. If `out` holds this study, go on with it.
 
@@ -57,7 +58,7 @@ def study(
     """
     name = "FILE" if isinstance(file_or_name, Mapping) else str(file_or_name)
     path = Path(out) if out else free_path(Path("runs"), Path(name).stem.replace("FILE", "study"))
-    workers = Workers.of(jobs, cluster)
+    workers = Workers.of(jobs, cluster, device)
     is_file = isinstance(file_or_name, Mapping) or Path(name).suffix or name in tasks.study_files()
     if not is_file and (kind := coded_studies().get(name)):
         job = JobFolder.open(path, kind) if kind.is_in(path) else JobFolder.begin(path, kind())
@@ -81,10 +82,14 @@ def study(
 
 
 def resume_study(
-    folder: str | Path, *, jobs: int | None = None, cluster: str | None = None
+    folder: str | Path,
+    *,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    device: str | None = None,
 ) -> StudyResult:
     """Go on with a stopped study. Its finished runs are kept."""
-    path, workers = Path(folder), Workers.of(jobs, cluster)
+    path, workers = Path(folder), Workers.of(jobs, cluster, device)
     for kind in () if Study.is_in(path) else coded_studies().values():
         if kind.is_in(path):
             return _finish_coded(JobFolder.open(path, kind), workers)

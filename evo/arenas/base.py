@@ -61,6 +61,25 @@ class Arena(ABC):
         workers: Workers,
     ) -> Scores:
         """Play `parts` with each row of `candidates` as their parameters, on each seed."""
+        if workers.on_card:
+            return self.play_on_card(parts, candidates, seeds, context)
+        return self.play_on_cores(parts, candidates, seeds, context, workers)
+
+    def play_on_card(
+        self, parts: Mapping[str, Part], candidates: Floats, seeds: Ints, context: Context
+    ) -> Scores:
+        raise InputError(
+            f"Only compiled games play on a card, and here {self.id.name} is none. Drop --device."
+        )
+
+    def play_on_cores(
+        self,
+        parts: Mapping[str, Part],
+        candidates: Floats,
+        seeds: Ints,
+        context: Context,
+        workers: Workers,
+    ) -> Scores:
         if workers.cluster:
             return play_spread(self, parts, candidates, seeds, context, workers)[0]
         return self.play_here(parts, candidates, seeds, context, workers.jobs)
@@ -170,7 +189,7 @@ class RealArena(Arena):
         self.id, self.interface, self.seats = simulated.id, simulated.interface, simulated.seats
         self.decisions, self.scripts = simulated.decisions, simulated.scripts
 
-    def play(
+    def play_on_cores(
         self,
         parts: Mapping[str, Part],
         candidates: Floats,

@@ -1,41 +1,29 @@
-"""The arena of a compiled game: picks a kernel, lays out its arrays and runs it on threads."""
+"""The arena of a compiled game."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from evo.arenas.agreement import check_agreement
 from evo.arenas.base import RANDOM, Arena
-from evo.arenas.kernel_choice import teams_for
+from evo.arenas.batch import Batch, Stumble
 from evo.arenas.scores import Context, Scores
-from evo.compiling.cache import compile_by
-from evo.compiling.simd import LANES
-from evo.engine.checks.compile_errors import explaining_compile_errors
 from evo.engine.checks.faults import Fault, explained
-from evo.engine.episodes import ACTION, AGE, EPISODE, scratch_for
-from evo.engine.lanes import lane_kernel
-from evo.engine.one_by_one import Recorder, episode_kernel
+from evo.engine.episodes import ACTION, AGE, EPISODE
+from evo.engine.one_by_one import Recorder
 from evo.errors import InputError
 from evo.game import Game, Scale, Tables
-from evo.parallel.workers import Workers
-from evo.policies.compiled.layout import lay_out, padded, units_needed
+from evo.policies.compiled.layout import lay_out
 from evo.policies.interface import Interface
 from evo.policies.parts import Part
 from evo.policies.policy import Policy, TaskId
 from evo.recording.trajectories import DecisionLog, Trajectory
-from evo.support.arrays import Floats, Floats32, Ints, aligned
+from evo.support.arrays import Floats, Floats32, Ints
 
-SLACK = 4  # units that teams compute past a layer's end
 LOG_ROWS, LOG_VALUES = 400_000, 25_000_000
-
-
-@dataclass
-class _Stumble(Exception):  # noqa: N818
-    error: Exception
-    trail: Ints
-    controls: Floats32
-    """The last ones, where one episode was played."""
+CHECKED_EPISODES = 3
 
 
 class CompiledArena(Arena):
@@ -46,6 +34,7 @@ class CompiledArena(Arena):
         self.interface = Interface.declared(game.observations, game.actions)
         self.decisions, self.seats, self.has_luck = game.decisions, game.seats, game.has_luck
         self.scripts = tuple(dict.fromkeys([*game.scripts, *[RANDOM] * game.checked]))
+        self._checked_on_card: set[bytes] = set()
 
     @property
     def tables(self) -> Tables:
@@ -67,136 +56,82 @@ class CompiledArena(Arena):
         context: Context,
         jobs: int,
     ) -> Scores:
-        return self._run(parts, candidates, seeds, context, jobs)[0]
+        with self._explaining(batch := self._batch(parts, candidates, seeds, context)):
+            return batch.on_threads(jobs)[0]
+
+    def play_on_card(
+        self, parts: Mapping[str, Part], candidates: Floats, seeds: Ints, context: Context
+    ) -> Scores:
+        batch = self._batch(parts, candidates, seeds, context)
+        if (shape := batch.layout.parts[0].tobytes()) not in self._checked_on_card:
+            for index in np.linspace(0, batch.episodes - 1, CHECKED_EPISODES).astype(int):
+                with self._explaining(episode := _episode_of(batch, index)):
+                    check_agreement(episode)
+            self._checked_on_card.add(shape)
+        # Only the CPU can say where rules fail.
+        return batch.on_card() or self.play_here(parts, candidates, seeds, context, 1)
 
     def record(self, policy: Policy, seeds: Ints, context: Context) -> DecisionLog:
         self.admit(policy)
-        room = min(LOG_VALUES // len(self.game.observations), LOG_ROWS)
-        rows = self._run(policy.parts, policy.vector[None], seeds, context, 1, room)[1]
-        return self._decision_log(rows)
+        recorder = Recorder.of(self.game, min(LOG_VALUES // len(self.game.observations), LOG_ROWS))
+        with self._explaining(
+            batch := self._batch(policy.parts, policy.vector[None], seeds, context)
+        ):
+            return self._decision_log(recorder.decisions[: batch.on_threads(1, recorder)[1]])
 
     def trajectory(
         self, policy: Policy, seed: int, context: Context, most_steps: int | None = None
     ) -> Trajectory:
         """Of a longer episode than `most_steps`, only the end."""
         self.admit(policy)
-        episode = (policy.parts, policy.vector[None], np.array([seed]), context, 1)
-        steps = self._run(*episode, log_rows=1)[0].steps
+        episode = self._batch(policy.parts, policy.vector[None], np.array([seed]), context)
+        with self._explaining(episode):
+            steps = episode.on_threads(1, Recorder.of(self.game))[0].steps
         first = max(steps - (most_steps or steps), 0)
-        states = np.zeros(steps - first + 1, self.game.state_dtype)
-        scores, rows = self._launch(*episode, steps - first, states, first)
-        seat = int(self.seating(episode[2], len(context.opponents)).argmin())
+        recorder = Recorder.of(self.game, steps - first, steps - first + 1, first)
+        scores, noted = episode.on_threads(1, recorder)
+        rows = recorder.decisions[:noted]
         return Trajectory(
-            states,
-            seat,
+            recorder.states,
+            int(episode.seating.argmin()),
             rows[:, 0].astype(np.int64),
             self._decision_log(rows),
             float(scores.values[0, 0]),
             first,
         )
 
-    def _run(
-        self,
-        parts: Mapping[str, Part],
-        candidates: Floats,
-        seeds: Ints,
-        context: Context,
-        jobs: int,
-        log_rows: int = 0,
-    ) -> tuple[Scores, Floats32]:
-        """The scores, and the rows of the decision log."""
-        try:
-            return self._launch(parts, candidates, seeds, context, jobs, log_rows, None)
-        except _Stumble as stumble:
-            candidate, column = divmod(stumble.trail[EPISODE], len(seeds))
-            episode = (parts, candidates[[candidate]], seeds[[column]], context)
-        raise explained(self.game, self.tables, self._fault(episode))
+    def _batch(
+        self, parts: Mapping[str, Part], candidates: Floats, seeds: Ints, context: Context
+    ) -> Batch:
+        game, players = self.game, [parts, *(opponent.parts for opponent in context.opponents)]
+        layout = lay_out(self.interface, players, list(game.decisions), self.scripts)
+        episodes = candidates, seeds.astype(np.int64), self.seating(seeds, len(context.opponents))
+        return Batch(game, self.id.name, self.tables, parts, layout, *episodes, context)
 
-    def _fault(self, episode: tuple[Mapping[str, Part], Floats, Ints, Context]) -> Fault:
+    @contextmanager
+    def _explaining(self, batch: Batch) -> Iterator[None]:
+        try:
+            yield
+        except Stumble as stumble:
+            fault = self._fault(_episode_of(batch, stumble.trail[EPISODE]))
+            raise explained(self.game, self.tables, fault) from None
+
+    def _fault(self, episode: Batch) -> Fault:
         """Play a failing episode alone: to learn its step, and then for the state before it."""
-        state, age = np.zeros(1, self.game.state_dtype), self.game.max_steps
+        recorder, seed = Recorder.of(self.game, 0, 1, self.game.max_steps), episode.seeds.item()
         for _ in range(2):
             try:
-                self._launch(*episode, 1, 0, state, age)
-            except _Stumble as stumble:
+                episode.on_threads(1, recorder)
+            except Stumble as stumble:
                 error, trail, controls = stumble.error, stumble.trail.tolist(), stumble.controls
             else:
                 raise InputError(
-                    f"{self.id.name} failed on seed {episode[2].item()}, but not when that "
+                    f"{self.id.name} failed on seed {seed}, but not when that "
                     "episode was played again. Its rules must depend on the state alone."
                 )
-            age = trail[AGE] if trail[AGE] >= 0 else age
-        return Fault(error, episode[2].item(), trail[AGE], trail[ACTION], controls, state[0])
-
-    def _launch(
-        self,
-        parts: Mapping[str, Part],
-        candidates: Floats,
-        seeds: Ints,
-        context: Context,
-        jobs: int,
-        log_rows: int,
-        trajectory: NDArray[np.void] | None,
-        trajectory_from: int = 0,
-    ) -> tuple[Scores, Floats32]:
-        game, players = self.game, [parts, *(opponent.parts for opponent in context.opponents)]
-        layout = lay_out(self.interface, players, list(game.decisions), self.scripts)
-        episodes = len(candidates) * len(seeds)
-        results = np.zeros((episodes, len(game.results)), game.result_type)
-        steps, queue = np.zeros(episodes, np.int64), np.zeros(1, np.int64)
-        shared = (self.tables, layout, padded(candidates), seeds.astype(np.int64), queue)
-        noted, controls = 0, np.zeros(0, np.float32)
-        decision_log = np.empty(
-            (log_rows, 3 + len(game.observations) + game.control_count), np.float32
-        )
-        out = results.view(np.float32), steps
-        is_watched = log_rows or trajectory is not None
-
-        if (teams := teams_for(game, parts, len(seeds))) and not (is_watched or context.noise):
-            kernel, most_threads = lane_kernel(game), -(-episodes // LANES)
-
-            units = (units_needed(layout) + SLACK) * LANES
-
-            def play(trail: Ints) -> None:
-                weights = aligned((candidates.shape[1] + SLACK) * teams)
-                kernel(*shared, teams, weights, aligned(units), *out, trail)
-        else:
-            kernel, most_threads = episode_kernel(game), episodes
-            opponents = padded([opponent.vector for opponent in context.opponents])
-            trajectory = np.zeros(0, game.state_dtype) if trajectory is None else trajectory
-            seating = self.seating(seeds, len(context.opponents))
-            recorder = Recorder(decision_log, trajectory, int(trajectory_from))
-            table = (opponents, seating, context.noise, context.opening, recorder)
-
-            def play(trail: Ints) -> None:
-                nonlocal noted, controls
-                room, scratch = np.empty(1, game.state_dtype), scratch_for(game, layout)
-                controls = scratch.controls
-                noted = kernel(*shared, *table, room, scratch, *out, trail)
-
-        def work() -> None:
-            trail = np.zeros(32, np.int64)  # long enough to share no cache line with another's
-            try:
-                play(trail)
-            except Exception as error:
-                if not (game.checked and kernel.signatures):
-                    raise
-                queue[0] = episodes
-                raise _Stumble(error, trail, controls) from None
-
-        if not kernel.signatures:
-            queue[0] = episodes
-            with explaining_compile_errors(game):
-                compile_by(work, self.id.name)
-            queue[0] = 0
-        try:
-            Workers(jobs).on_threads(work, most_threads)
-        finally:
-            queue[0] = episodes  # After Ctrl-C, the threads take no more.
-        shape = (len(game.results), len(candidates), len(seeds))
-        by_result = results.T.reshape(shape).astype(np.float64, order="C")
-        metrics = dict(zip(game.metrics, by_result[1:], strict=True))
-        return Scores(by_result[0], int(steps.sum()), metrics), decision_log[:noted]
+            if trail[AGE] >= 0:
+                recorder = recorder._replace(first_step=trail[AGE])
+        return Fault(error, seed, trail[AGE], trail[ACTION], controls, recorder.states[0])
 
     def _decision_log(self, rows: Floats32) -> DecisionLog:
         decisions, actions = rows[:, 1:3].T.astype(np.int64)
@@ -204,3 +139,9 @@ class CompiledArena(Arena):
         controls = self.interface.controls
         outputs = controls.outputs_for(values) if controls else values
         return DecisionLog(decisions, seen, actions, outputs)
+
+
+def _episode_of(batch: Batch, index: int) -> Batch:
+    row, column = divmod(index, len(batch.seeds))
+    seeds, seating = batch.seeds[[column]], batch.seating[[column]]
+    return replace(batch, candidates=batch.candidates[[row]], seeds=seeds, seating=seating)

@@ -53,7 +53,7 @@ class InterpretedArena(Arena):
     ) -> Scores:
         """Play in this thread, free to use the global random generators."""
 
-    def play(
+    def play_on_cores(
         self,
         parts: Mapping[str, Part],
         candidates: Floats,

@@ -31,12 +31,13 @@ def study(
     normalize: flags.Normalize = None,
     jobs: flags.Jobs = None,
     cluster: flags.Cluster = None,
+    device: flags.Device = None,
     json: Json = False,
 ) -> None:
     """Train several methods over several seeds, and compare them."""
     from evo.cli.results import run_and_print
 
-    given = {"out": out, "normalize": normalize, "jobs": jobs, "cluster": cluster}
+    given = {"out": out, "normalize": normalize, "jobs": jobs, "cluster": cluster, "device": device}
     run_and_print(evo.study, plan, given, json)
 
 

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import evo
 from evo.cli.parsing import keywords, pairs, taking
-from evo.flags import Jobs, Json
+from evo.flags import Device, Jobs, Json
 
 if TYPE_CHECKING:
     from evo.api import Odds
@@ -26,6 +26,7 @@ def table(
     ] = None,
     seed: Annotated[int | None, Option(help="Fixes the result; 0 by default.")] = None,
     jobs: Jobs = None,
+    device: Device = None,
 ) -> None: ...
 
 

@@ -24,6 +24,7 @@ def evaluate(
     seed: Annotated[int, Option(help="Picks the games.")] = 0,
     jobs: Jobs = None,
     cluster: Cluster = None,
+    device: flags.Device = None,
     json: Json = False,
 ) -> None:
     """Score a player on fresh games."""
@@ -44,6 +45,7 @@ def evaluate(
             seed=seed,
             jobs=jobs,
             cluster=cluster,
+            device=device,
         )
     summary, metrics = played.summary, played.metrics
     if json:

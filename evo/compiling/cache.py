@@ -58,46 +58,62 @@ def cache_folder() -> Path:
     return (Path(chosen) if chosen else user_cache_path("evo-toolkit")) / "evo-kernels"
 
 
+def cached(name: str, make: Callable[[], bytes]) -> bytes:
+    if (content := _read(name)) is None:
+        _write(name, content := make())
+    return content
+
+
+def _read(name: str) -> bytes | None:
+    """A damaged file only costs time."""
+    path = cache_folder() / name
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    with suppress(OSError):
+        path.touch()
+    checksum, content = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+    return content if checksum == hashlib.sha256(content).digest() else None
+
+
+def _write(name: str, content: bytes) -> None:
+    """A full disk only costs time."""
+    folder = cache_folder()
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:
+            draft.write(hashlib.sha256(content).digest() + content)
+        Path(draft.name).replace(folder / name)
+        for other in folder.iterdir():
+            if other.stat().st_mtime < time.time() - KEPT_SECONDS:
+                other.unlink()
+
+
 class _DiskCache(NullCache):  # type: ignore[misc]
-    """A file for each kernel, signature and CPU. A damaged file or a full disk only costs time."""
+    """A file for each kernel, signature and CPU."""
 
     def __init__(self, name: str) -> None:
         self.name = name
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
-        path = self._path(signature, context.codegen())
+        if (pickled := _read(self._file(signature, context.codegen()))) is None:
+            return None
         try:
-            content = path.read_bytes()
-            checksum, pickled = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
-            if checksum != hashlib.sha256(pickled).digest():
-                return None
             stored_signature, parts = pickle.loads(pickled)
-        except (OSError, ImportError, AttributeError):  # A user's class of tables may be gone.
+        except (ImportError, AttributeError):  # A user's class of tables may be gone.
             return None
-        if stored_signature != signature:
-            return None
-        with suppress(OSError):
-            path.touch()
-        return CompileResult._rebuild(context, *parts)
+        return CompileResult._rebuild(context, *parts) if stored_signature == signature else None
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        if result.library.has_dynamic_globals:  # addresses, which hold in this process only
-            return
-        path = self._path(signature, result.codegen)
-        pickled = serialize.dumps((signature, result._reduce()))
-        with suppress(OSError):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
-                draft.write(hashlib.sha256(pickled).digest() + pickled)
-            Path(draft.name).replace(path)
-            for other in path.parent.iterdir():
-                if other.stat().st_mtime < time.time() - KEPT_SECONDS:
-                    other.unlink()
+        if not result.library.has_dynamic_globals:  # addresses, which hold in this process only
+            pickled = serialize.dumps((signature, result._reduce()))
+            _write(self._file(signature, result.codegen), pickled)
 
-    def _path(self, signature: Any, codegen: Any) -> Path:
+    def _file(self, signature: Any, codegen: Any) -> str:
         target = hashlib.sha256(f"{signature}{codegen.magic_tuple()}".encode()).hexdigest()
-        return cache_folder() / f"{self.name}_{target[:16]}"
+        return f"{self.name}_{target[:16]}"
 
 
 def compile_by(first_call: Callable[[], T], subject: str) -> T:

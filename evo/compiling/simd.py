@@ -5,6 +5,7 @@ vector code with layer sizes that are known only at run time, and compile once f
 """
 
 import operator
+import os
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
@@ -13,7 +14,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-LANES = 64
+FOR_CARD = "EVO_COMPILES_FOR_CARD"
+"""Set in the process that compiles for a graphics card, where a pack is one value."""
+LANES = 1 if FOR_CARD in os.environ else 64
 QUARTER = LANES // 4
 LANE_WORD = "lane_word"
 """In LLVM's code, the name of a word that is loaded from one lane. Vector loads lose it."""
@@ -26,7 +29,7 @@ Pack: TypeAlias = Any
 Intrinsic: TypeAlias = Callable[..., Any]
 
 _WORD, _LONG = ir.IntType(32), ir.IntType(64)
-_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_VECTOR = ir.VectorType(ir.FloatType(), LANES) if LANES > 1 else ir.FloatType()
 
 
 class _PackType(types.Type):  # type: ignore[misc]
@@ -47,6 +50,8 @@ def _as_pack(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     if kind == _PACK:
         return value
     single = context.cast(builder, value, kind, types.float32)
+    if LANES == 1:
+        return single
     first = builder.insert_element(_VECTOR(ir.Undefined), single, _WORD(0))
     return builder.shuffle_vector(first, first, ir.VectorType(_WORD, LANES)(None))
 
@@ -85,7 +90,7 @@ def _store(_: Any, array: Any, index: Any, pack: Any) -> Any:
 
 def _fused(builder: Any, *packs: Any) -> Any:
     shape = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
-    name = f"llvm.fmuladd.v{LANES}f32"
+    name = f"llvm.fmuladd.v{LANES}f32" if LANES > 1 else "llvm.fmuladd.f32"
     return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), packs)
 
 

@@ -26,7 +26,7 @@ from evo.engine.episodes import (
     start_episode,
 )
 from evo.game import Game, State, Tables, below, compiled
-from evo.policies.compiled.layout import Layout
+from evo.policies.compiled.layout import Layout, PartRecord
 from evo.support.arrays import Floats32, Ints
 
 MOST_STATE_BYTES_ON_STACK = 2**16  # A thread on macOS has 512 kB.
@@ -40,12 +40,32 @@ class Recorder(NamedTuple):
     states: NDArray[np.void]
     """The state before each step, and the last one."""
     first_step: int
+    outputs: Floats32
+    """The policy's, for each row of `decisions`, with 0 for illegal actions."""
+    guide: NDArray[np.void]
+    """States from another device. Each takes the place of the one that is kept at its step."""
+
+    @classmethod
+    def of(cls, game: Game, decisions: int = 0, states: int = 0, first_step: int = 0) -> "Recorder":
+        rows = np.zeros((decisions, 3 + len(game.observations) + game.control_count), np.float32)
+        kept, guide = (np.zeros(count, game.state_dtype) for count in (states, 0))
+        return cls(rows, kept, first_step, np.zeros((0, len(game.actions)), np.float32), guide)
 
 
 @compiled
 def _keep_state(recorder: Recorder, state: State, age: int) -> None:
     if 0 <= age - recorder.first_step < len(recorder.states):
         copy_record(recorder.states[age - recorder.first_step], state)
+        if age < len(recorder.guide):
+            copy_record(state, recorder.guide[age])
+
+
+@compiled
+def _keep_outputs(row: Floats32, part: PartRecord, layout: Layout, scratch: Scratch) -> None:
+    for index in range(part.actions):
+        row[index] = (
+            scratch.units[index] if scratch.legal[layout.actions[part.first_action + index]] else 0
+        )
 
 
 @lru_cache(maxsize=32)
@@ -61,6 +81,7 @@ def episode_kernel(game: Game) -> Kernel:
     observations, count = len(game.observations), game.control_count
     checked, is_small = game.checked, dtype.itemsize <= MOST_STATE_BYTES_ON_STACK
     width = np.dtype(game.result_type).itemsize // 4
+    result_words = width * len(game.results)
 
     @compiled
     def decide(state: State, tables: Tables, age: int, players: Any) -> int:
@@ -69,7 +90,8 @@ def episode_kernel(game: Game) -> Kernel:
         if checked:
             trail[AGE], trail[ACTION] = age, -1
         seat, decision = turn(state, tables)
-        player = seating[seat]
+        # A constant, where it can be one, lets a card's compiler see the network's sizes.
+        player = seating[seat] if seats > 1 else 0
         part = layout.parts[player, decision]
         parameters, blur = (opponents[player - 1], 0.0) if player else (candidate, noise)
         is_due = age >= max(opening, recorder.first_step)
@@ -87,6 +109,8 @@ def episode_kernel(game: Game) -> Kernel:
                 row[3 + index] = scratch.seen[index]
             for index in range(count):
                 row[3 + observations + index] = scratch.controls[index]
+            if trail[LOGGED] < len(recorder.outputs):
+                _keep_outputs(recorder.outputs[trail[LOGGED]], part, layout, scratch)
             trail[LOGGED] += 1
         if checked:
             trail[ACTION] = action
@@ -125,8 +149,8 @@ def episode_kernel(game: Game) -> Kernel:
             players = layout, own, opponents, seated, noise, random_moves, scratch, recorder, trail
             steps[episode] = age = play_on(state, tables, 0, players, scratch.controls)[0]
             _keep_state(recorder, state, age)
-            own_seat = seated.argmin()
-            for word in range(results.shape[1]):
+            own_seat = seated.argmin() if seats > 1 else 0
+            for word in range(result_words):
                 result, within = divmod(word, width)
                 results[episode, word] = words[(result * seats + own_seat) * width + within]
             episode = claim(queue, 1)

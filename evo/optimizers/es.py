@@ -2,14 +2,24 @@
 Reinforcement Learning" (2017): a gradient estimated from antithetic pairs and ranks."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field
 
 from evo.optimizers.base import MAX_POPULATION, STEP_RANGE, Optimizer, Tuning
 from evo.optimizers.spaces import Space
 from evo.support.arrays import Floats
+
+NOISE = 2**17
+
+
+@cache
+def _noise_table(blocks: int) -> Floats:
+    """As in the paper, a move is a random stretch of one table: a copy costs less than a draw."""
+    return np.random.default_rng(0).standard_normal(blocks * NOISE)
 
 
 class EsTuning(Tuning):
@@ -35,18 +45,26 @@ class EvolutionStrategy(Optimizer[EsTuning]):
     ) -> None:
         super().__init__(space, start, tuning, rng)
         self.velocity = np.zeros(space.size)
+        self._noise = sliding_window_view(_noise_table(space.size // NOISE + 2), space.size)
 
     def ask(self, progress: float) -> Floats:
-        step = self.tuning.step / self.tuning.shrink**progress
-        self.offsets = self.rng.normal(0, step, (self.tuning.population // 2, self.space.size))
-        return np.vstack([self.best + self.offsets, self.best - self.offsets])
+        self.step, pairs = (
+            self.tuning.step / self.tuning.shrink**progress,
+            self.tuning.population // 2,
+        )
+        self.normals = self._noise[self.rng.integers(len(self._noise), size=pairs)]
+        forward, backward = candidates = np.empty((2, pairs, self.space.size))
+        np.multiply(self.normals, self.step, out=forward)
+        np.subtract(self.best, forward, out=backward)
+        forward += self.best
+        return candidates.reshape(2 * pairs, -1)
 
     def tell(self, fitness: Floats) -> dict[str, float]:
         ordered = np.sort(fitness)
         # Ties share their mean rank, so that a plateau pulls nowhere.
         ranks = ordered.searchsorted(fitness, "left") + ordered.searchsorted(fitness, "right")
         forward, backward = np.split(ranks / len(fitness), 2)
-        gradient = (forward - backward) @ self.offsets / len(self.offsets)
+        gradient = (forward - backward) @ self.normals * (self.step / len(forward))
         momentum = self.tuning.momentum
         self.velocity = momentum * self.velocity + (1 - momentum) * gradient
         self.best = self.best + self.tuning.learning_rate * self.velocity

@@ -1,9 +1,9 @@
-"""Where evaluations run: threads, processes or a Dask cluster. Results never depend on it."""
+"""Where evaluations run: threads, processes, a Dask cluster or a graphics card."""
 
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, as_completed
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from functools import cache
 from itertools import starmap
@@ -13,13 +13,15 @@ from typing import Any, Self, TypeVar
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from joblib.externals.loky import ProcessPoolExecutor
 from joblib.parallel import ThreadingBackend
+from threadpoolctl import threadpool_limits
 
-from evo.errors import InputError
+from evo.errors import InputError, look_up
 from evo.support.extras import needing_extra
 from evo.support.process import set_up_worker
 from evo.support.shell import python_command
 
 MAX_JOBS = 1024
+CALLS_ON_A_CARD = 32
 RETRIES = 3
 IDLE_SECONDS = 300
 
@@ -32,13 +34,17 @@ class Workers:
     jobs: int
     cluster: str | None = None
     """The address of a Dask scheduler."""
+    on_card: bool = False
 
     @classmethod
-    def of(cls, jobs: int | None, cluster: str | None = None) -> Self:
+    def of(cls, jobs: int | None, cluster: str | None = None, device: str | None = None) -> Self:
         """All the cores that this process may use, unless `jobs` is given."""
+        on_card = look_up("device", (device or "cpu").lower(), {"cpu": False, "cuda": True})
+        if cluster and on_card:
+            raise InputError("Give --cluster or --device cuda, not both.")
         if cluster:
             _client(cluster)  # so that a wrong address fails before any work
-        return cls(cpu_count() if jobs is None else jobs, cluster)
+        return cls(cpu_count() if jobs is None else jobs, cluster, on_card)
 
     def __post_init__(self) -> None:
         if not 1 <= self.jobs <= MAX_JOBS:
@@ -47,7 +53,14 @@ class Workers:
     @property
     def width(self) -> int:
         """How many calls `map` makes at a time."""
+        if self.on_card:
+            return CALLS_ON_A_CARD
         return sum(_client(self.cluster).nthreads().values()) or 1 if self.cluster else self.jobs
+
+    @property
+    def single(self) -> "Workers":
+        """What one call of `map` has to itself."""
+        return Workers(1, on_card=self.on_card)
 
     def on_threads(self, work: Callable[[], object], most: int) -> None:
         """Call `work` on up to `most` threads. This one only waits, so Ctrl-C reaches it."""
@@ -84,6 +97,14 @@ class Workers:
             with parallel_config(backend="dask", client=_client(self.cluster), pure=False):
                 pool = Parallel(-1, batch_size=1, return_as="generator_unordered")
             yield from pool(delayed(_numbered)(*call) for call in calls)
+        elif self.on_card:  # Processes would take turns at it.
+            threads = ThreadPoolExecutor(self.width)
+            try:
+                with threadpool_limits(1):  # else the first call to end would lift its own limit
+                    for done in as_completed([threads.submit(_numbered, *call) for call in calls]):
+                        yield done.result()
+            finally:
+                threads.shutdown(wait=False, cancel_futures=True)
         elif self.jobs == 1:
             yield from starmap(_numbered, calls)
         else:

@@ -139,6 +139,9 @@ class Training:
     def prepare(self) -> None:
         for task in self.tasks:
             task.prepare(self.context)
+            if self.workers.on_card:  # It compiles, and is checked against the CPU.
+                trial = task.space.sample(np.random.default_rng(0))[None]
+                task.evaluate(trial, self._seeds(Purpose.TRAINING, 3), self.context, self.workers)
 
     def extend(self, more: Budget) -> None:
         """Set the budget to what is spent plus `more`, and give up a target that is reached."""
@@ -152,7 +155,7 @@ class Training:
         batches = [chain.ask(self._stage_progress) for chain in self.chains]
         seeds = self._seeds(Purpose.TRAINING, stage.episodes, tally.seeds_used)
         context = self._training_context()
-        values = self._fitness(np.vstack(batches), seeds, context, crowning=not self.noisy)
+        values = self._fitness(_stacked(batches), seeds, context, crowning=not self.noisy)
         figures = self._tell(batches, values)
         leader, highest = figures[0], max(figure["energy"] for figure in figures)
         tally.epochs += 1
@@ -396,6 +399,10 @@ class Training:
             policy = self.task.policy(candidates[best])
             self.champion = Champion(float(values[best]), error, policy, scores.values.shape[1])
         return values
+
+
+def _stacked(batches: list[Floats]) -> Floats:
+    return np.vstack(batches) if len(batches) > 1 else batches[0]
 
 
 def _check_memory(stage: Stage, size: int) -> None:

@@ -25,6 +25,8 @@ def fitness(scores: Floats, objective: str, *, infinity_wins: bool = False) -> F
     """
     with np.errstate(all="ignore"):
         values = OBJECTIVES[objective](scores)
+        if np.isfinite(scores.sum() + values.sum()):
+            return values
     values = np.where((scores == np.inf).all(axis=1), np.inf, values)  # Its deviation is NaN.
     sound = succeeded(np.c_[scores, values], infinity_wins=infinity_wins).all(axis=1)
     return np.where(sound, values, -np.inf)

@@ -21,7 +21,7 @@ def run_missing(
 ) -> Iterator[int]:
     """Yields the number of finished runs. Only this process writes, so workers need no disk."""
     missing = [job for job in jobs if not RunFolder(path / job.folder).result.exists()]
-    calls = [(Pickled.of(definitions[job.task]), job.settings) for job in missing]
+    calls = [(Pickled.of(definitions[job.task]), job.settings, workers.single) for job in missing]
     finished = workers.as_completed(_train, calls)
     for done, (index, (state, epochs, result)) in enumerate(finished, len(jobs) - len(missing) + 1):
         job = missing[index]
@@ -36,9 +36,9 @@ def run_missing(
 
 
 def _train(
-    pickled: Pickled[TaskDefinition], settings: Settings
+    pickled: Pickled[TaskDefinition], settings: Settings, workers: Workers
 ) -> tuple[PlainData, list[Epoch], Result]:
     definition = pickled.open()
-    training = training_for(settings, definition, Workers(1))
+    training = training_for(settings, definition, workers)
     epochs = list(epochs_of(training))
     return training.state(), epochs, held_out_result(training, definition)

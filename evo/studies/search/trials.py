@@ -70,7 +70,14 @@ def _train(
     leaders: list[Leader | None] = [None] * len(points)
     for rung, share in enumerate(RUNGS if pruner else RUNGS[-1:]):
         calls = [
-            (pickled, search.replace(done=(), leader=None), points[i], running[i], share)
+            (
+                pickled,
+                search.replace(done=(), leader=None),
+                points[i],
+                running[i],
+                share,
+                workers.single,
+            )
             for i in running
         ]
         for index, outcome in zip(list(running), workers.map(_advance, calls), strict=True):
@@ -108,6 +115,7 @@ def _advance(
     point: dict[str, Any],
     state: PlainData | None,
     share: float,
+    workers: Workers,
 ) -> tuple[PlainData, Champion, int] | str:
     """Train a trial up to a share of its budget: its state, champion and steps, or else its fault.
 
@@ -116,7 +124,7 @@ def _advance(
     definition = pickled.open()
     try:
         settings = trial_settings(search, definition, point, search.seed)
-        training = training_for(settings, definition, Workers(1))
+        training = training_for(settings, definition, workers)
     except InputError as error:
         return str(error)
     if state:

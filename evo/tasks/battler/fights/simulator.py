@@ -1,14 +1,15 @@
-"""Many fights at once, on threads."""
+"""Many fights at once, on threads or on a card."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from evo.authoring import Kernel, Workers, claim, compile_by, kernel
+from evo.authoring import Fixed, Kernel, Output, Workers, claim, compile_by, kernel, launch
+from evo.errors import InputError
 from evo.game import compiled, stack
 from evo.support.arrays import Floats, Ints
 from evo.tasks.battler.fights import board, course
@@ -20,9 +21,12 @@ Lineup: TypeAlias = tuple[int, ...]
 """Indices of a roster's units, from left to right."""
 Lineups: TypeAlias = Sequence[Lineup] | Ints
 Margins: TypeAlias = NDArray[np.int16]
+_Pairings: TypeAlias = tuple[NDArray[Any], ...]
+"""The lineups, the indices of the first and second ones, and the seeds."""
 
 BLOCK = 256  # fights that a thread claims at a time
 LOG_LINES = 50_000
+SAMPLE = 64  # rows and columns of a card's first fights, which the CPU plays too
 
 
 @compiled
@@ -39,22 +43,23 @@ def _fight_kernel() -> Kernel:
         firsts: Ints,
         seconds: Ints,
         seeds: Ints,
+        block: int,
         queue: Ints,
         margins: Margins,
     ) -> int:
         fight, columns = stack(1, FIGHT)[0], margins.shape[1]
         fight.logged = 0
-        start = claim(queue, BLOCK)
+        start = claim(queue, block)
         while start < margins.size:
             row, column = divmod(start, columns)
-            for _ in range(min(BLOCK, margins.size - start)):
+            for _ in range(min(block, margins.size - start)):
                 luck = _broadcast(seeds, row, column)
                 fight.seed, fight.draws = luck, luck >> 32  # The full game starts further on.
                 first = lineups[_broadcast(firsts, row, column)]
                 second = lineups[_broadcast(seconds, row, column)]
                 margins[row, column] = course.play(fight, tables, first, second)
                 row, column = (row, column + 1) if column + 1 < columns else (row + 1, 0)
-            start = claim(queue, BLOCK)
+            start = claim(queue, block)
         return int(fight.logged)
 
     return kernel(fight_all)
@@ -69,6 +74,7 @@ def points(margins: Margins) -> Floats:
 class Simulator:
     tables: FightTables
     workers: Workers
+    _checked_on_card: list[bool] = field(default_factory=list)
 
     @staticmethod
     def of(roster: Roster, workers: Workers) -> "Simulator":
@@ -83,17 +89,33 @@ class Simulator:
         seeds: ArrayLike,
     ) -> Margins:
         """`ours[firsts]` against `theirs[seconds]` on `seeds`, broadcast to two dimensions."""
-        arguments = _arguments(ours, theirs, firsts, seconds, seeds)
-        queue, margins = arguments[-2:]
+        pairings = _pairings(ours, theirs, firsts, seconds, seeds)
+        return self._on_card(pairings) if self.workers.on_card else self._on_threads(pairings)
+
+    def _on_threads(self, pairings: _Pairings) -> Margins:
+        queue, margins = _blanks(pairings)
         if not _fight_kernel().signatures:
             self.log((), (), 0)
         try:
-            work = partial(_fight_kernel(), self.tables, *arguments)
+            work = partial(_fight_kernel(), self.tables, *pairings, BLOCK, queue, margins)
             self.workers.on_threads(work, -(-margins.size // BLOCK))
         finally:
             queue[0] = margins.size  # After Ctrl-C, the threads take no more.
-        result: Margins = margins
-        return result
+        return margins
+
+    def _on_card(self, pairings: _Pairings) -> Margins:
+        queue, margins = _blanks(pairings)
+        arguments = (self.tables, *pairings, Fixed(1), Output(queue), Output(margins))
+        launch(_fight_kernel, arguments, margins.size, "the fights")
+        if not self._checked_on_card:
+            lineups, *indices = pairings
+            sample = self._on_threads((lineups, *(own[:SAMPLE, :SAMPLE].copy() for own in indices)))
+            if not np.array_equal(sample, margins[:SAMPLE, :SAMPLE]):
+                raise InputError(
+                    "Fights end differently on the card and on the CPU. Use --device cpu."
+                )
+            self._checked_on_card.append(True)
+        return margins
 
     def duel(self, first: Lineup, second: Lineup, seeds: Ints) -> Margins:
         return self.margins([first], [second], 0, 0, seeds).ravel()
@@ -101,21 +123,27 @@ class Simulator:
     def log(self, first: Lineup, second: Lineup, seed: int) -> list[list[int]]:
         """The events of one fight."""
         tables = self.tables._replace(log=np.zeros((LOG_LINES, 5), np.int32))
-        work = partial(_fight_kernel(), tables, *_arguments([first], [second], 0, 0, seed))
+        pairings = _pairings([first], [second], 0, 0, seed)
+        work = partial(_fight_kernel(), tables, *pairings, BLOCK, *_blanks(pairings))
         lines: list[list[int]] = tables.log[: compile_by(work, "the fights")].tolist()
         return lines
 
 
-def _arguments(
+def _pairings(
     ours: Lineups, theirs: Lineups, firsts: ArrayLike, seconds: ArrayLike, seeds: ArrayLike
-) -> tuple[Any, ...]:
+) -> _Pairings:
     lineups = np.vstack([_padded(ours), _padded(theirs)])
     indices = [
         np.array(a, np.int64, ndmin=2, order="C")
         for a in (firsts, np.add(seconds, len(ours)), seeds)
     ]
-    shape = np.broadcast_shapes(*(array.shape for array in indices))
-    return lineups, *indices, np.zeros(1, np.int64), np.zeros(shape, np.int16)
+    return lineups, *indices
+
+
+def _blanks(pairings: _Pairings) -> tuple[Ints, Margins]:
+    """The queue and the margins."""
+    shape = np.broadcast_shapes(*(indices.shape for indices in pairings[1:]))
+    return np.zeros(1, np.int64), np.zeros(shape, np.int16)
 
 
 def _padded(lineups: Lineups) -> NDArray[np.int16]:

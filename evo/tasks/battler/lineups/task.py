@@ -69,7 +69,15 @@ class LineupArena(Arena):
         context: Context,
         jobs: int,
     ) -> Scores:
-        simulator = replace(self.simulator, workers=Workers(jobs))
+        return self._fights(candidates, seeds, Workers(jobs))
+
+    def play_on_card(
+        self, parts: Mapping[str, Part], candidates: Floats, seeds: Ints, context: Context
+    ) -> Scores:
+        return self._fights(candidates, seeds, Workers(1, on_card=True))
+
+    def _fights(self, candidates: Floats, seeds: Ints, workers: Workers) -> Scores:
+        simulator = replace(self.simulator, workers=workers)
         values = against(simulator, candidates.astype(np.int64), self.opponents, seeds)
         return Scores(values, values.size, {})
 
