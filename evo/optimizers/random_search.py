@@ -17,8 +17,8 @@ class RandomSearch(Optimizer[Tuning]):
     search_space: ClassVar[Mapping[str, Any]] = {"population": [16, 128]}
 
     def ask(self, progress: float) -> Floats:
-        draws = [self.space.sample(self.rng) for _ in range(self.tuning.population)]
-        self.population = np.vstack([self.best, *draws])
+        draws = self.space.samples(self.tuning.population, self.rng)
+        self.population = np.vstack([self.best, draws])
         return self.population
 
     def tell(self, fitness: Floats) -> dict[str, float]:

@@ -23,13 +23,17 @@ class Reals:
     jump: Jump | None = None
     """Where entries stand for whole numbers or choices: a candidate with one of those changed."""
 
+    def samples(self, count: int, rng: np.random.Generator) -> Floats:
+        return np.array([self.sample(rng) for _ in range(count)])
+
     def with_jumps(self, candidates: Floats, rng: np.random.Generator) -> Floats:
         """Some rows jump, since steps too small to change a whole number would leave it stuck."""
         if not (self.jump and len(candidates)):
             return candidates
-        jumping = rng.random(len(candidates)) < JUMPING_SHARE
-        pairs = zip(candidates, jumping, strict=True)
-        return np.array([self.jump(row, rng) if jumps else row for row, jumps in pairs])
+        moved = candidates.copy()
+        for row in np.flatnonzero(rng.random(len(candidates)) < JUMPING_SHARE):
+            moved[row] = self.jump(candidates[row], rng)
+        return moved
 
 
 class Discrete:
@@ -44,6 +48,9 @@ class Discrete:
     def sample(self, rng: np.random.Generator) -> Floats:
         return self.repair(rng.integers(self.counts).astype(np.float64), rng)
 
+    def samples(self, count: int, rng: np.random.Generator) -> Floats:
+        return np.array([self.sample(rng) for _ in range(count)])
+
     def neighbour(self, candidate: Floats, rng: np.random.Generator) -> Floats:
         """Another value for one entry or, less often, for a few."""
         moved = candidate.copy()
@@ -55,6 +62,9 @@ class Discrete:
     def neighbours(self, candidate: Floats, count: int, rng: np.random.Generator) -> Floats:
         """About `count` of them as rows. Of equally good ones, the first is taken."""
         return np.array([self.neighbour(candidate, rng) for _ in range(count)])
+
+    def neighbour_of_each(self, candidates: Floats, rng: np.random.Generator) -> Floats:
+        return np.reshape([self.neighbour(row, rng) for row in candidates], candidates.shape)
 
     def repair(self, candidate: Floats, rng: np.random.Generator) -> Floats:
         """A valid candidate near this one, which mixes entries of valid ones."""
