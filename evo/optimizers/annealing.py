@@ -91,8 +91,8 @@ class Annealer(Optimizer[AnnealingTuning]):
 
     def ask(self, progress: float) -> Floats:
         self.progress = progress
-        self.proposed = self.moves.propose(self.best, self._temperature())
-        return np.vstack([self.best, self.proposed])
+        self.candidates = self.moves.propose(self.best, self._temperature())
+        return self.candidates
 
     def tell(self, fitness: Floats) -> dict[str, float]:
         energy, rivals = fitness[0], fitness[1:]
@@ -102,7 +102,7 @@ class Annealer(Optimizer[AnnealingTuning]):
         challenger = self.moves.challenger(rivals)
         accepted = self.rng.random() < acceptance(rivals, energy, temperature)[challenger]
         if accepted:
-            self.best, energy = self.proposed[challenger], rivals[challenger]
+            self.best, energy = self.candidates[1 + challenger].copy(), rivals[challenger]
         self.moves.learn(rivals, acceptance(rivals, energy, temperature), self.best, accepted)
         self.epoch += 1
         return {"energy": energy, "temperature": temperature}

@@ -25,7 +25,8 @@ class Moves(Stateful, ABC):
         self.count, self.rng = count, rng
 
     @abstractmethod
-    def propose(self, incumbent: Floats, temperature: float) -> Floats: ...
+    def propose(self, incumbent: Floats, temperature: float) -> Floats:
+        """The incumbent and then its rivals, as rows."""
 
     def challenger(self, fitness: Floats) -> int:
         return int(fitness.argmax())
@@ -34,12 +35,22 @@ class Moves(Stateful, ABC):
         """After the test. `chances` are those of each proposal against the present incumbent."""
 
 
+def _headed_by(incumbent: Floats, rivals: int) -> Floats:
+    """With blank rows to fill in place, which spares a large population several copies."""
+    candidates = np.empty((1 + rivals, len(incumbent)))
+    candidates[0] = incumbent
+    return candidates
+
+
 class UniformMoves(Moves):
     """The paper's: every weight moves by up to T² / (T + 10), and the best neighbour challenges."""
 
     def propose(self, incumbent: Floats, temperature: float) -> Floats:
         reach = temperature**2 / (temperature + 10)
-        return incumbent + self.rng.uniform(-reach, reach, (self.count, len(incumbent)))
+        moves = self.rng.uniform(-reach, reach, (self.count, len(incumbent)))
+        candidates = _headed_by(incumbent, self.count)
+        np.add(incumbent, moves, out=candidates[1:])
+        return candidates
 
 
 class DiscreteMoves(Moves):
@@ -50,7 +61,7 @@ class DiscreteMoves(Moves):
         self.space = space
 
     def propose(self, incumbent: Floats, temperature: float) -> Floats:
-        return self.space.neighbours(incumbent, self.count, self.rng)
+        return np.vstack([incumbent, self.space.neighbours(incumbent, self.count, self.rng)])
 
 
 class AdaptiveMoves(Moves):
@@ -82,17 +93,26 @@ class AdaptiveMoves(Moves):
         self.c_one = min(2 / (entries + self.mu_eff), 0.1)
         rank_mu = 2 * (self.mu_eff - 2 + 1 / self.mu_eff) / (entries + self.mu_eff)
         self.c_mu = min(SHAPE_HASTE * rank_mu, 0.2)
+        self.rates = np.append(self.c_one, self.c_mu * self.weights)
+        self.proposals = 1 + count
 
     def propose(self, incumbent: Floats, temperature: float) -> Floats:
+        candidates = _headed_by(incumbent, self.proposals)
+        self._fill(candidates[1:], incumbent, temperature)
+        return candidates
+
+    def _fill(self, out: Floats, incumbent: Floats, temperature: float) -> None:
         self.hottest = max(self.hottest, temperature)
         cooled = temperature / self.hottest if self.hottest else 1.0
         self.step = min(self.step, self.widest * math.sqrt(max(cooled, COLDEST)))
-        normal = self.rng.standard_normal((self.count, len(incumbent)))
+        self.offsets = self.rng.standard_normal((self.count, len(incumbent)))
         if self.full:
-            self.offsets = normal @ np.linalg.cholesky(self.covariance).T
+            self.offsets = self.offsets @ np.linalg.cholesky(self.covariance).T
         else:
-            self.offsets = normal * np.sqrt(self.covariance)
-        return np.vstack([self.center, self.center + self.step * self.offsets])
+            self.offsets *= np.sqrt(self.covariance)
+        out[0] = self.center
+        np.multiply(self.offsets, self.step, out=out[1:])
+        out[1:] += self.center
 
     def challenger(self, fitness: Floats) -> int:
         return 0
@@ -104,21 +124,22 @@ class AdaptiveMoves(Moves):
         if not accepted:
             self.center = (self.center + incumbent) / 2
         self._reshape(parents, shift)
-        self.step *= math.exp(STEP_GAIN * (chances[1:].mean() - TARGET_ACCEPTANCE))
+        self.step *= math.exp(STEP_GAIN * (chances[1:].sum() / self.count - TARGET_ACCEPTANCE))
 
     def _reshape(self, parents: Floats, shift: Floats) -> None:
         pull = math.sqrt(self.c_path * (2 - self.c_path) * self.mu_eff)
         self.path = (1 - self.c_path) * self.path + pull * shift
-        samples = np.vstack([self.path, parents])
-        weighted = samples.T * np.append(self.c_one, self.c_mu * self.weights)
-        kept = (1 - self.c_one - self.c_mu) * self.covariance
+        samples = np.concatenate([self.path[None], parents])
         # The step alone sets the width. The ridge keeps the matrix positive definite.
         if self.full:
-            covariance = kept + weighted @ samples + 1e-12 * np.eye(len(shift))
-            self.covariance = covariance / covariance.diagonal().mean()
+            covariance = (samples.T * self.rates) @ samples
+            variances = covariance.reshape(-1)[:: len(shift) + 1]
         else:
-            variances = kept + (weighted * samples.T).sum(axis=1) + 1e-12
-            self.covariance = variances / variances.mean()
+            covariance = variances = self.rates @ np.square(samples, out=samples)
+        covariance += (1 - self.c_one - self.c_mu) * self.covariance
+        variances += 1e-12
+        covariance *= len(shift) / variances.sum()
+        self.covariance = covariance
 
 
 class MixedMoves(AdaptiveMoves):
@@ -133,18 +154,20 @@ class MixedMoves(AdaptiveMoves):
     ) -> None:
         self.jumps, self.space = int(JUMP_SHARE * count), space
         super().__init__(count - self.jumps, rng, start, step)
+        self.proposals += self.jumps
+        self.rivals = np.r_[0, 1 + self.count : self.proposals]
 
-    def propose(self, incumbent: Floats, temperature: float) -> Floats:
-        jumps = np.tile(incumbent, (self.jumps, 1))
+    def _fill(self, out: Floats, incumbent: Floats, temperature: float) -> None:
+        jumps = out[1 + self.count :]
+        jumps[:] = incumbent
         entries = self.rng.integers(len(incumbent), size=self.jumps)
         widths = self.widest * 10 ** self.rng.uniform(*JUMP_DECADES, self.jumps)
-        jumps[np.arange(self.jumps), entries] += self.rng.normal(0, widths)
-        jumps = self.space.with_jumps(jumps, self.rng)
-        return np.vstack([super().propose(incumbent, temperature), jumps])
+        jumps[np.arange(self.jumps), entries] += widths * self.rng.standard_normal(self.jumps)
+        jumps[:] = self.space.with_jumps(jumps, self.rng)
+        super()._fill(out[: 1 + self.count], incumbent, temperature)
 
     def challenger(self, fitness: Floats) -> int:
-        rivals = np.r_[0, 1 + self.count : len(fitness)]
-        return int(rivals[fitness[rivals].argmax()])
+        return int(self.rivals[fitness[self.rivals].argmax()])
 
     def learn(self, fitness: Floats, chances: Floats, incumbent: Floats, accepted: bool) -> None:
         cloud = slice(1 + self.count)
