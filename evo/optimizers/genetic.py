@@ -1,21 +1,26 @@
-"""A genetic algorithm on DEAP's operators."""
+"""A genetic algorithm on DEAP's operators.
 
+They loop over an individual's entries and draw from `random`. Here the one entry is a matrix with
+a row for each child, and a draw is an array, so that one call breeds them all.
+"""
+
+import math
 from collections.abc import Mapping
-from random import Random
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
-from deap.tools import crossover, mutation, selection
+from deap.tools import cxBlend, mutGaussian, selRandom
 from pydantic import Field
 
 from evo.optimizers.base import MAX_POPULATION, STEP_RANGE, Optimizer, Tuning, best_first
 from evo.optimizers.spaces import Discrete, Reals, Space
-from evo.support.arrays import Floats
-from evo.support.randomness import drawing_from
+from evo.support.arrays import Floats, Ints
+from evo.support.randomness import ArrayDraws, with_globals
 
 BLEND = 0.5  # the alpha of BLX-alpha (Eshelman and Schaffer, 1993)
 STEP_DECADES = 3
 GENES_A_MUTATION = 10
+GENES_A_BLOCK = 8000  # so that the temporary arrays of a blend stay in the cache
 
 
 class GeneticTuning(Tuning):
@@ -25,21 +30,6 @@ class GeneticTuning(Tuning):
     tournament: int = Field(4, ge=1, le=1000)
     crossover: float = Field(0.9, ge=0, le=1)
     mutation: float = Field(0.5, ge=0, le=1)
-
-
-class _Entrant(NamedTuple):
-    fitness: int
-    genes: Floats
-
-
-class _Operators:
-    """DEAP's, on a generator of their own: any thread may draw from the global one."""
-
-    def __init__(self, seed: int) -> None:
-        self.random = Random(seed)
-        self.selection, self.crossover, self.mutation = (
-            drawing_from(self.random, module) for module in (selection, crossover, mutation)
-        )
 
 
 class Genetic(Optimizer[GeneticTuning]):
@@ -56,11 +46,13 @@ class Genetic(Optimizer[GeneticTuning]):
         self, space: Space, start: Floats, tuning: GeneticTuning, rng: np.random.Generator
     ) -> None:
         super().__init__(space, start, tuning, rng)
-        others = [
-            space.sample(rng) if isinstance(space, Discrete) else rng.normal(start, tuning.step)
-            for _ in range(tuning.population - 1)
-        ]
-        self.population = np.vstack([start, *others])
+        others = tuning.population - 1
+        if isinstance(space, Discrete):
+            self.population = np.vstack([start, space.samples(others, rng)])
+        else:
+            self.population = np.vstack(
+                [start, rng.normal(start, tuning.step, (others, len(start)))]
+            )
         self.survivors = 0
 
     def ask(self, progress: float) -> Floats:
@@ -69,46 +61,58 @@ class Genetic(Optimizer[GeneticTuning]):
     def tell(self, fitness: Floats) -> dict[str, float]:
         ranking = best_first(fitness, self.rng)
         # A survivor that does well again is less likely to be merely lucky than a newcomer.
-        leader = next(index for index in ranking if index < (self.survivors or len(ranking)))
-        self.best, ranked = self.population[leader], self.population[ranking]
-        self.survivors = min(int(np.ceil(self.tuning.elite * len(ranked))), len(ranked) - 1)
-        operators = _Operators(int(self.rng.integers(2**63)))
-        children = self._breed(ranked, len(ranked) - self.survivors, operators)
-        if isinstance(self.space, Reals):
-            children = list(self.space.with_jumps(np.array(children), self.rng))
-        self.population = np.vstack([ranked[: self.survivors], children])
+        leader = ranking[(ranking < (self.survivors or len(ranking))).argmax()]
+        self.best = self.population[leader]
+        self.survivors = min(math.ceil(self.tuning.elite * len(ranking)), len(ranking) - 1)
+        children = self._breed(ranking, len(ranking) - self.survivors)
+        self.population = np.concatenate([self.population[ranking[: self.survivors]], children])
         return {"energy": fitness[leader]}
 
-    def _breed(self, ranked: Floats, count: int, operators: _Operators) -> list[Floats]:
-        random, tuning = operators.random, self.tuning
-        entrants = [_Entrant(-rank, genes) for rank, genes in enumerate(ranked)]
-        parents = operators.selection.selTournament(entrants, count + count % 2, tuning.tournament)
-        # Lists, because DEAP's operators swap entries in ways that corrupt NumPy views.
-        children = [parent.genes.tolist() for parent in parents]
-        crossed = [random.random() < tuning.crossover for _ in children[::2]]
-        for first, second, cross in zip(children[::2], children[1::2], crossed, strict=True):
-            if cross and isinstance(self.space, Discrete):
-                operators.crossover.cxUniform(first, second, 0.5)
-            elif cross:
-                operators.crossover.cxBlend(first, second, BLEND)
-        # A child of one parent always mutates: a copy would waste its games.
-        return [
-            self._finish(
-                genes, not crossed[index // 2] or random.random() < tuning.mutation, operators
-            )
-            for index, genes in enumerate(children[:count])
-        ]
+    def _breed(self, ranking: Ints, count: int) -> Floats:
+        space, rng = self.space, self.rng
+        children = self.population[ranking[self._winning_ranks(count)]]
+        # The parents come in no order, so the first pairs are as good as any to cross.
+        pairs = rng.binomial((count + 1) // 2, self.tuning.crossover)
+        self._cross(children[:pairs], children[pairs : 2 * pairs])
+        children = children[:count]
+        mutating = rng.random(count) < self.tuning.mutation
+        mutating[2 * pairs :] = True  # A copy of one parent would waste its games.
+        if isinstance(space, Reals):
+            self._nudge(children, mutating.nonzero()[0])
+            return space.with_jumps(children, rng)
+        children = np.array([space.repair(child, rng) for child in children])
+        children[mutating] = space.neighbour_of_each(children[mutating], rng)
+        return children
 
-    def _finish(self, genes: list[float], mutate: bool, operators: _Operators) -> Floats:
+    def _winning_ranks(self, children: int) -> Ints:
+        """Of a tournament for each parent, in whole pairs."""
+        draws = ArrayDraws(self.rng, (children + children % 2,))
+        entrants = with_globals(selRandom, random=draws)
+        ranks: Ints = np.minimum.reduce(
+            entrants(np.arange(len(self.population)), self.tuning.tournament)
+        )
+        return ranks
+
+    def _cross(self, first: Floats, second: Floats) -> None:
+        """Each row with its partner, in place."""
         if isinstance(self.space, Discrete):
-            child = self.space.repair(np.array(genes), self.rng)
-            return self.space.neighbour(child, self.rng) if mutate else child
-        if mutate:
-            random, gaussian = operators.random, operators.mutation.mutGaussian
-            # Steps of every size at once: large ones leave a valley, small ones refine.
-            step = self.tuning.step * 10 ** (-STEP_DECADES * random.random() ** 2)
-            places = random.sample(range(len(genes)), 1 + len(genes) // GENES_A_MUTATION)
-            (moved,) = gaussian([genes[place] for place in places], 0, step, 1.0)
-            for place, gene in zip(places, moved, strict=True):
-                genes[place] = gene
-        return np.array(genes)
+            # DEAP's uniform crossover branches on each draw, which an array does not allow.
+            swap = self.rng.random(first.shape) < 0.5
+            first[:], second[:] = np.where(swap, second, first), np.where(swap, first, second)
+            return
+        rows = 1 + GENES_A_BLOCK // self.space.size
+        for start in range(0, len(first), rows):
+            one, other = first[start : start + rows], second[start : start + rows]
+            blend = with_globals(cxBlend, random=ArrayDraws(self.rng, one.shape))
+            (one[:],), (other[:],) = blend([one], [other], BLEND)
+
+    def _nudge(self, children: Floats, rows: Ints) -> None:
+        """Move some genes of these rows, in place."""
+        rng, size = self.rng, self.space.size
+        genes = 1 + size // GENES_A_MUTATION
+        places = rng.random((len(rows), size)).argpartition(genes - 1)[:, :genes]
+        # Steps of every size at once: large ones leave a valley, small ones refine.
+        steps = self.tuning.step * 10 ** (-STEP_DECADES * rng.random((len(rows), 1)) ** 2)
+        gaussian = with_globals(mutGaussian, random=ArrayDraws(rng))
+        chosen = rows[:, None], places
+        ((children[chosen],),) = gaussian([children[chosen]], 0, steps.repeat(genes, axis=1), 1.0)

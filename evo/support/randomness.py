@@ -1,13 +1,15 @@
-"""Helpers for random numbers, and a fence around code that draws from the global generators."""
+"""Helpers for random numbers, and fences around code that draws from the global generators."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from threading import RLock
-from types import FunctionType, ModuleType, SimpleNamespace
+from types import FunctionType
 from typing import Any, TypeVar
 
 import numpy as np
+
+from evo.support.arrays import Floats, Ints
 
 T = TypeVar("T")
 
@@ -51,13 +53,27 @@ def _set_global_states(python_state: Any, numpy_state: Any) -> None:
     np.random.set_state(numpy_state)  # noqa: NPY002
 
 
-def drawing_from(generator: random.Random, module: ModuleType) -> SimpleNamespace:
-    """Copies of a module's functions, to which the name `random` means `generator`."""
-    names = vars(module) | {"random": generator}
-    for name, value in vars(module).items():
-        if isinstance(value, FunctionType) and value.__globals__ is vars(module):
-            names[name] = FunctionType(value.__code__, names, name, value.__defaults__)
-    return SimpleNamespace(**names)
+def with_globals(function: Callable[..., T], **names: object) -> Callable[..., T]:
+    """A copy of a library's function, to which these global names mean something else."""
+    namespace = function.__globals__ | names
+    return FunctionType(function.__code__, namespace, None, function.__defaults__)
+
+
+class ArrayDraws:
+    """Stands in for the module `random`. Each draw is an array of `shape`."""
+
+    def __init__(self, rng: np.random.Generator, shape: tuple[int, ...] = ()) -> None:
+        self.rng, self.shape = rng, shape
+
+    def random(self) -> Floats:
+        return self.rng.random(self.shape)
+
+    def choice(self, options: Ints) -> Ints:
+        return options[(self.random() * len(options)).astype(np.intp)]
+
+    def gauss(self, mu: float, sigma: Floats) -> Floats:
+        """One for each entry of `sigma`."""
+        return mu + sigma * self.rng.standard_normal(sigma.shape)
 
 
 def seed_globals(seed: int) -> None:
