@@ -1,11 +1,13 @@
 """CMA-ES from the `cmaes` library, restarted with a doubled population whenever it has converged.
 
 Restarts follow Auger and Hansen, "A Restart CMA Evolution Strategy With Increasing Population
-Size" (2005). The library has no public way to sample a batch or to save itself as data, so this
-adapter reads its fields, and pyproject.toml holds its version fixed.
+Size" (2005). The library has no public way to sample a batch or to save itself as data, and its
+update is slow for large batches, so this adapter reads its fields and stands in for some of what it
+calls. For that reason pyproject.toml holds its version fixed.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from types import SimpleNamespace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,9 +17,12 @@ from pydantic import Field
 from evo.optimizers.base import MAX_POPULATION, STEP_RANGE, Optimizer, PlainData, Tuning
 from evo.optimizers.spaces import Reals, Space
 from evo.support.arrays import Floats
+from evo.support.randomness import with_globals
 
 MOST_DIMENSIONS_FOR_FULL = 200
-MOST_UPDATE_VALUES = 30_000_000  # The library's update holds population x size x size.
+MOST_UPDATE_VALUES = 30_000_000  # of population x size x size, the work of a full update
+CHEAP_UPDATE_VALUES = 20_000  # Up to here the shortcuts save too little.
+AXES_PATIENCE = 2  # over size x learning rate: the epochs between eigendecompositions
 MOST_DOUBLINGS = 5
 WORST_COST = 1e300
 
@@ -28,6 +33,45 @@ class CmaTuning(Tuning):
     population: int = Field(64, ge=4, le=MAX_POPULATION)
     diagonal: bool | None = None
     """Learn no correlations. By default, for large problems only."""
+
+
+class _Solutions:
+    """The (candidate, cost) pairs that the library's `tell` takes, with less work for each."""
+
+    def __init__(self, candidates: Floats, costs: Floats) -> None:
+        self.candidates, self.costs = candidates, costs
+        self.ranked: list[tuple[Floats, float]] = []
+
+    def __len__(self) -> int:
+        return len(self.costs)
+
+    def __iter__(self) -> Iterator[tuple[Floats, float]]:
+        # Before it sorts, the library only checks the range, which it can do for all at once.
+        return iter(self.ranked or [(self.candidates, 0.0)])
+
+    def __getitem__(self, rank: int) -> tuple[Floats, float]:
+        return self.ranked[rank]
+
+    def sort(self, key: Callable[[tuple[Floats, float]], float]) -> None:
+        self.ranked = sorted(zip(self.candidates, self.costs.tolist(), strict=True), key=key)
+
+
+class _OuterProducts:
+    """Those of each row with itself, of which the library wants only a weighted sum."""
+
+    __array_ufunc__ = None  # so that NumPy leaves `weights * self` to this class
+
+    def __init__(self, subscripts: str, rows: Floats, same_rows: Floats) -> None:
+        self.rows = rows
+
+    def __rmul__(self, weights: Floats) -> Floats:
+        """Already summed, as a stack of one matrix."""
+        return ((self.rows.T * weights.ravel()) @ self.rows)[None]
+
+
+_tell_without_tensor = with_globals(
+    CMA.tell, np=SimpleNamespace(**vars(np) | {"einsum": _OuterProducts})
+)
 
 
 class Cma(Optimizer[CmaTuning]):
@@ -47,22 +91,21 @@ class Cma(Optimizer[CmaTuning]):
 
     def ask(self, progress: float) -> Floats:
         strategy = self.strategy
-        normal = self.rng.standard_normal((strategy.population_size, self.space.size))
+        offsets = self.rng.standard_normal((strategy.population_size, self.space.size))
         if isinstance(strategy, SepCMA):
-            offsets = normal * strategy._eigen_decomposition()
+            offsets *= strategy._eigen_decomposition()
         else:
             axes, lengths = strategy._eigen_decomposition()
-            offsets = normal * lengths @ axes.T
-        self.population = np.asarray(strategy._mean, np.float64) + float(
-            strategy._sigma
-        ) * np.asarray(offsets, np.float64)
+            offsets = offsets * lengths @ axes.T
+        offsets *= strategy._sigma
+        self.population: Floats = np.add(offsets, strategy._mean, out=offsets)
         assert isinstance(self.space, Reals)
         self.proposed = self.space.with_jumps(self.population, self.rng)
         return self.proposed
 
     def tell(self, fitness: Floats) -> dict[str, float]:
         costs = np.clip(-fitness, -WORST_COST, WORST_COST)
-        self.strategy.tell(list(zip(self.population, costs, strict=True)))
+        self._update(_Solutions(self.population, costs))
         self._follow_jump(fitness)
         energy = np.sort(fitness)[len(fitness) // 2]
         if self.fitness_is_relative:
@@ -86,6 +129,18 @@ class Cma(Optimizer[CmaTuning]):
         self._start_at(state["best"])
         super().restore(state)
         vars(self.strategy).update(state["cma"])
+
+    def _update(self, solutions: _Solutions) -> None:
+        strategy = self.strategy
+        if isinstance(strategy, SepCMA) or len(solutions) * strategy.dim**2 <= CHEAP_UPDATE_VALUES:
+            strategy.tell(solutions)
+            return
+        decomposition = strategy._eigen_decomposition()
+        _tell_without_tensor(strategy, solutions)
+        # The matrix changes slowly in many dimensions, so its axes serve for several epochs.
+        epochs = int(AXES_PATIENCE / ((strategy._c1 + strategy._cmu) * strategy.dim))
+        if strategy.generation % max(epochs, 1):
+            strategy._B, strategy._D = decomposition
 
     def _follow_jump(self, fitness: Floats) -> None:
         """The mean follows a jump that wins. The steps learn from the samples without jumps."""
