@@ -19,9 +19,10 @@ from typing import Any, TypeAlias, TypeVar
 import llvmlite
 import numba
 import numpy as np
-from numba.core import event, serialize
+from numba.core import entrypoints, event, serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
 from evo.compiling.marks import COMPILED, compiled
@@ -65,7 +66,6 @@ class _DiskCache(NullCache):  # type: ignore[misc]
         self.name = name
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         path = self._path(signature, context.codegen())
         try:
             content = path.read_bytes()
@@ -79,6 +79,7 @@ class _DiskCache(NullCache):  # type: ignore[misc]
             return None
         with suppress(OSError):
             path.touch()
+        _define_symbols(context)
         return CompileResult._rebuild(context, *parts)
 
     def save_overload(self, signature: Any, result: Any) -> None:
@@ -98,6 +99,12 @@ class _DiskCache(NullCache):  # type: ignore[misc]
     def _path(self, signature: Any, codegen: Any) -> Path:
         target = hashlib.sha256(f"{signature}{codegen.magic_tuple()}".encode()).hexdigest()
         return cache_folder() / f"{self.name}_{target[:16]}"
+
+
+def _define_symbols(context: Any) -> None:
+    """The part of `context.refresh()` that machine code links to. The rest serves compiling."""
+    rtsys.initialize(context)
+    entrypoints.init_all()
 
 
 def compile_by(first_call: Callable[[], T], subject: str) -> T:

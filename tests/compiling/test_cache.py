@@ -46,6 +46,20 @@ def test_the_cache_is_used_until_a_helper_in_another_file_changes():
     assert len(list(Path("cache").rglob("play_in_lanes_*"))) == 2
 
 
+def test_a_cached_kernel_runs_without_the_compilers_tables():
+    Path("roots.py").write_text("import math\ndef root(x): return math.sqrt(x[0]) + x.size")
+    script = (
+        "import sys, numpy, roots; from evo.compiling.cache import kernel\n"
+        "print(kernel(roots.root)(numpy.array([9.0])), 'numba.np.linalg' in sys.modules)"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": "cache"}
+    cold, warm = (
+        subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+        for _ in range(2)
+    )
+    assert (cold, warm) == ("4.0 True\n", "4.0 False\n")
+
+
 @pytest.fixture
 def compilations(monkeypatch):
     """Runs a new dispatcher of one kernel, and says whether it had to be compiled."""
