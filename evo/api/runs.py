@@ -20,7 +20,7 @@ from evo.problems.definition import TaskDefinition
 from evo.problems.families import NetworkTask, TreeTask
 from evo.reports.document import Report
 from evo.reports.files import write_report
-from evo.reports.runs import champion_scores, run_report
+from evo.reports.runs import ReportListener, champion_scores, run_report
 from evo.reports.summary import Summary, summarize
 from evo.support.disk import patiently
 from evo.support.fingerprint import differ, fingerprint
@@ -295,6 +295,9 @@ def _finish(
             folder, training.champion.policy, replace(definition, context=training.context)
         )
         content = run_report(folder)
+        for callback in callbacks:
+            if isinstance(callback, ReportListener):
+                callback.on_report(content)
         write_report(content, folder.path)
     except BaseException:
         again = resume_command(folder.path, training.settings.task.name)

@@ -1,16 +1,26 @@
 """The command line. It parses and prints; commands import the API only once they run."""
 
+import gc
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import typer
+from typer.core import TyperCommand
 
 from evo.cli import comparing, experiments, learners, lineups, players, replays, training
+from evo.cli.loading import load_api
 from evo.errors import InputError
 from evo.support.process import set_up_command_line
 
 BAD_INPUT, INTERRUPTED = 2, 130
+
+
+class _Command(TyperCommand):
+    def invoke(self, ctx: Any) -> Any:
+        load_api()  # Help and mistakes in the flags do not get this far.
+        return super().invoke(ctx)
+
 
 app = typer.Typer(
     help="Train small policies for games without gradients, and test them against baselines.",
@@ -27,7 +37,7 @@ for command in (
     *experiments.COMMANDS,
     *lineups.COMMANDS,
 ):
-    app.command()(command)
+    app.command(cls=_Command)(command)
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -56,4 +66,6 @@ def _fail(message: str, status: int) -> int:
 
 def main() -> NoReturn:
     set_up_command_line()
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # Taking the libraries apart at exit would cost a third of a second.
+    sys.exit(status)

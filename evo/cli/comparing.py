@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import evo
+from evo.cli.loading import load
 from evo.cli.parsing import taking, task_options
 from evo.flags import Episodes, Jobs, Json, Normalize, Opponent, Real, Set, Units
 
@@ -65,6 +66,7 @@ def compare(
     """Test players or results against each other, and write a report."""
     from evo.cli.output import monitoring, print_outcome
 
+    load("seaborn")  # with pandas and scipy.stats, which the tests need too
     with monitoring():
         result = evo.compare(
             *entrants,

@@ -5,12 +5,13 @@ import logging
 import math
 import os
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import Any, TextIO
 
 from rich import box, progress
 from rich.console import Console
@@ -55,6 +56,11 @@ def print_outcome(
     if json:
         print_json({"report": page, "findings": report.findings, **figures})
         return
+    print_findings(report, tables)
+    print(f"Report: {page}")
+
+
+def print_findings(report: Report, tables: int = 1) -> None:
     print(*filter(None, [report.lead]), *report.findings, sep="\n")
     for table in report.tables[:tables]:
         print_table(replace(table, rows=table.rows[:MOST_ROWS]))
@@ -63,14 +69,14 @@ def print_outcome(
     for block in report.blocks:
         if isinstance(block, Verbatim) and block.lines:
             print(f"{block.title}:", *block.lines, "", sep="\n  ")
-    print(f"Report: {page}")
 
 
 class Monitor(logging.Handler):
     """Shows the library's notes, and epochs as a bar on a terminal or as plain lines elsewhere."""
 
-    def __init__(self) -> None:
+    def __init__(self, real_stdout: Callable[[], AbstractContextManager[object]]) -> None:
         super().__init__()
+        self.real_stdout = real_stdout
         self.console = _console(stderr=True)
         self.bar = progress.Progress(
             progress.BarColumn(bar_width=20),
@@ -104,30 +110,35 @@ class Monitor(logging.Handler):
         else:
             self.console.print("  ".join(words))
 
+    def remove_bar(self) -> None:
+        if self.bar.live.is_started:
+            self.bar.stop()
+
 
 @contextmanager
 def monitoring() -> Iterator[Monitor]:
-    monitor, logger = Monitor(), logging.getLogger("evo")
-    logger.setLevel(logging.INFO)
-    logger.addHandler(monitor)
-    try:
-        with _stdout_to_stderr():
+    """What a user's task prints, also in C or in a worker, must stay out of the results."""
+    stdout, logger = sys.stdout, logging.getLogger("evo")
+    stdout.flush()
+    with _stdout_to(sys.stderr, 2) as descriptor:
+        monitor = Monitor(partial(_stdout_to, stdout, descriptor))
+        logger.setLevel(logging.INFO)
+        logger.addHandler(monitor)
+        try:
             yield monitor
-    finally:
-        logger.removeHandler(monitor)
-        if monitor.bar.live.is_started:
-            monitor.bar.stop()
+        finally:
+            logger.removeHandler(monitor)
+            monitor.remove_bar()
 
 
 @contextmanager
-def _stdout_to_stderr() -> Iterator[None]:
-    """What a user's task prints, also in C or in a worker, must stay out of the results."""
-    sys.stdout.flush()
+def _stdout_to(stream: TextIO, descriptor: int) -> Iterator[int]:
+    """Yields a descriptor of where standard output went before."""
     original = os.dup(1)
-    os.dup2(2, 1)
+    os.dup2(descriptor, 1)
     try:
-        with redirect_stdout(sys.stderr):
-            yield
+        with redirect_stdout(stream):
+            yield original
     finally:
         os.dup2(original, 1)
         os.close(original)

@@ -1,16 +1,42 @@
 """Run a job of the API, and print whatever kind of result it gives."""
 
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from functools import singledispatch
 from pathlib import Path
 from typing import Any
 
 from evo.api import BalanceResult, MiningResult, Run, SearchResult, StudyResult
-from evo.cli.output import monitoring, print_outcome
+from evo.cli.loading import load_charts
+from evo.cli.output import Monitor, monitoring, print_findings, print_outcome
+from evo.reports.document import Report
+from evo.reports.runs import ReportListener
 from evo.support.folders import task_flags
 from evo.support.shell import evo_command
+from evo.training.loop import Epoch
 from evo.training.settings import SELF
+
+
+class _RunPrinter(ReportListener):
+    """Shows a run's epochs, and then its findings without waiting for its charts."""
+
+    def __init__(self, monitor: Monitor, *, json: bool) -> None:
+        self.monitor, self.json, self.has_printed = monitor, json, False
+
+    def __call__(self, epoch: Epoch) -> None:
+        self.monitor(epoch)
+
+    def on_report(self, report: Report) -> None:
+        self.monitor.remove_bar()
+        if not self.json:
+            # A closed pipe, as after `| head`, must not cost the run its report. Rich exits on one.
+            with self.monitor.real_stdout(), suppress(BrokenPipeError, SystemExit):
+                print_findings(report)
+                sys.stdout.flush()
+            self.has_printed = True
+        load_charts()
 
 
 def run_and_print(
@@ -22,8 +48,12 @@ def run_and_print(
     has_epochs: bool = False,
 ) -> None:
     with monitoring() as monitor:
-        result = start(subject, **given | ({"callbacks": [monitor]} if has_epochs else {}))
-    print_outcome(result.report, *_described(result), json=json)
+        printer = _RunPrinter(monitor, json=json)
+        result = start(subject, **given | ({"callbacks": [printer]} if has_epochs else {}))
+    if printer.has_printed:
+        print(f"Report: {result.folder.report}")
+    else:
+        print_outcome(result.report, *_described(result), json=json)
     if isinstance(result, Run) and not json:
         verb = "compare" if result.has_tree_baseline else "evaluate"
         rivals = [rival for rival in given.get("opponent") or () if rival != SELF]

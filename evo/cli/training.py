@@ -7,6 +7,7 @@ from typer import Option
 
 import evo
 from evo import flags
+from evo.cli.loading import load_charts
 from evo.cli.parsing import keywords, taking
 from evo.flags import Json, RunPath, TaskName
 
@@ -44,6 +45,7 @@ def report(run: RunPath, json: Json = False) -> None:
     """Draw a run's report again."""
     from evo.cli.output import print_json
 
+    load_charts()
     path = evo.report(run)
     if json:
         print_json({"report": path})

@@ -1,5 +1,6 @@
 """The report of one training run."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
 import numpy as np
@@ -26,6 +27,13 @@ from evo.training.settings import Settings
 
 SHOWN_ENTRIES = 20
 _CURVES = ("epoch", "stage", "energy", "best", "temperature")
+
+
+class ReportListener(ABC):
+    """A training callback that also gets the run's report, before its charts are drawn."""
+
+    @abstractmethod
+    def on_report(self, report: Report) -> None: ...
 
 
 def champion_scores(result: Result) -> Floats:

@@ -1,9 +1,12 @@
 """The edge of a user's own code: what it may return, and how it fails."""
 
+import atexit
+import gc
 import linecache
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from functools import cache
 from numbers import Real
 from reprlib import repr as short_repr
 from typing import Any, NoReturn
@@ -33,10 +36,17 @@ def blame(error: BaseException, task: str, seed: int | None = None) -> NoReturn:
 @contextmanager
 def exit_as_failure(task: str) -> Iterator[None]:
     """Around the import or the construction of a task."""
+    _collect_at_exit()
     try:
         yield
     except SystemExit as error:
         blame(error, task)
+
+
+@cache
+def _collect_at_exit() -> None:
+    """The command line freezes its objects, and a user's open files would then never be flushed."""
+    atexit.register(gc.unfreeze)
 
 
 def as_number(value: Any, what: str) -> float:
