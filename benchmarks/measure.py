@@ -18,6 +18,7 @@ class Measured:
     output: str
     seconds: float
     megabytes: float
+    seconds_to_output: float
 
     @property
     def json(self) -> Any:
@@ -25,22 +26,26 @@ class Measured:
 
 
 def python(*arguments: object, cwd: str | None = None, **environment: str) -> Measured:
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
+    with tempfile.TemporaryFile("w+") as errors:
         started = perf_counter()
         process = subprocess.Popen(
             [sys.executable, *map(str, arguments)],
-            stdout=out,
+            stdout=subprocess.PIPE,
+            text=True,
             stderr=errors,
             cwd=cwd,
             env=os.environ | environment,
         )
+        with process.stdout as out:
+            output = out.readline()
+            seconds_to_output = perf_counter() - started
+            output += out.read()
         _, status, usage = os.wait4(process.pid, 0)
         seconds = perf_counter() - started
-        out.seek(0)
         errors.seek(0)
         if status:
             raise RuntimeError(f"{arguments} failed:\n{errors.read()}")
-        return Measured(out.read(), seconds, usage.ru_maxrss / 1024)
+        return Measured(output, seconds, usage.ru_maxrss / 1024, seconds_to_output)
 
 
 def evo(line: str, cwd: str | None = None, **environment: str) -> Measured:
@@ -60,4 +65,5 @@ def evo_here(line: str, cwd: str | None = None) -> Measured:
         if status:
             raise RuntimeError(errors.getvalue())
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return Measured(output.getvalue(), perf_counter() - started, megabytes)
+    seconds = perf_counter() - started
+    return Measured(output.getvalue(), seconds, megabytes, seconds)

@@ -81,5 +81,3 @@ if __name__ == "__main__":
             ]
             cells = " | ".join(f"{own:.2f}" for own in seconds)
             print(f"| {label} | {size:,} | {cells} | {seconds[3] / seconds[2]:.1f} |", flush=True)
-    for line in ("--help", "tasks"):
-        print(f"| start-up, `evo {line}` | | {measure.evo(line).seconds:.2f} | | | | |")

@@ -8,6 +8,7 @@ import os
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 
 import measure
 
@@ -17,9 +18,9 @@ JAX_PEER = Path(__file__).resolve().parent / "peers" / "evosax_cartpole.py"
 OTHER_PEERS = JAX_PEER.with_name("stepping.py")
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma,+bmi,+bmi2"}
 REGISTERS = """
-import re, evo
-from evo.engine.kernels import lane_kernel
-from evo.policy_tasks import Architecture
+import re
+from evo.engine.lanes import lane_kernel
+from evo.problems.families import Architecture
 from evo.tasks import load
 definition = load("cartpole")
 definition.task(Architecture()).prepare(definition.context)
@@ -29,6 +30,17 @@ for name, operation in (("network", "vfmadd"), ("rules", "vadd")):
     print(name, len(re.findall(operation + r"\\w*ps.*ymm", code)), "vector additions,", end=" ")
 print(code.count("zmm"), "of AVX-512")
 """
+SMALL_JOBS = (
+    "evolve --task cartpole",
+    "evaluate first",
+    "watch first",
+    "export first",
+    "report first",
+    "compare first second",
+    "fight Pup Pup --fights 1000",
+    "tasks",
+    "--help",
+)
 FIRST_EPOCH = """
 import os, evo
 evo.anneal("dino", callbacks=[lambda epoch: os._exit(0)])
@@ -81,8 +93,23 @@ def dino() -> None:
 
 
 def start_up() -> None:
-    print(f"evo --help: {min(measure.evo('--help').seconds for _ in range(5)):.2f} s")
     with tempfile.TemporaryDirectory() as folder:
+        for seed, name in enumerate(("first", "second")):
+            measure.evo(f"evolve --task cartpole --seed {seed} --out {name}", folder)
+        # In turns, so that a busy moment slows all alike. The first round fills the caches.
+        rounds = [
+            [measure.python("-c", "import seaborn")]
+            + [measure.evo(line, folder) for line in SMALL_JOBS]
+            for _ in range(8)
+        ]
+        imports, *jobs = zip(*rounds[1:], strict=True)
+        seaborn = median(run.seconds for run in imports)
+        print(f"import seaborn: {seaborn:.2f} s")
+        print("| Command | First line of the result | Exit | Ratio |\n|---|--:|--:|--:|")
+        for line, runs in zip(SMALL_JOBS, jobs, strict=True):
+            first = median(run.seconds_to_output for run in runs)
+            whole = median(run.seconds for run in runs)
+            print(f"| `evo {line}` | {first:.2f} | {whole:.2f} | {whole / seaborn:.2f} |")
         for state in ("cold", "warm"):
             run = measure.python("-c", FIRST_EPOCH, cwd=folder, NUMBA_CACHE_DIR=folder)
             print(f"To the end of the first epoch, {state}: {run.seconds:.2f} s")
