@@ -19,9 +19,10 @@ from typing import Any, TypeAlias, TypeVar
 import llvmlite
 import numba
 import numpy as np
-from numba.core import event, serialize
+from numba.core import entrypoints, event, serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
 from evo.compiling.marks import COMPILED, compiled
@@ -97,14 +98,16 @@ class _DiskCache(NullCache):  # type: ignore[misc]
         self.name = name
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         if (pickled := _read(self._file(signature, context.codegen()))) is None:
             return None
         try:
             stored_signature, parts = pickle.loads(pickled)
         except (ImportError, AttributeError):  # A user's class of tables may be gone.
             return None
-        return CompileResult._rebuild(context, *parts) if stored_signature == signature else None
+        if stored_signature != signature:
+            return None
+        _define_symbols(context)
+        return CompileResult._rebuild(context, *parts)
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if not result.library.has_dynamic_globals:  # addresses, which hold in this process only
@@ -114,6 +117,12 @@ class _DiskCache(NullCache):  # type: ignore[misc]
     def _file(self, signature: Any, codegen: Any) -> str:
         target = hashlib.sha256(f"{signature}{codegen.magic_tuple()}".encode()).hexdigest()
         return f"{self.name}_{target[:16]}"
+
+
+def _define_symbols(context: Any) -> None:
+    """The part of `context.refresh()` that machine code links to. The rest serves compiling."""
+    rtsys.initialize(context)
+    entrypoints.init_all()
 
 
 def compile_by(first_call: Callable[[], T], subject: str) -> T:
