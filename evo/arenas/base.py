@@ -16,7 +16,7 @@ from evo.policies.interface import Interface
 from evo.policies.parts import Part, Point, Script, rename
 from evo.policies.policy import Policy, TaskId
 from evo.recording.trajectories import DecisionLog
-from evo.support.arrays import Floats, Ints
+from evo.support.arrays import Floats, Floats32, Ints
 from evo.support.user_code import exit_as_failure
 
 ROUNDS_TO_VARY = 8
@@ -40,6 +40,19 @@ class Arena(ABC):
     @property
     def scales(self) -> Mapping[str, Scale]:
         return dict.fromkeys(self.interface.observations, Scale())
+
+    def scales_of(self, seen: Floats32) -> dict[str, Scale]:
+        """The mean and deviation of each observation in these rows. Flags stay as they are."""
+        scales = {}
+        for name, values in zip(
+            self.interface.observations, seen.T.astype(np.float64), strict=True
+        ):
+            if np.isin(values, (0, 1)).all():
+                scales[name] = Scale()
+            else:
+                spread = values.std() if np.ptp(values) else abs(values[0])
+                scales[name] = Scale(float(values.mean()), float(spread))
+        return scales
 
     @abstractmethod
     def play_here(

@@ -206,17 +206,9 @@ class PythonArena(InterpretedArena):
 
     @cached_property
     def scales(self) -> Mapping[str, Scale]:
-        """The mean and deviation of each observation in random play. Flags stay as they are."""
+        """Those of random play."""
         with borrowed_globals():
-            seen = np.array(list(self._random_play()), dtype=np.float64)
-        scales = {}
-        for name, values in zip(self.interface.observations, seen.T, strict=True):
-            if np.isin(values, (0, 1)).all():
-                scales[name] = Scale()
-            else:
-                spread = values.std() if np.ptp(values) else abs(values[0])
-                scales[name] = Scale(float(values.mean()), float(spread))
-        return scales
+            return self.scales_of(np.array(list(self._random_play())))
 
     def record(self, policy: Policy, seeds: Ints, context: Context) -> DecisionLog:
         self.admit(policy)

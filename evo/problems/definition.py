@@ -21,15 +21,15 @@ from evo.support.records import Record
 class TaskDefinition:
     arena: Arena
     defaults: Mapping[str, Any] = field(default_factory=dict)
-    """The training settings that suit it."""
+    """Its budget and what counts as a result. A game says nothing here about the search."""
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """Named sets of settings, each used in place of the defaults."""
     players: Mapping[str, Policy] = field(default_factory=dict)
     rivals: tuple[str, ...] = ()
     """The built-in players that a run's champion is tested beside."""
     context: Context = field(default_factory=Context)
-    method: str = "cmaes"
-    """The optimizer that is measured best here."""
+    method: str | None = None
+    """The optimizer, unless a race is to choose it."""
     remark: str = ""
     """What every report on it has to say."""
     noisy: bool = True

@@ -51,6 +51,12 @@ class Architecture(Record):
     bias: bool = True
     memory: int = Field(0, ge=0, le=MAX_MEMORY)
     threshold: float | None = None
+    gain: float = Field(1.0, gt=0, le=100)
+    """A factor on the random first weights."""
+    scaled: bool = True
+    """Whether a network sees the observations by their scales, or as they are."""
+    scales: dict[str, Scale] | None = None
+    """In place of the arena's."""
     depth: int = Field(5, ge=1, le=MAX_TREE_DEPTH)
     fixed: dict[str, Policy] = Field(default_factory=dict)
     """The decisions that are not trained, and whose part makes each."""
@@ -120,12 +126,18 @@ class PolicyTask(Task, Generic[P]):
         return np.concatenate(grown)
 
     @abstractmethod
+    def near(self, candidate: Floats, count: int, step: float, rng: np.random.Generator) -> Floats:
+        """Neighbours as rows. Where moves have a size, it is `step` times that of the weights."""
+
+    @abstractmethod
     def _grow(self, small: P, values: Floats, large: P, rng: np.random.Generator) -> Floats: ...
 
 
 class NetworkTask(PolicyTask[Network]):
     def __init__(self, arena: Arena, architecture: Architecture) -> None:
-        networks, scales = {}, self.scales(arena)
+        networks, scales = {}, architecture.scales or arena.scales
+        if not architecture.scaled:
+            scales = dict.fromkeys(scales, Scale())
         shape = architecture.model_dump(
             include={"hidden", "activation", "bias", "memory", "threshold"}
         )
@@ -138,13 +150,14 @@ class NetworkTask(PolicyTask[Network]):
                 {"inputs": inputs, "actions": actions, "shared": shared, **shape}
             )
         super().__init__(arena, networks, architecture.fixed)
-        self.space = Reals(self.size, self.sample)
+        self.space, self._gain = Reals(self.size, self.sample), architecture.gain
 
-    def scales(self, arena: Arena) -> Mapping[str, Scale]:
-        return arena.scales
+    def near(self, candidate: Floats, count: int, step: float, rng: np.random.Generator) -> Floats:
+        return rng.normal(candidate, step * np.sqrt(np.mean(candidate**2)), (count, self.size))
 
     def sample(self, rng: np.random.Generator) -> Floats:
-        return np.concatenate([growth.random_parameters(n, rng) for n in self.parts.values()])
+        draws = [growth.random_parameters(network, rng) for network in self.parts.values()]
+        return self._gain * np.concatenate(draws)
 
     def _grow(
         self, small: Network, values: Floats, large: Network, rng: np.random.Generator
@@ -155,6 +168,8 @@ class NetworkTask(PolicyTask[Network]):
 
 
 class TreeTask(PolicyTask[Tree]):
+    space: TreeSpace
+
     def __init__(self, arena: Arena, architecture: Architecture) -> None:
         if architecture.memory:
             raise InputError("A decision tree has no memory. Drop --memory.")
@@ -167,6 +182,9 @@ class TreeTask(PolicyTask[Tree]):
         }
         super().__init__(arena, parts, architecture.fixed)
         self.space = TreeSpace(list(parts.values()), arena.scales)
+
+    def near(self, candidate: Floats, count: int, step: float, rng: np.random.Generator) -> Floats:
+        return self.space.neighbours(candidate, count, rng)
 
     def _grow(self, small: Tree, values: Floats, large: Tree, rng: np.random.Generator) -> Floats:
         root = trees.unflatten(small, values)

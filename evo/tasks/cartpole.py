@@ -77,6 +77,6 @@ def _frames(trajectory: Trajectory) -> Frames:
 
 
 def define(name: str, options: Options) -> TaskDefinition:
-    defaults = {"steps": 200_000_000, "target": GAME.max_steps, "episodes": 4}
+    defaults = {"steps": 200_000_000, "target": GAME.max_steps}
     renderer = renderer_for(Path(__file__).with_name("cartpole.js"), _frames)
     return TaskDefinition(arena=CompiledArena(GAME), defaults=defaults, renderer=renderer)

@@ -8,14 +8,15 @@ from os import PathLike, fspath
 from evo.flags import OF_TRAINING
 from evo.policies.policy import Policy
 from evo.support.shell import saved_command
-from evo.training.settings import Settings
+from evo.training.settings import ANY_METHOD, Settings
 
 
 def training_command(
     settings: Settings, given: Mapping[str, object], options: Mapping[str, object]
 ) -> str:
     verb = settings.method if settings.method in ("anneal", "baseline") else "evolve"
-    named = {"task": settings.task.name, "method": settings.method if verb == "evolve" else None}
+    is_named = verb == "evolve" and settings.method != ANY_METHOD
+    named = {"task": settings.task.name, "method": settings.method if is_named else None}
     return command_line(verb, {**named, **given}, options)
 
 

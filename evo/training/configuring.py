@@ -1,9 +1,11 @@
 """Put a run's settings together from the task's defaults, a preset and the user's own."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, cast
 
+from evo.arenas.compiled import CompiledArena
 from evo.arenas.functions import FunctionArena
+from evo.arenas.python_games import PythonArena
 from evo.errors import InputError, look_up, unknown
 from evo.optimizers import METHODS
 from evo.policies.parts import Network, Tree
@@ -11,6 +13,7 @@ from evo.policies.policy import Policy
 from evo.problems.definition import TaskDefinition
 from evo.problems.families import Architecture
 from evo.training.settings import (
+    ANY_METHOD,
     BASELINE,
     MAX_EPISODES,
     SELF,
@@ -21,10 +24,10 @@ from evo.training.settings import (
     storable,
 )
 
+RACING_METHODS = ("cmaes", "es", "genetic", "anneal")
 _EPISODES_FOR_SPREAD = 4
 _STEP_FROM_TRAINED = 0.1
 _NOISY_GROWTH, _LARGEST_NOISY_POPULATION = 8, 100
-_TREE_DEFAULTS = {"family": "tree", "population": 32, "episodes": 8, "chains": 8}
 _RUN_KEYS = ("seed", "objective", "target", "certainty", "test_episodes", "noise")
 _STAGE_KEYS = ("until", "episodes", "chains", "sparring", "patience", "validation_episodes")
 _FEWEST_NOISY_EPOCHS = 40
@@ -39,12 +42,12 @@ def configure(
 ) -> Settings:
     """Lay the `given` settings over a task's defaults or a preset. All are flat, as flags are.
 
-    Among defaults, `warm_up` holds what differs in a first stage, and a method's name what differs
-    for that method.
+    Among defaults, a method's name holds what differs for that method. In a game without a preset,
+    a race chooses whatever is left open.
     """
-    method = method or definition.method
     given = {name: value for name, value in given.items() if value is not None}
     defaults = look_up("preset", preset, definition.presets) if preset else definition.defaults
+    method = method or definition.method or defaults.get("method")
     values = _starting_values(defaults, method, given, init)
     usual = values.pop("opponent", ())
     opponents = given.pop("opponent", ()) or usual
@@ -57,43 +60,84 @@ def configure(
     fixed = values.get("fixed", {}) | given.pop("fixed", {})
     values |= given | {"fixed": {key: definition.player(p) for key, p in fixed.items() if p}}
 
-    stages, budget = (
-        [_stage(definition, method, values)],
-        Budget.checked(_only(values, *Budget.model_fields)),
-    )
+    budget = Budget.checked(_only(values, *Budget.model_fields))
+    raced = () if preset else tuple(_open_choices(definition, values, given))
+    methods = (method,) if method else _methods_for(definition, values)
+    if not raced:
+        methods = methods[:1]
+    stage = _stage(definition, methods[0], values)
+    if raced:
+        stage = stage.replace(tuning=_only(stage.tuning, *values))
     if isinstance(definition.arena, FunctionArena) and "population" not in given:
-        stages[0] = _ready_for_noise(stages[0], budget)
-    warm_up = _for_method(_for_method(defaults, method).get("warm_up", {}), method)
-    if warm_up and method != BASELINE and not init:
-        if budget.steps:  # It keeps its own steps as far as it can, since all else builds on it.
-            warm_up["until"] = min(warm_up["until"] * defaults["steps"] / budget.steps, 0.5)
-        # It has to fit inside the final network.
-        widths = zip(warm_up["hidden"], stages[0].architecture.hidden, strict=False)
-        stages.insert(
-            0, _stage(definition, method, values | warm_up | {"hidden": tuple(map(min, widths))})
-        )
+        stage = _ready_for_noise(stage, budget)
+    race = {
+        "raced": raced,
+        "methods": methods,
+        "usual_steps": defaults.get("steps"),
+        "may_end_early": not given.keys() & Budget.model_fields,
+    }
     return Settings.checked(
         {
             "task": definition.arena.id,
-            "method": method,
+            "method": methods[0] if len(methods) == 1 else ANY_METHOD,
             "budget": budget,
-            "stages": stages,
+            "stages": [stage],
             "init": init or definition.start,
             "opponents": [definition.player(player) for player in opponents if player != SELF],
             "self_play": SELF in opponents,
             **_only(values, *_RUN_KEYS),
+            **(race if raced else {}),
         }
     )
 
 
+def _open_choices(
+    definition: TaskDefinition, values: Mapping[str, Any], given: Mapping[str, Any]
+) -> Iterator[str]:
+    own = {"network": ("hidden", "activation", "step"), "tree": ("depth",)}
+    family, arena = values.get("family", "network"), definition.arena
+    if family not in own or not isinstance(arena, CompiledArena | PythonArena):
+        return
+    choices = (*own[family], "population", "episodes", "chains")
+    if values.get("hidden") in ((), []):
+        choices = tuple(name for name in choices if name != "activation")
+    if not (left := [name for name in choices if name not in values]):
+        return
+    yield from left
+    if "validation_episodes" not in given:
+        yield "validation_episodes"
+    if family == "network" and not {"gain", "step"} & values.keys():
+        yield "gain"
+    # A compiled game declares its scales.
+    if family == "network" and isinstance(arena, PythonArena) and "scaled" not in values:
+        yield "scaled"
+
+
+def _methods_for(definition: TaskDefinition, values: Mapping[str, Any]) -> tuple[str, ...]:
+    """Those that take the settings, so that a schedule asks for annealing."""
+    offered = ("anneal", "genetic") if values.get("family") == "tree" else RACING_METHODS
+    tunings = {method: definition.optimizer(method).tuning_type for method in offered}
+    named = {name for kind in tunings.values() for name in kind.model_fields} & values.keys()
+
+    def fits(method: str) -> bool:
+        try:
+            return bool(tunings[method].checked(_only(values, *named)))
+        except InputError:
+            return False
+
+    by_names = sorted(offered, key=lambda method: -len(named & tunings[method].model_fields.keys()))
+    return tuple(filter(fits, offered)) or (by_names[0],)
+
+
 def _starting_values(
-    defaults: Mapping[str, Any], method: str, given: Mapping[str, Any], init: Policy | None
+    defaults: Mapping[str, Any], method: str | None, given: Mapping[str, Any], init: Policy | None
 ) -> dict[str, Any]:
     """The defaults, less those that would be at odds with what is given."""
-    values = _without(_for_method(defaults, method), "warm_up")
+    values = _without(defaults, *METHODS, BASELINE, "method")
     if method == BASELINE:
-        shared = _only(values, *_RUN_KEYS, *Budget.model_fields, "validation_episodes")
-        values = shared | _TREE_DEFAULTS | defaults.get(BASELINE, {})
+        shared = _only(values, *_RUN_KEYS, *Budget.model_fields, "validation_episodes", "fixed")
+        values = shared | {"family": "tree"}
+    values |= defaults.get(method or "", {})
     if given.keys() & Budget.model_fields:
         values = _without(values, *Budget.model_fields)
     if given.get("schedule", values.get("schedule")) != values.get("schedule"):
@@ -148,10 +192,6 @@ def _architecture_of(policy: Policy, defaults: Mapping[str, Any]) -> dict[str, A
     # Only a bias can make up for a different threshold.
     bias = network.bias or (network.threshold or 0) != (defaults.get("threshold") or 0)
     return {"bias": bias, **network.model_dump(include={"hidden", "activation", "memory"})}
-
-
-def _for_method(values: Mapping[str, Any], method: str) -> dict[str, Any]:
-    return _without(values, *METHODS, BASELINE) | dict(values.get(method, {}))
 
 
 def _only(values: Mapping[str, Any], *names: str) -> dict[str, Any]:

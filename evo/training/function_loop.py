@@ -13,6 +13,7 @@ from evo.errors import InputError
 from evo.optimizers.base import PlainData
 from evo.parallel.workers import Workers
 from evo.problems.functions import FunctionTask
+from evo.problems.task import Task
 from evo.support.arrays import Floats, Ints
 from evo.support.seeds import Purpose
 from evo.training.loop import SAME_VALUE, Champion, Epoch, Training
@@ -83,7 +84,7 @@ class FunctionTraining(Training):
         if self.progress == 1 or self.on_target or self._is_cut_short or self.tally.steps == steps:
             self._conclude()
         self._limit = _Limit()
-        return self._epoch(figures, self.tally.stage)
+        return self._epoch(figures, self._stage_number)
 
     def begin_anew(self) -> None:
         super().begin_anew()
@@ -114,7 +115,7 @@ class FunctionTraining(Training):
         if self._calls_left < len(seeds):
             seeds = seeds[:1]
         scores = self._call(np.vstack(batches), seeds)
-        values = self._rated(np.vstack(batches), scores, crowning=not self.noisy)
+        values = self._rated(self.arms[0], np.vstack(batches), scores, crowning=not self.noisy)
         complete = scores.metrics[CALLED].all(axis=1)
         tally.epochs += 1
         tally.seeds_used += len(seeds)
@@ -122,7 +123,9 @@ class FunctionTraining(Training):
         self._is_cut_short = not complete.all()
         figures = {"energy": values.max()}
         if not self._is_cut_short and not self._is_blank(values):
-            figures = self._tell(batches, values)[0]
+            figures = self._tell(
+                np.split(values, np.cumsum([len(own) for own in batches[:-1]], dtype=int))
+            )[0]
         drew = scores.metrics[DREW].any() and self._granted > 1  # A lone call is no lucky pick.
         if not self.noisy and (drew or self._recheck_differs()):
             self._begin_as_noisy()
@@ -204,12 +207,17 @@ class FunctionTraining(Training):
         if self._was_validated:
             if self.noisy:
                 self.champion = Champion(-math.inf, 0.0, self.champion.policy)
-            self._rated(candidates, scores._replace(values=scores.values[:, fair]), crowning=True)
+            self._rated(
+                self.arms[0],
+                candidates,
+                scores._replace(values=scores.values[:, fair]),
+                crowning=True,
+            )
 
     def _objective(self, values: Floats) -> Floats:
         return fitness(values, self.settings.objective, infinity_wins=True)
 
-    def _evaluate(self, candidates: Floats, seeds: Ints, context: Context) -> Scores:
+    def _evaluate(self, task: Task, candidates: Floats, seeds: Ints, context: Context) -> Scores:
         return self._call(candidates, seeds)
 
     def _call_champion(self, seeds: Ints) -> Floats:

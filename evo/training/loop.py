@@ -16,12 +16,14 @@ from evo.optimizers.base import Optimizer, PlainData
 from evo.parallel.workers import Workers
 from evo.policies.policy import Policy
 from evo.problems.definition import TaskDefinition
+from evo.problems.families import Architecture
+from evo.problems.task import Task
 from evo.support.arrays import Floats, Ints
 from evo.support.fingerprint import differ
 from evo.support.seeds import Purpose, episode_seeds
 from evo.training import league
 from evo.training.objectives import fitness, for_optimizer
-from evo.training.settings import Budget, Settings, Stage, optimizer_of
+from evo.training.settings import Budget, Recipe, Settings, Stage, optimizer_of
 
 TRAINING_PER_VALIDATION = 20
 """Steps of training for each step of validation, or 1 while the target seems within reach."""
@@ -80,6 +82,18 @@ class Champion(NamedTuple):
     """How many of the validation seeds gave that fitness."""
 
 
+@dataclass
+class Arm:
+    """One of the searches that run side by side."""
+
+    recipe: Recipe
+    task: Task
+    optimizer: Optimizer[Any]
+    number: int = 0
+    born: float = 0.0
+    """The share of the budget that was spent before it began."""
+
+
 class Training:
     """A run in memory. Between two calls of `advance`, `state` holds all of it."""
 
@@ -96,7 +110,8 @@ class Training:
         """The past selves of self-play."""
         self._definition = definition
         self.callables = dict(callables or {})
-        self.tasks = [definition.task(stage.architecture) for stage in settings.stages]
+        self._known_tasks: dict[str, Task] = {}
+        self.tasks = [self._task_for(stage.architecture) for stage in settings.stages]
         for stage, task in zip(settings.stages, self.tasks, strict=True):
             _check_memory(stage, task.space.size)
         self._final_context = self._fixed_context(definition)
@@ -106,6 +121,10 @@ class Training:
     @property
     def stage(self) -> Stage:
         return self.settings.stages[self.tally.stage]
+
+    @property
+    def chains(self) -> list[Optimizer[Any]]:
+        return [arm.optimizer for arm in self.arms]
 
     @property
     def noisy(self) -> bool:
@@ -151,30 +170,29 @@ class Training:
 
     def advance(self) -> Epoch:
         """Play one epoch, and whatever validation, culling and growth then falls due."""
-        started, tally, stage = perf_counter(), self.tally, self.stage
-        batches = [chain.ask(self._stage_progress) for chain in self.chains]
-        seeds = self._seeds(Purpose.TRAINING, stage.episodes, tally.seeds_used)
+        started, tally = perf_counter(), self.tally
+        self._before_epoch()
+        batches = [arm.optimizer.ask(self._pace(arm)) for arm in self.arms]
+        seeds = self._new_seeds(max(arm.recipe.episodes for arm in self.arms))
         context = self._training_context()
-        values = self._fitness(_stacked(batches), seeds, context, crowning=not self.noisy)
-        figures = self._tell(batches, values)
+        values = self._fitness_by_arm(
+            batches, lambda arm: seeds[: arm.recipe.episodes], context, crowning=not self.noisy
+        )
+        figures = self._tell(values)
         leader, highest = figures[0], max(figure["energy"] for figure in figures)
         tally.epochs += 1
-        tally.seeds_used += len(seeds)
-        tally.failed += int(np.isinf(values).sum())
+        tally.failed += int(np.isinf(np.concatenate(values)).sum())
         tally.time += perf_counter() - started
 
-        started, stage_index = perf_counter(), tally.stage
+        started, stage_number = perf_counter(), self._stage_number
         spent = self._stage_progress == 1
-        if spent or self._survivors < len(self.chains) or self._validation_due(highest):
+        if spent or self._survivors < len(self.arms) or self._validation_due(highest):
             self._validate()
-        while not self._in_last_stage and (self._stage_progress == 1 or self.on_target):
-            tally.stage += 1
-            self._begin_stage(self.champion.policy)
-            self._validate()
+        self._after_epoch()
         if self.progress == 1 and not spent:  # Validation itself used up the budget.
             self._validate()
         tally.time += perf_counter() - started
-        return self._epoch(leader, stage_index)
+        return self._epoch(leader, stage_number)
 
     def test(self) -> Scores:
         """The champion's scores on the test seeds."""
@@ -197,7 +215,7 @@ class Training:
     def restore(self, state: PlainData) -> None:
         self.tally = Tally(**state["tally"])
         self._begin_stage(None)
-        del self.chains[len(state["chains"]) :]
+        self._restore_arms(state)
         for chain, chain_state in zip(self.chains, state["chains"], strict=True):
             chain.restore(chain_state)
         self.snapshots = [Policy.checked(snapshot) for snapshot in state["snapshots"]]
@@ -207,6 +225,9 @@ class Training:
             score, error, Policy.checked(stored), episodes * (score > -math.inf)
         )
         self._untested = state["untested"]
+
+    def _restore_arms(self, state: PlainData) -> None:
+        del self.arms[len(state["chains"]) :]
 
     def task_has_changed(self) -> bool:
         """Since the champion was crowned. It plays again, as no fingerprint sees every edit."""
@@ -244,6 +265,10 @@ class Training:
         self.champion = Champion(-math.inf, 0.0, self.task.policy(self._untested[0]))
         self.tally.record, self.tally.validation_cost = -math.inf, 0
 
+    @property
+    def _blank(self) -> Policy:
+        return self.task.policy(self.task.space.sample(np.random.default_rng(0)))
+
     @cached_property
     def _random_player(self) -> Policy:
         return league.random_player(self._definition.arena)
@@ -258,24 +283,56 @@ class Training:
         return min(max((self.progress - since) / (self.stage.until - since), 0.0), 1.0)
 
     @property
+    def _stage_number(self) -> int:
+        return self.tally.stage + 1
+
+    @property
+    def _stage_recipe(self) -> Recipe:
+        stage, tuning = self.stage, self.stage.tuning
+        if self.noisy and stage.noisy_population:
+            tuning = tuning | {"population": stage.noisy_population}
+        method = (*self.settings.methods, self.settings.method)[0]
+        return Recipe(
+            method=method, architecture=stage.architecture, tuning=tuning, episodes=stage.episodes
+        )
+
+    @property
+    def _first_chains(self) -> int:
+        return self.stage.chains
+
+    @property
     def _survivors(self) -> int:
-        halvings = math.ceil(math.log2(self.stage.chains))
+        halvings = math.ceil(math.log2(self._first_chains))
         done = int(halvings * self._stage_progress / CULLING_SHARE)
-        return math.ceil(self.stage.chains / (1 << done))
+        return math.ceil(self._first_chains / (1 << done))
 
     @property
     def _validation_episodes(self) -> int:
         return self.stage.validation_episodes
 
-    def _tell(self, batches: list[Floats], values: Floats) -> list[dict[str, float]]:
-        ends = np.cumsum([len(batch) for batch in batches[:-1]], dtype=int)
-        shares = np.split(for_optimizer(values), ends)
-        return [chain.tell(share) for chain, share in zip(self.chains, shares, strict=True)]
+    def _pace(self, arm: Arm) -> float:
+        """The share of its own budget that a search has spent."""
+        return self._stage_progress
 
-    def _epoch(self, leader: Mapping[str, float], stage_index: int) -> Epoch:
+    def _before_epoch(self) -> None:
+        pass
+
+    def _after_epoch(self) -> None:
+        while not self._in_last_stage and (self._stage_progress == 1 or self.on_target):
+            self.tally.stage += 1
+            self._begin_stage(self.champion.policy)
+            self._validate()
+
+    def _tell(self, values: list[Floats]) -> list[dict[str, float]]:
+        return [
+            arm.optimizer.tell(for_optimizer(own))
+            for arm, own in zip(self.arms, values, strict=True)
+        ]
+
+    def _epoch(self, leader: Mapping[str, float], stage_number: int) -> Epoch:
         return Epoch(
             self.tally.epochs,
-            stage_index + 1,
+            stage_number,
             self.tally.steps,
             self.tally.time,
             self.progress,
@@ -285,18 +342,27 @@ class Training:
             self.champion.fitness,
         )
 
+    def _task_for(self, architecture: Architecture) -> Task:
+        if (key := architecture.model_dump_json()) not in self._known_tasks:
+            self._known_tasks[key] = self._definition.task(architecture)
+        return self._known_tasks[key]
+
+    def _arm(self, recipe: Recipe, origin: Policy | None, number: int, born: float = 0.0) -> Arm:
+        task, kind = (
+            self._task_for(recipe.architecture),
+            self._definition.optimizer(optimizer_of(recipe.method)),
+        )
+        rng = np.random.default_rng(
+            [self.settings.seed, self.tally.stage, number, *[self.tally.epochs] * bool(born)]
+        )
+        start = task.adopt(origin, rng) if origin else task.space.sample(rng)
+        optimizer = optimizers.create(kind, task.space, start, recipe.tuning | self.callables, rng)
+        optimizer.fitness_is_relative = self.settings.self_play
+        return Arm(recipe, task, optimizer, number, born)
+
     def _start_chains(self, origin: Policy | None) -> None:
-        kind = self._definition.optimizer(optimizer_of(self.settings.method))
-        tuning = self.stage.tuning | self.callables
-        if self.noisy and self.stage.noisy_population:
-            tuning["population"] = self.stage.noisy_population
-        first = self.tally.restarts * self.stage.chains
-        self.chains: list[Optimizer[Any]] = []
-        for chain in range(first, first + self.stage.chains):
-            rng = np.random.default_rng([self.settings.seed, self.tally.stage, chain])
-            start = self.task.adopt(origin, rng) if origin else self.task.space.sample(rng)
-            self.chains.append(optimizers.create(kind, self.task.space, start, tuning, rng))
-            self.chains[-1].fitness_is_relative = self.settings.self_play
+        first, recipe = self.tally.restarts * self.stage.chains, self._stage_recipe
+        self.arms = [self._arm(recipe, origin, first + n) for n in range(self.stage.chains)]
 
     def _restart_if_stalled(self, score: float) -> None:
         tally, patience = self.tally, self.stage.patience
@@ -309,8 +375,7 @@ class Training:
     def _begin_stage(self, origin: Policy | None) -> None:
         self.task = self.tasks[self.tally.stage]
         self._start_chains(origin)
-        self._blank = self.task.policy(self.chains[0].best)
-        self.champion = Champion(-math.inf, 0.0, self._blank)
+        self.champion = Champion(-math.inf, 0.0, self.task.policy(self.chains[0].best))
         # A trained start is a champion to beat, so that a run never ends worse than it began.
         self._untested = [self.chains[0].best] if origin and not self.tally.epochs else []
 
@@ -326,7 +391,7 @@ class Training:
         noise = self.settings.noise * max(1 - 2 * self.progress, 0)
         if not self.settings.self_play:
             return Context(opponents=self.context.opponents, noise=noise)
-        present = self.task.policy(self.chains[0].best)
+        present = self.arms[0].task.policy(self.chains[0].best)
         if len(self.snapshots) <= self.progress * league.SNAPSHOTS:
             self.snapshots.append(present)
         opponents = league.opponents(
@@ -367,7 +432,7 @@ class Training:
         seeds = self._seeds(Purpose.VALIDATION, self._validation_episodes)
         values = self._fitness(entrants, seeds, self._validation_context(), crowning=True)
         ranking = np.argsort(-values[: len(self.chains)], kind="stable")
-        self.chains = [self.chains[index] for index in ranking[:survivors]]
+        self.arms = [self.arms[index] for index in ranking[:survivors]]
         self.tally.validated_at = self.tally.steps
         self.tally.validation_cost = self.tally.steps - before
         self._restart_if_stalled(float(values.max()))
@@ -375,14 +440,44 @@ class Training:
     def _seeds(self, purpose: Purpose, count: int, skip: int = 0) -> Ints:
         return episode_seeds(purpose, self.settings.seed, count, skip)
 
+    def _new_seeds(self, count: int) -> Ints:
+        self.tally.seeds_used += count
+        return self._seeds(Purpose.TRAINING, count, self.tally.seeds_used - count)
+
+    def _fitness_by_arm(
+        self,
+        batches: list[Floats],
+        seeds: Callable[[Arm], Ints],
+        context: Context,
+        *,
+        crowning: bool,
+    ) -> list[Floats]:
+        """Searches with one architecture and as many episodes share a batch."""
+        groups: dict[tuple[Task, int], list[int]] = {}
+        for index, arm in enumerate(self.arms):
+            groups.setdefault((arm.task, len(seeds(arm))), []).append(index)
+        values = {}
+        for (task, _), members in groups.items():
+            candidates = _stacked([batches[index] for index in members])
+            scores = self._evaluate(task, candidates, seeds(self.arms[members[0]]), context)
+            rated, end = self._objective(scores.values), 0
+            for index in members:
+                rows = slice(end, end := end + len(batches[index]))
+                values[index] = rated[rows]
+                if crowning:
+                    self._consider(
+                        self.arms[index], candidates[rows], scores.values[rows], rated[rows]
+                    )
+        return [values[index] for index in range(len(batches))]
+
     def _fitness(
         self, candidates: Floats, seeds: Ints, context: Context, *, crowning: bool
     ) -> Floats:
-        scores = self._evaluate(candidates, seeds, context)
-        return self._rated(candidates, scores, crowning=crowning)
+        scores = self._evaluate(self.task, candidates, seeds, context)
+        return self._rated(self.arms[0], candidates, scores, crowning=crowning)
 
-    def _evaluate(self, candidates: Floats, seeds: Ints, context: Context) -> Scores:
-        scores = self.task.evaluate(candidates, seeds, context, self.workers)
+    def _evaluate(self, task: Task, candidates: Floats, seeds: Ints, context: Context) -> Scores:
+        scores = task.evaluate(candidates, seeds, context, self.workers)
         self.tally.steps += scores.steps
         self.tally.time -= scores.start_up
         return scores
@@ -390,15 +485,22 @@ class Training:
     def _objective(self, values: Floats) -> Floats:
         return fitness(values, self.settings.objective)
 
-    def _rated(self, candidates: Floats, scores: Scores, *, crowning: bool) -> Floats:
+    def _rated(self, arm: Arm, candidates: Floats, scores: Scores, *, crowning: bool) -> Floats:
         values = self._objective(scores.values)
-        best = values.argmax()
-        if crowning and -math.inf < values[best] >= self.champion.fitness:
-            own = scores.values[best]
-            error = float(own.std()) / math.sqrt(len(own)) if np.isfinite(own).all() else 0.0
-            policy = self.task.policy(candidates[best])
-            self.champion = Champion(float(values[best]), error, policy, scores.values.shape[1])
+        if crowning:
+            self._consider(arm, candidates, scores.values, values)
         return values
+
+    def _consider(self, arm: Arm, candidates: Floats, scores: Floats, values: Floats) -> None:
+        best = values.argmax()
+        if -math.inf < values[best] >= self.champion.fitness:
+            own = scores[best]
+            error = float(own.std()) / math.sqrt(len(own)) if np.isfinite(own).all() else 0.0
+            policy = arm.task.policy(candidates[best])
+            self._crown(arm, Champion(float(values[best]), error, policy, len(own)))
+
+    def _crown(self, arm: Arm, champion: Champion) -> None:
+        self.champion = champion
 
 
 def _stacked(batches: list[Floats]) -> Floats:
@@ -406,7 +508,7 @@ def _stacked(batches: list[Floats]) -> Floats:
 
 
 def _check_memory(stage: Stage, size: int) -> None:
-    population = stage.tuning["population"]
+    population = stage.tuning.get("population")
     if isinstance(population, int) and stage.chains * population * size > MAX_EPOCH_VALUES:
         raise InputError(
             f"An epoch would hold over {MAX_EPOCH_VALUES:,} parameters. "

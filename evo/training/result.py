@@ -1,7 +1,7 @@
 """What `result.json` holds."""
 
 import math
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, JsonValue
 
@@ -20,6 +20,41 @@ class Showing(Record):
     error: float
     """The standard error of that mean."""
     win_rate: float
+
+
+class Entrant(Record):
+    """One search in a heat."""
+
+    choices: dict[str, Any]
+    score: float | None = None
+    """When it was last compared with the others."""
+    left_at: float = 0.0
+    """The share of the heat that was then over."""
+
+
+class Heat(Record):
+    is_fresh: bool
+    """Whether its searches start from random weights, and not from the champion."""
+    since: float
+    until: float
+    """Shares of the budget."""
+    games: float
+    """How many it was expected to afford."""
+    before: float | None = None
+    after: float | None = None
+    """The champion's validation scores."""
+    sparring: tuple[str, ...] = ()
+    """The players that joined the opponents, since nearly all games against those ended alike."""
+    entrants: tuple[Entrant, ...]
+
+
+class RaceResult(Record):
+    heats: tuple[Heat, ...]
+    winner: dict[str, Any]
+    """The settings of the search that made the champion."""
+    untrained: float
+    """The mean score of random weights."""
+    ended_early: bool
 
 
 class Result(Record):
@@ -44,6 +79,7 @@ class Result(Record):
     """In self-play and in a user's game with seats: each named player, and the past selves."""
     opening: int = 0
     """The most random moves in a varied opening, as in the games against past selves."""
+    race: RaceResult | None = None
     remark: str
     parameters: dict[str, JsonValue] = Field(default_factory=dict)
     """The best values of a function's named parameters."""

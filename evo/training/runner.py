@@ -20,6 +20,7 @@ from evo.training.function_loop import FunctionTraining
 from evo.training.league import elo_ratings
 from evo.training.loop import Epoch, Training
 from evo.training.objectives import succeeded
+from evo.training.race import Race
 from evo.training.result import Result, Showing, in_json
 from evo.training.settings import Settings
 
@@ -35,7 +36,9 @@ def training_for(
     workers: Workers,
     callables: Mapping[str, Callable[..., Any]] | None = None,
 ) -> Training:
-    kind = FunctionTraining if isinstance(definition.arena, FunctionArena) else Training
+    kind = Race if settings.raced else Training
+    if isinstance(definition.arena, FunctionArena):
+        kind = FunctionTraining
     return kind(settings, definition, workers, callables)
 
 
@@ -105,6 +108,7 @@ def held_out_result(training: Training, definition: TaskDefinition) -> Result:
         elo=_elo(training, definition),
         against=dict(_showings(training, definition)) if has_showings else {},
         opening=training.opening if has_showings else 0,
+        race=training.outcome() if isinstance(training, Race) else None,
         remark=" ".join([definition.remark, *sorted(own.caveats)]).strip(),
         rivals={
             name: tuple(own.tolist()) for name, own in rivals.items() if np.isfinite(own).all()

@@ -24,6 +24,8 @@ SELF = "self"
 """As an opponent, it asks for self-play."""
 BASELINE = "baseline"
 """Stands for a method: hill climbing on a decision tree."""
+ANY_METHOD = "evolve"
+"""Stands for a method where a race chooses it."""
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
 
@@ -69,6 +71,27 @@ class Stage(Record):
     """The population for a function that turns out to be noisy."""
 
 
+class Recipe(Record):
+    """All that sets one search apart, but its random start."""
+
+    method: str
+    architecture: Architecture
+    tuning: dict[str, JsonValue]
+    episodes: int
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        """As training settings."""
+        shape = self.architecture
+        own: dict[str, Any] = {"depth": shape.depth}
+        if shape.family == "network":
+            own = {"hidden": shape.hidden, "activation": shape.activation if shape.hidden else None}
+            own |= {"scaled": None if shape.scaled else False, "step": self.tuning.get("step")}
+            own |= {"gain": None if shape.gain == 1 else shape.gain}
+        own |= {"population": self.tuning.get("population"), "episodes": self.episodes}
+        return {"method": self.method} | {name: v for name, v in own.items() if v is not None}
+
+
 class Settings(Record):
     """All that decides a run's result. `config.json` holds it."""
 
@@ -88,13 +111,21 @@ class Settings(Record):
     self_play: bool = False
     noise: float = Field(0.0, ge=0, le=1000)
     """The softmax temperature of the first choices. It falls to 0 over half of the budget."""
+    raced: tuple[str, ...] = ()
+    """The settings that a race is to choose, in place of those of the one stage."""
+    methods: tuple[str, ...] = ()
+    """The optimizers that it may enter."""
+    usual_steps: int = 0
+    """The task's default budget. It sizes a race whose own is in epochs or time."""
+    may_end_early: bool = False
     command: str = ""
     """The command line that asks for these settings."""
 
     @model_validator(mode="after")
     def _is_runnable(self) -> Self:
-        if not self.method.startswith(OWN_METHOD):
-            look_up("method", optimizer_of(self.method), METHODS)
+        for method in self.methods or (self.method,):
+            if not method.startswith(OWN_METHOD):
+                look_up("method", optimizer_of(method), METHODS)
         look_up("objective", self.objective, OBJECTIVES)
         if not self.budget.limits:
             raise ValueError("there is no budget; give epochs, steps or time")

@@ -17,17 +17,7 @@ from evo.tasks.combat.tables import Catalog
 SHOWDOWN = "showdown"
 SETUPS = {SHOWDOWN: f"{__name__}.showdown.node:install"}
 
-DEFAULTS = {
-    "steps": 120_000_000,
-    "hidden": (6,),
-    "population": 64,
-    "episodes": 32,
-    "step": 0.3,
-    "validation_episodes": 4000,
-    "test_episodes": 4000,
-    "anneal": {"population": 16, "episodes": 64, "step": 0.15},
-    "baseline": {"population": 16, "episodes": 128, "chains": 2},
-}
+DEFAULTS = {"steps": 120_000_000, "validation_episodes": 4000, "test_episodes": 4000}
 
 
 class Options(Record):
@@ -77,7 +67,6 @@ def define(name: str, options: Options) -> TaskDefinition:
         players=players,
         rivals=tuple(players),
         context=Context(opponents=(players["heuristic"],)),
-        method="es",
         real=real,
         renderer=renderer(catalog),
     )

@@ -20,44 +20,12 @@ _GAMES = {
     for name, seen in {"full": observations.FULL, "paper": observations.PAPER}.items()
 }
 
-_UP_OR_DOWN = {"activation": "relu", "actions": ("down", "up")}
+DEFAULTS = {"steps": 8_000_000_000}
 
-DEFAULTS = _UP_OR_DOWN | {
-    "steps": 8_000_000_000,
-    "hidden": (6,),
-    "threshold": 0.0,
-    "chains": 4,
-    "population": 190,
-    "episodes": 1,
-    "step": 0.1,
-    "validation_episodes": 256,
-    "anneal": {"fall": 10},
-    # Their updates cost more than a game does.
-    "cmaes": {"population": 64, "episodes": 4},
-    "genetic": {"population": 96, "episodes": 2},
-    "baseline": {
-        "depth": 6,
-        "chains": 32,
-        "population": 31,
-        "episodes": 8,
-        "validation_episodes": 64,
-    },
-    # Most searches settle on long jumps, which score under 1,800. Finding the short hop takes
-    # many tries, and those are cheap on three inputs.
-    "warm_up": {
-        "until": 0.1,
-        "inputs": observations.PAPER,
-        "hidden": (2,),
-        "chains": 64,
-        "population": 30,
-        "episodes": 2,
-        "step": 0.5,
-        "validation_episodes": 16,
-        "es": {"step": 1.0, "learning_rate": 3.0, "momentum": 0.3},
-    },
-}
-
-PAPER = _UP_OR_DOWN | {
+PAPER = {
+    "method": "anneal",
+    "activation": "relu",
+    "actions": ("down", "up"),
     "steps": 10_000_000_000,
     "target": 3200,
     "inputs": observations.PAPER,
@@ -72,7 +40,13 @@ PAPER = _UP_OR_DOWN | {
     "chains": 24,
     "validation_episodes": 128,
     "anneal": {"schedule": "hyperbolic", "t0": 200, "rate": 0.003, "moves": "uniform"},
-    "baseline": {"family": "thresholds", "epochs": 100, "episodes": 3, "chains": 1},
+    "baseline": {
+        "family": "thresholds",
+        "epochs": 100,
+        "population": 32,
+        "episodes": 3,
+        "chains": 1,
+    },
 }
 
 
@@ -91,7 +65,6 @@ def define(name: str, options: Options) -> TaskDefinition:
         presets={"paper": PAPER},
         players=PLAYERS,
         rivals=tuple(PLAYERS),
-        method="anneal",
         renderer=RENDERER,
         families=FAMILIES | {"network": PaperNetworkTask, "thresholds": ThresholdTask},
         family_settings=PaperSettings,

@@ -30,7 +30,6 @@ with needing_extra("gym"):
 SLOTS = 32
 STEPS_TO_A_THRESHOLD = 20_000_000
 CERTAINTY = 3.0
-PATIENCE = 50  # With a known goal, a search that has stalled short of it is better begun anew.
 _COSMETIC = ("render_mode", "disable_env_checker")
 
 
@@ -71,7 +70,7 @@ def define(name: str, options: Mapping[str, Any]) -> TaskDefinition:
             f"another {changed[0]}. --target sets one."
         )
         return replace(plain, remark=remark)
-    goal = {"target": entry.reward_threshold, "certainty": CERTAINTY, "patience": PATIENCE}
+    goal = {"target": entry.reward_threshold, "certainty": CERTAINTY}
     return replace(plain, defaults=PYTHON_GAME | goal | {"steps": STEPS_TO_A_THRESHOLD})
 
 

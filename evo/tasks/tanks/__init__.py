@@ -12,17 +12,7 @@ from evo.tasks.tanks.orders import STRATEGIES
 from evo.tasks.tanks.rewards import LEARNER_SPECS
 from evo.tasks.tanks.scenes import RENDERER
 
-DEFAULTS: dict[str, Any] = {
-    "steps": 150_000_000,
-    "hidden": (),
-    "population": 64,
-    "episodes": 8,
-    "step": 0.5,
-    "validation_episodes": 800,
-    "test_episodes": 2000,
-    "anneal": {"population": 16, "episodes": 16, "step": 0.3},
-}
-_TREE = {"depth": 4, "population": 16, "episodes": 8, "chains": 4}
+DEFAULTS: dict[str, Any] = {"steps": 150_000_000, "validation_episodes": 800, "test_episodes": 2000}
 
 
 class Options(Record):
@@ -44,11 +34,10 @@ def define(name: str, options: Options) -> TaskDefinition:
     unasked = {"fixed": dict.fromkeys(STRATEGIES, players["random"])} if is_flat else {}
     return TaskDefinition(
         arena=arena,
-        defaults=DEFAULTS | unasked | {"baseline": _TREE | unasked},
+        defaults=DEFAULTS | unasked,
         players=players,
         rivals=tuple(players),
         context=Context(opponents=tuple(players.values())),
-        method="es",
         learner_specs=LEARNER_SPECS,
         renderer=RENDERER,
     )

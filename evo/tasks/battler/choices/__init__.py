@@ -142,5 +142,6 @@ def define(name: str, options: Options) -> TaskDefinition:
         arena=arena,
         defaults=DEFAULTS | {"validation_episodes": validation, "test_episodes": test},
         families={"network": NetworkTask},
+        method="cmaes",
         remark=REMARK,
     )

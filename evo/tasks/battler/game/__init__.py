@@ -43,24 +43,12 @@ def define(name: str, options: Options) -> TaskDefinition:
     arena = CompiledArena(GAME, options.identity(name, roster), tables)
     players = arena.scripted_players()
     greedy = players["greedy"]
-    # Against greedy alone, all of a narrow search's first candidates come last, and none leads on.
-    warm_up = {"until": 0.2, "hidden": (6,), "chains": 4, "sparring": (players["smart"], greedy)}
     defaults = {
         "steps": 1_200_000_000,
-        "hidden": (6,),
         "fixed": {"swap": greedy},
-        "population": 64,
-        "episodes": 6,
-        "step": 0.3,
         "validation_episodes": 1000,
         "test_episodes": 2000,
-        "anneal": {"step": 0.08, "fall": 5, "warm_up": warm_up},
-        "baseline": {
-            "fixed": dict.fromkeys(("buy", "sell", "swap"), greedy),
-            "chains": 4,
-            "episodes": 48,
-            "population": 16,
-        },
+        "baseline": {"fixed": dict.fromkeys(("buy", "sell", "swap"), greedy)},
     }
     return TaskDefinition(
         arena=arena,

@@ -1,0 +1,135 @@
+"""The searches that a race tries, and how large it can afford to make them."""
+
+import math
+from collections.abc import Iterator
+from itertools import cycle
+from typing import NamedTuple
+
+from evo.problems.families import Architecture
+from evo.support.arrays import Floats
+from evo.training.settings import Recipe, Settings
+
+MOST_FRESH_ARMS, MOST_GROWN_ARMS = 48, 9
+FIRST_RUNG_EPOCHS = 12
+FEWEST_CANDIDATES, MOST_CANDIDATES, MOST_TREES = 10, 96, 32
+CANDIDATES_BEFORE_EPISODES = 24
+TREE_EPISODES = 8  # A tree has no average over its neighbours, so one score has to be sound.
+WIDEST_LAYER, DEEPEST_TREE = 32, 8
+
+_USUAL_STEPS = {"anneal": 0.2, "climb": 0.2, "es": 0.4}
+_OTHER_STEP = 0.5
+
+
+class _Start(NamedTuple):
+    method: str
+    hidden: tuple[int, ...]
+    activation: str
+    step: float
+    """Times the method's usual one."""
+    scaled: bool
+    gain: float
+    depth: int
+
+
+class _Descent(NamedTuple):
+    method: str
+    grows: bool
+    step: float
+    """Times the usual one and the size of the champion's weights."""
+
+
+# A small race takes only the first rows, so those differ most.
+_STARTS = (
+    _Start("cmaes", (), "relu", 1, True, 1, 5),
+    _Start("cmaes", (), "relu", 0.2, True, 0.1, 4),
+    _Start("genetic", (8,), "tanh", 2, False, 1, 6),
+    _Start("es", (8,), "relu", 1, True, 1, 3),
+    _Start("genetic", (4,), "relu", 1, True, 1, 6),
+    _Start("es", (), "relu", 1, True, 1, 5),
+    _Start("anneal", (4,), "relu", 1, True, 1, 6),
+    _Start("genetic", (8,), "relu", 2, True, 1, 7),
+    _Start("cmaes", (4,), "tanh", 1, False, 1, 6),
+)
+_DESCENTS = (
+    _Descent("cmaes", False, 0.3),
+    _Descent("es", True, 0.5),
+    _Descent("genetic", True, 1),
+    _Descent("anneal", True, 0.5),
+    _Descent("es", False, 1),
+    _Descent("cmaes", True, 0.5),
+    _Descent("genetic", False, 0.5),
+    _Descent("anneal", False, 1),
+)
+
+
+class Size(NamedTuple):
+    arms: int
+    population: int
+    episodes: int
+
+
+def size_for(settings: Settings, games: float, noise: float, *, is_fresh: bool) -> Size:
+    """For a heat that can afford that many `games`.
+
+    `noise` is the variance of one game's luck over that of the candidates' true scores. Games an
+    epoch and epochs both grow with the root of the budget.
+    """
+    stage, is_open = settings.stages[0], settings.raced.__contains__
+    is_tree = stage.architecture.family == "tree"
+    affordable = math.sqrt(games) * (0.5 if is_fresh else 1)
+    wanted = TREE_EPISODES * max(noise, 1) if is_tree and noise else noise
+    episodes = round(max(min(wanted, affordable / CANDIDATES_BEFORE_EPISODES), 1))
+    episodes = episodes if is_open("episodes") else stage.episodes
+    population = min(affordable / episodes, MOST_TREES if is_tree else MOST_CANDIDATES)
+    population = int(
+        str(stage.tuning.get("population", 2 * round(max(population, FEWEST_CANDIDATES) / 2)))
+    )
+    if not is_open("chains"):
+        return Size(stage.chains, population, episodes)
+    # Each halving gets as many games as another.
+    rungs = games / (2 * FIRST_RUNG_EPOCHS * population * episodes)
+    counts = range(1, 1 + (MOST_FRESH_ARMS if is_fresh else MOST_GROWN_ARMS))
+    return Size(max(n for n in counts if n * math.log2(n) <= rungs), population, episodes)
+
+
+def fresh_recipes(settings: Settings, size: Size, skip: int, widening: float) -> Iterator[Recipe]:
+    """Without end. A later heat skips those that were tried."""
+    skip %= len(_STARTS)
+    for start in cycle(_STARTS[skip:] + _STARTS[:skip]):
+        shape = {name: value for name, value in start._asdict().items() if name in settings.raced}
+        shape = {name: shape[name] for name in shape.keys() & Architecture.model_fields}
+        architecture = settings.stages[0].architecture.replace(**shape)
+        yield _recipe(settings, size, start.method, architecture, start.step * widening)
+
+
+def grown_recipes(
+    settings: Settings, size: Size, parent: Architecture, weights: Floats, outputs: int
+) -> Iterator[Recipe]:
+    """Without end, for searches that start from a policy of the `parent` architecture."""
+    scale = math.sqrt(weights @ weights / len(weights)) or 1
+    larger = _larger(settings, parent, outputs)
+    for method, grows, step in cycle(_DESCENTS):
+        yield _recipe(settings, size, method, larger if grows else parent, step * scale)
+
+
+def _larger(settings: Settings, shape: Architecture, outputs: int) -> Architecture:
+    if "depth" in settings.raced:
+        return shape.replace(depth=min(shape.depth + 1, DEEPEST_TREE))
+    if "hidden" not in settings.raced:
+        return shape
+    if shape.hidden:
+        (width,) = shape.hidden
+        return shape.replace(hidden=(max(min(width + max(width // 2, 4), WIDEST_LAYER), width),))
+    # Only ReLU units pass a linear policy on at a size that a search can move; it takes two each.
+    if "activation" in settings.raced or shape.activation == "relu":
+        return shape.replace(hidden=(2 * (outputs + shape.memory) + 2,), activation="relu")
+    return shape
+
+
+def _recipe(
+    settings: Settings, size: Size, method: str, architecture: Architecture, step: float
+) -> Recipe:
+    method = method if method in settings.methods else settings.methods[0]
+    step = float(f"{min(step * _USUAL_STEPS.get(method, _OTHER_STEP), 100):.2g}")
+    tuning = {"population": size.population, "step": step} | settings.stages[0].tuning
+    return Recipe(method=method, architecture=architecture, tuning=tuning, episodes=size.episodes)
