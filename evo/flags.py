@@ -69,7 +69,7 @@ def run(
     target: Annotated[float | None, Option(help="Stop at this validation score.")] = None,
     population: Annotated[int | None, Option(help="Candidates an epoch.")] = None,
     episodes: Annotated[int | None, Option(help="Games a candidate plays an epoch.")] = None,
-    chains: Annotated[int | None, Option(help="Independent searches, culled to one.")] = None,
+    chains: Annotated[int | None, Option(help="Searches side by side, culled to one.")] = None,
     tune: Annotated[
         list[str] | None, Option(metavar="KEY=VALUE", help="Any other training setting.")
     ] = None,
@@ -101,7 +101,7 @@ def cooling(
 
 def optimizer(
     method: Annotated[
-        str | None, Option(help="anneal, genetic, cmaes, es or random; by default the task's best.")
+        str | None, Option(help="anneal, genetic, cmaes, es or random; by default they race.")
     ] = None,
 ) -> None: ...
 

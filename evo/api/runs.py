@@ -126,7 +126,7 @@ def evolve(
     callbacks: Sequence[Callback] = (),
     **given: Any,
 ) -> Run:
-    """Train a policy for `task`, by default with the method that is measured best for it.
+    """Train a policy for `task`, by default with whatever method wins a race.
 
     `given` takes the other `Keywords`, and the method's own settings.
     """

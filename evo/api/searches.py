@@ -82,6 +82,8 @@ def search(
         tasks.load(task, options).with_method(method),
         Workers.of(jobs, cluster, device),
     )
+    if not (definition.method or preset):  # Its default space is one method's.
+        definition = definition.with_method("es" if definition.arena.seats > 1 else "cmaes")
     base = configure(definition, None, given | {"seed": seed}, preset)
     dimensions = _dimensions(space, definition, base.method, given)
     shared = {

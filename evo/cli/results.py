@@ -75,7 +75,7 @@ def _described(result: object) -> tuple[Path, dict[str, object]]:
 @_described.register
 def _(run: Run) -> tuple[Path, dict[str, object]]:
     figures: dict[str, object] = {"run": run.path, "policy": run.folder.policy}
-    kept = {"steps", "seconds", "epochs", "failed", "elo", "against"}
+    kept = {"steps", "seconds", "epochs", "failed", "elo", "against", "race"}
     figures |= run.result.model_dump(include=kept)
     figures |= _named_parameters(run)
     return run.folder.report, figures | {"test": {**run.test.as_json(), **run.result.metrics}}

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import starmap
 from multiprocessing import Pipe
+from threading import current_thread, main_thread
 from typing import Any, Self, TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
@@ -64,9 +65,19 @@ class Workers:
 
     def on_threads(self, work: Callable[[], object], most: int) -> None:
         """Call `work` on up to `most` threads. This one only waits, so Ctrl-C reaches it."""
+        if self.jobs == 1 and current_thread() is not main_thread():
+            work()
+            return
         backend = _thread_backend(self.jobs, os.getpid())
         for pending in [backend.submit(work) for _ in range(min(self.jobs, most))]:
             backend.retrieve_result_callback(pending.get())
+
+    def side_by_side(
+        self, function: Callable[..., T], arguments: Sequence[tuple[Any, ...]]
+    ) -> list[T]:
+        """`map` on this process's threads, for calls that mostly wait for a kernel."""
+        threads = _callers(self.width, os.getpid())
+        return list(threads.map(function, *zip(*arguments, strict=True)))
 
     def map(self, function: Callable[..., T], arguments: Sequence[tuple[Any, ...]]) -> list[T]:
         results = dict(self.as_completed(function, arguments))
@@ -131,6 +142,11 @@ def _thread_backend(jobs: int, process: int) -> Any:
     backend = ThreadingBackend()
     backend.configure(n_jobs=max(jobs, 2))  # It refuses to make a pool of one.
     return backend
+
+
+@cache
+def _callers(count: int, process: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(count)
 
 
 @cache

@@ -11,6 +11,7 @@ from evo.policies.parts import Point, Tree
 from evo.policies.policy import Policy
 from evo.reports.charts import boxplots, curves
 from evo.reports.document import Block, Data, Report, Table, Verbatim
+from evo.reports.races import race_findings, race_table, warnings
 from evo.reports.summary import (
     cut_text,
     figures_text,
@@ -63,11 +64,14 @@ def run_report(folder: RunFolder) -> Report:
 
 def _findings(result: Result, policy: Policy) -> Iterator[str]:
     summary = summarize(champion_scores(result), result.distinct)
+    yield from warnings(result, champion_scores(result))
     yield f"Held-out score{against_text(result.opponents)}{cut_text(result.metrics)}: {summary}."
     yield (
         f"Policy: {policy}, {len(policy.parameters):,} parameters. Training took "
         f"{result.epochs:,} epochs, {result.steps:,} steps and {result.seconds:.1f} s."
     )
+    if result.race:
+        yield from race_findings(result.race)
     if result.parameters:
         yield f"Best: {parameters_text(result.parameters)}"
     elif any(isinstance(part, Point) for part in policy.parts.values()):
@@ -101,6 +105,8 @@ def _held_out(result: Result) -> Iterator[Block]:
     yield summary_table("Held-out scores", samples, note, result.distinct)
     if np.isfinite(samples["this run"]).all():
         yield boxplots(samples, "Spread of the held-out scores")
+    if result.race:
+        yield race_table(result.race)
     if result.elo:
         rows = [(name, f"{rating:.0f}") for name, rating in result.elo.items()]
         note = "From a round robin in which each meets a table of the other; the start has 0."
@@ -133,7 +139,9 @@ def training_curves(folder: RunFolder, settings: Settings, prefix: str = "") -> 
     if not len(epochs):
         return
     growths = epochs[1:][np.diff(stages) > 0].tolist()
-    grown = " At the dotted line the network grows and the search starts anew." * bool(growths)
+    grown = f" At a dotted line a new {'heat' if settings.raced else 'stage'} begins." * bool(
+        growths
+    )
     yield curves(
         epochs,
         {"current point, training seeds": energy, "champion, validation seeds": best},

@@ -26,7 +26,14 @@ def command_line(
     options: Mapping[str, object],
     arguments: Sequence[str] = (),
 ) -> str:
-    words = [verb, *arguments]
+    words = [verb, *arguments, *flag_words(verb, settings)]
+    for name, value in options.items():
+        words += ["--set", f"{name}={flag_text(value)}"]
+    return saved_command(*words)
+
+
+def flag_words(verb: str, settings: Mapping[str, object]) -> list[str]:
+    words: list[str] = []
     for name, value in settings.items():
         if value is None:
             continue
@@ -44,9 +51,7 @@ def command_line(
             words.append(flag if value else f"--no-{flag[2:]}")
         else:
             words += [flag, flag_text(value)]
-    for name, value in options.items():
-        words += ["--set", f"{name}={flag_text(value)}"]
-    return saved_command(*words)
+    return words
 
 
 def _is_flag(verb: str, name: str) -> bool:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evo import optimizers
+from evo.arenas.compiled import CompiledArena
 from evo.arenas.scores import Context, Scores
 from evo.errors import InputError
 from evo.optimizers.base import Optimizer, PlainData
@@ -30,6 +31,7 @@ TRAINING_PER_VALIDATION = 20
 CULLING_SHARE = 0.6
 """The share of a stage after which one chain is left."""
 SAME_VALUE = 1e-9  # relative; threads may add up in any order
+EPISODES_TO_SPREAD = 300
 MAX_EPOCH_VALUES = 200_000_000
 
 
@@ -90,8 +92,6 @@ class Arm:
     task: Task
     optimizer: Optimizer[Any]
     number: int = 0
-    born: float = 0.0
-    """The share of the budget that was spent before it began."""
 
 
 class Training:
@@ -172,7 +172,7 @@ class Training:
         """Play one epoch, and whatever validation, culling and growth then falls due."""
         started, tally = perf_counter(), self.tally
         self._before_epoch()
-        batches = [arm.optimizer.ask(self._pace(arm)) for arm in self.arms]
+        batches = [arm.optimizer.ask(self._stage_progress) for arm in self.arms]
         seeds = self._new_seeds(max(arm.recipe.episodes for arm in self.arms))
         context = self._training_context()
         values = self._fitness_by_arm(
@@ -310,10 +310,6 @@ class Training:
     def _validation_episodes(self) -> int:
         return self.stage.validation_episodes
 
-    def _pace(self, arm: Arm) -> float:
-        """The share of its own budget that a search has spent."""
-        return self._stage_progress
-
     def _before_epoch(self) -> None:
         pass
 
@@ -347,18 +343,23 @@ class Training:
             self._known_tasks[key] = self._definition.task(architecture)
         return self._known_tasks[key]
 
-    def _arm(self, recipe: Recipe, origin: Policy | None, number: int, born: float = 0.0) -> Arm:
+    def _arm(self, recipe: Recipe, origin: Policy | None, number: int) -> Arm:
         task, kind = (
             self._task_for(recipe.architecture),
             self._definition.optimizer(optimizer_of(recipe.method)),
         )
         rng = np.random.default_rng(
-            [self.settings.seed, self.tally.stage, number, *[self.tally.epochs] * bool(born)]
+            [
+                self.settings.seed,
+                self.tally.stage,
+                number,
+                *[self.tally.epochs] * bool(self.settings.raced),
+            ]
         )
         start = task.adopt(origin, rng) if origin else task.space.sample(rng)
         optimizer = optimizers.create(kind, task.space, start, recipe.tuning | self.callables, rng)
         optimizer.fitness_is_relative = self.settings.self_play
-        return Arm(recipe, task, optimizer, number, born)
+        return Arm(recipe, task, optimizer, number)
 
     def _start_chains(self, origin: Policy | None) -> None:
         first, recipe = self.tally.restarts * self.stage.chains, self._stage_recipe
@@ -456,17 +457,21 @@ class Training:
         groups: dict[tuple[Task, int], list[int]] = {}
         for index, arm in enumerate(self.arms):
             groups.setdefault((arm.task, len(seeds(arm))), []).append(index)
+        calls = [
+            (task, _stacked([batches[index] for index in members]), seeds(self.arms[members[0]]))
+            for (task, _), members in groups.items()
+        ]
         values = {}
-        for (task, _), members in groups.items():
-            candidates = _stacked([batches[index] for index in members])
-            scores = self._evaluate(task, candidates, seeds(self.arms[members[0]]), context)
+        for members, scores in zip(
+            groups.values(), self._evaluate_all(calls, context), strict=True
+        ):
             rated, end = self._objective(scores.values), 0
             for index in members:
                 rows = slice(end, end := end + len(batches[index]))
                 values[index] = rated[rows]
                 if crowning:
                     self._consider(
-                        self.arms[index], candidates[rows], scores.values[rows], rated[rows]
+                        self.arms[index], batches[index], scores.values[rows], rated[rows]
                     )
         return [values[index] for index in range(len(batches))]
 
@@ -477,7 +482,24 @@ class Training:
         return self._rated(self.arms[0], candidates, scores, crowning=crowning)
 
     def _evaluate(self, task: Task, candidates: Floats, seeds: Ints, context: Context) -> Scores:
-        scores = task.evaluate(candidates, seeds, context, self.workers)
+        return self._counted(task.evaluate(candidates, seeds, context, self.workers))
+
+    def _evaluate_all(
+        self, calls: list[tuple[Task, Floats, Ints]], context: Context
+    ) -> list[Scores]:
+        """Side by side where that can be, so that no core waits for a batch's longest episode."""
+        if len(calls) == 1 or not isinstance(self._definition.arena, CompiledArena):
+            return [self._evaluate(*call, context) for call in calls]
+
+        def play(task: Task, candidates: Floats, seeds: Ints) -> Scores:
+            is_small = len(candidates) * len(seeds) < EPISODES_TO_SPREAD
+            return task.evaluate(
+                candidates, seeds, context, self.workers.single if is_small else self.workers
+            )
+
+        return list(map(self._counted, self.workers.side_by_side(play, calls)))
+
+    def _counted(self, scores: Scores) -> Scores:
         self.tally.steps += scores.steps
         self.tally.time -= scores.start_up
         return scores

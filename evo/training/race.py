@@ -14,8 +14,7 @@ from evo.arenas.scores import Context, Scores
 from evo.optimizers.base import PlainData
 from evo.policies.policy import Policy
 from evo.problems.families import Architecture, PolicyTask
-from evo.problems.task import Task
-from evo.support.arrays import Floats, Ints
+from evo.support.arrays import Floats
 from evo.support.records import Record
 from evo.support.seeds import Purpose
 from evo.training import recipes, sparring
@@ -23,18 +22,18 @@ from evo.training.loop import Arm, Champion, Training
 from evo.training.result import Entrant, Heat, RaceResult
 from evo.training.settings import Budget, Recipe
 
-ENDS = (0.03, 0.1, 0.25, 0.45, 0.65, 1.0)
+ENDS = (0.03, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0)
 """The shares of the budget at which a heat may end."""
-FIRST_END = 0.25
+FIRST_END = 0.4
 """Unless there is a target, which a small heat may already reach."""
 FEWEST_GAMES, FEWEST_EPOCHS = 400, 30
 """Of a heat."""
-PILOT_SHARE, PILOT_CANDIDATES, PILOT_SEEDS, PILOT_STEP = 0.02, 32, 8, 0.15
+PILOT_SHARE, PILOT_CANDIDATES, PILOT_SEEDS, PILOT_STEP = 0.02, 32, 8, 0.1
 SCREENING_SHARE = 0.02
 """Of a heat's games, for each look at all its searches."""
 GAMES_PER_VALIDATION_GAME, FEWEST_VALIDATION_GAMES = 100, 5
 WIDENING = 3.0
-GAIN = 0.005
+GAIN = 0.01
 """Of all that was gained before. A heat that adds less has stalled."""
 
 
@@ -43,6 +42,8 @@ class Standing(Record):
 
     heats: tuple[Heat, ...] = ()
     champion: Recipe | None = None
+    founder: Recipe | None = None
+    """The search from random weights that the champion comes from."""
     untrained: float = 0.0
     """The mean score of random weights."""
     game_steps: float = 1.0
@@ -75,18 +76,16 @@ class Race(Training):
             shrunk = self.progress / before
             self._note_heat(since=self.heat.since * shrunk, until=self.heat.until * shrunk)
             self._note(is_settled=False, highest_at=self.tally.steps)
-            for arm in self.arms:
-                arm.born *= shrunk
 
     def state(self) -> PlainData:
-        arms = [(arm.recipe.model_dump(mode="json"), arm.born, arm.number) for arm in self.arms]
+        arms = [(arm.recipe.model_dump(mode="json"), arm.number) for arm in self.arms]
         return super().state() | {"standing": self.standing.model_dump(mode="json"), "arms": arms}
 
     def outcome(self) -> RaceResult:
         standing = self.standing
         return RaceResult(
             heats=standing.heats,
-            winner=(standing.champion or self.arms[0].recipe).choices,
+            winner=(standing.founder or standing.champion or self.arms[0].recipe).choices,
             untrained=standing.untrained,
             ended_early=standing.is_settled,
         )
@@ -99,15 +98,14 @@ class Race(Training):
         self.standing = Standing.checked(state["standing"])
         if self.standing.heats:
             self.arms = [
-                self._arm(Recipe.checked(recipe), None, number, born)
-                for recipe, born, number in state["arms"]
+                self._arm(Recipe.checked(recipe), None, number) for recipe, number in state["arms"]
             ]
             self._lead_with(self.standing.champion or self.arms[0].recipe)
 
     def _start_chains(self, origin: Policy | None) -> None:
         """One search stands in until the first epoch, since sizing a heat takes games."""
         recipe = self.standing.champion or self._stage_recipe
-        self.arms = [self._arm(recipe, origin, 0, self.progress)]
+        self.arms = [self._arm(recipe, origin, 0)]
 
     def _before_epoch(self) -> None:
         if not self.standing.heats or self._stage_progress == 1:
@@ -163,9 +161,6 @@ class Race(Training):
     def _validation_episodes(self) -> int:
         return self.standing.validation_episodes
 
-    def _pace(self, arm: Arm) -> float:
-        return (self.progress - arm.born) / (1 - arm.born) if arm.born < self.progress else 0.0
-
     def _begin_heat(self) -> None:
         heats, settings, since = self.standing.heats, self.settings, self.progress
         if not heats:
@@ -192,7 +187,7 @@ class Race(Training):
             kept = self._incumbent(size) if heats else []
             offered = self._descendants(parent or self.champion.policy, size, games)
         new = enumerate(islice(offered, size.arms - len(kept)), len(kept))
-        self.arms = kept + [self._arm(recipe, parent, number, since) for number, recipe in new]
+        self.arms = kept + [self._arm(recipe, parent, number) for number, recipe in new]
         heat = Heat(
             is_fresh=is_fresh,
             since=since,
@@ -280,7 +275,8 @@ class Race(Training):
         else:
             candidates = np.array([self.task.space.sample(rng) for _ in range(count)])
         scores = self._evaluate(self.task, candidates, seeds, context)
-        self._note(game_steps=max(scores.steps / scores.values.size, 1))
+        if not self.standing.heats:
+            self._note(game_steps=max(scores.steps / scores.values.size, 1))
         return scores.values[np.isfinite(scores.values).all(axis=1)]
 
     def _with(self, partners: tuple[str, ...]) -> Context:
@@ -338,6 +334,7 @@ class Race(Training):
         )
         scores = self._evaluate(arm.task, candidates, seeds, context)
         self._rated(arm, candidates, scores, crowning=True)
+        self._note(game_steps=max(scores.steps / scores.values.size, 1))
         if context == self.context and not self.settings.self_play:
             seating = self._definition.arena.seating(seeds, len(context.opponents))
             self._note(laggard=sparring.laggard(scores.values[-1], seating))
@@ -346,20 +343,21 @@ class Race(Training):
         if champion.fitness > self.champion.fitness:
             self._note(highest_at=self.tally.steps)
         super()._crown(arm, champion)
-        self._note(champion=arm.recipe)
+        self._note(
+            champion=arm.recipe, founder=arm.recipe if self.heat.is_fresh else self.standing.founder
+        )
         self._lead_with(arm.recipe)
 
     def _lead_with(self, recipe: Recipe) -> None:
         self.task = self._task_for(recipe.architecture)  # type: ignore[assignment]
 
-    def _evaluate(self, task: Task, candidates: Floats, seeds: Ints, context: Context) -> Scores:
-        scores = super()._evaluate(task, candidates, seeds, context)
+    def _counted(self, scores: Scores) -> Scores:
         highest = float(scores.values.max(initial=-math.inf))
         if math.isfinite(highest) and (
             self.standing.highest is None or highest > self.standing.highest
         ):
             self._note(highest=highest, highest_at=self.tally.steps)
-        return scores
+        return super()._counted(scores)
 
     def _note(self, **changes: object) -> None:
         self.standing = self.standing.model_copy(update=changes)

@@ -9,10 +9,10 @@ from evo.problems.families import Architecture
 from evo.support.arrays import Floats
 from evo.training.settings import Recipe, Settings
 
-MOST_FRESH_ARMS, MOST_GROWN_ARMS = 48, 9
+MOST_FRESH_ARMS, MOST_GROWN_ARMS = 32, 9
 FIRST_RUNG_EPOCHS = 12
 FEWEST_CANDIDATES, MOST_CANDIDATES, MOST_TREES = 10, 96, 32
-CANDIDATES_BEFORE_EPISODES = 24
+CANDIDATES_BEFORE_EPISODES = 48
 TREE_EPISODES = 8  # A tree has no average over its neighbours, so one score has to be sound.
 WIDEST_LAYER, DEEPEST_TREE = 32, 8
 
@@ -38,17 +38,25 @@ class _Descent(NamedTuple):
     """Times the usual one and the size of the champion's weights."""
 
 
-# A small race takes only the first rows, so those differ most.
+# A small race takes only the first rows, so those differ most. A large one can afford the genetic
+# algorithm, which is slow to start and the best at leaving a plateau.
 _STARTS = (
     _Start("cmaes", (), "relu", 1, True, 1, 5),
     _Start("cmaes", (), "relu", 0.2, True, 0.1, 4),
     _Start("genetic", (8,), "tanh", 2, False, 1, 6),
+    _Start("es", (), "relu", 1, True, 1, 5),
     _Start("es", (8,), "relu", 1, True, 1, 3),
     _Start("genetic", (4,), "relu", 1, True, 1, 6),
-    _Start("es", (), "relu", 1, True, 1, 5),
     _Start("anneal", (4,), "relu", 1, True, 1, 6),
     _Start("genetic", (8,), "relu", 2, True, 1, 7),
     _Start("cmaes", (4,), "tanh", 1, False, 1, 6),
+    _Start("genetic", (8,), "relu", 1, True, 1, 5),
+    _Start("genetic", (4,), "relu", 2, True, 1, 6),
+    _Start("genetic", (8,), "relu", 1, True, 1, 6),
+    _Start("genetic", (4,), "relu", 1, True, 1, 5),
+    _Start("anneal", (8,), "relu", 1, True, 1, 6),
+    _Start("genetic", (8,), "relu", 1, True, 1, 7),
+    _Start("genetic", (8,), "relu", 2, True, 1, 6),
 )
 _DESCENTS = (
     _Descent("cmaes", False, 0.3),
@@ -77,7 +85,9 @@ def size_for(settings: Settings, games: float, noise: float, *, is_fresh: bool) 
     stage, is_open = settings.stages[0], settings.raced.__contains__
     is_tree = stage.architecture.family == "tree"
     affordable = math.sqrt(games) * (0.5 if is_fresh else 1)
-    wanted = TREE_EPISODES * max(noise, 1) if is_tree and noise else noise
+    wanted = TREE_EPISODES * max(noise, 1) if is_tree and noise else noise / (4 if is_fresh else 2)
+    if noise and not is_fresh:
+        wanted = max(wanted, affordable / (2 * MOST_CANDIDATES))
     episodes = round(max(min(wanted, affordable / CANDIDATES_BEFORE_EPISODES), 1))
     episodes = episodes if is_open("episodes") else stage.episodes
     population = min(affordable / episodes, MOST_TREES if is_tree else MOST_CANDIDATES)

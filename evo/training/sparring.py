@@ -13,9 +13,9 @@ FLAT_SHARE = 0.9
 
 
 def is_flat(scores: Floats, *, is_chosen: bool) -> bool:
-    """Whether nearly all games end alike. Opponents that the user chose stay unless all do."""
-    alike = np.unique(scores, return_counts=True)[1].max(initial=0)
-    return bool(alike >= scores.size * (1 if is_chosen else FLAT_SHARE))
+    """Whether nearly all games are lost alike. Opponents that the user chose stay unless all do."""
+    lost = np.sum(scores == scores.min(initial=np.inf))
+    return bool(lost >= scores.size * (1 if is_chosen else FLAT_SHARE))
 
 
 def partners(definition: TaskDefinition, context: Context) -> tuple[str, ...]:
