@@ -301,9 +301,13 @@ class Training:
         return self.stage.chains
 
     @property
+    def _culling_share(self) -> float:
+        return CULLING_SHARE
+
+    @property
     def _survivors(self) -> int:
         halvings = math.ceil(math.log2(self._first_chains))
-        done = int(halvings * self._stage_progress / CULLING_SHARE)
+        done = int(halvings * self._stage_progress / self._culling_share)
         return math.ceil(self._first_chains / (1 << done))
 
     @property

@@ -32,6 +32,7 @@ PILOT_SHARE, PILOT_CANDIDATES, PILOT_SEEDS, PILOT_STEP = 0.02, 32, 8, 0.1
 SCREENING_SHARE = 0.02
 """Of a heat's games, for each look at all its searches."""
 GAMES_PER_VALIDATION_GAME, FEWEST_VALIDATION_GAMES = 100, 5
+LATE_CULLING = 0.9
 WIDENING = 3.0
 GAIN = 0.01
 """Of all that was gained before. A heat that adds less has stalled."""
@@ -158,6 +159,11 @@ class Race(Training):
         return len(self.heat.entrants)
 
     @property
+    def _culling_share(self) -> float:
+        """A later heat will refine this one's winner."""
+        return LATE_CULLING if self.heat.until < 1 else super()._culling_share
+
+    @property
     def _validation_episodes(self) -> int:
         return self.standing.validation_episodes
 
@@ -251,11 +257,15 @@ class Race(Training):
         shape = (self.standing.champion or self.arms[0].recipe).architecture
         if "scaled" in self.settings.raced and shape.bias:
             shape = self._rescaled(shape, parent, games)
-        weights = self._task_for(shape).adopt(parent, np.random.default_rng(0))
+
+        def weights_in(architecture: Architecture) -> Floats:
+            return self._task_for(architecture).adopt(parent, np.random.default_rng(0))
+
+        tried = sum(len(heat.entrants) - 1 for heat in self.standing.heats if not heat.is_fresh)
         outputs = max(
             1 if getattr(p, "shared", 0) else len(p.actions) for p in self.task.parts.values()
         )
-        return recipes.grown_recipes(self.settings, size, shape, weights, outputs)
+        return recipes.grown_recipes(self.settings, size, tried, shape, outputs, weights_in)
 
     def _rescaled(self, shape: Architecture, policy: Policy, games: float) -> Architecture:
         """A trained player sees other values than the random play that gave the first scales."""

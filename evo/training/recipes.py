@@ -1,23 +1,25 @@
 """The searches that a race tries, and how large it can afford to make them."""
 
 import math
-from collections.abc import Iterator
-from itertools import cycle
+from collections.abc import Callable, Iterator
+from itertools import cycle, islice
 from typing import NamedTuple
 
 from evo.problems.families import Architecture
 from evo.support.arrays import Floats
 from evo.training.settings import Recipe, Settings
 
-MOST_FRESH_ARMS, MOST_GROWN_ARMS = 32, 9
-FIRST_RUNG_EPOCHS = 12
+MOST_FRESH_ARMS, MOST_GROWN_ARMS = 32, 6
+FRESH_RUNG_EPOCHS, GROWN_RUNG_EPOCHS = 12, 60  # New units take long to be of use.
 FEWEST_CANDIDATES, MOST_CANDIDATES, MOST_TREES = 10, 96, 32
 CANDIDATES_BEFORE_EPISODES = 48
 TREE_EPISODES = 8  # A tree has no average over its neighbours, so one score has to be sound.
 WIDEST_LAYER, DEEPEST_TREE = 32, 8
 
-_USUAL_STEPS = {"anneal": 0.2, "climb": 0.2, "es": 0.4}
-_OTHER_STEP = 0.5
+_FRESH_STEPS = {"anneal": 0.12, "climb": 0.12, "es": 0.4}
+_GROWN_STEPS = {"genetic": 1.0}
+"""As shares of the size of the weights."""
+_OTHER_FRESH_STEP, _OTHER_GROWN_STEP = 0.5, 0.3
 
 
 class _Start(NamedTuple):
@@ -35,7 +37,7 @@ class _Descent(NamedTuple):
     method: str
     grows: bool
     step: float
-    """Times the usual one and the size of the champion's weights."""
+    """Times the method's usual one."""
 
 
 # A small race takes only the first rows, so those differ most. A large one can afford the genetic
@@ -59,14 +61,12 @@ _STARTS = (
     _Start("genetic", (8,), "relu", 2, True, 1, 6),
 )
 _DESCENTS = (
-    _Descent("cmaes", False, 0.3),
-    _Descent("es", True, 0.5),
+    _Descent("es", False, 0.7),
     _Descent("genetic", True, 1),
-    _Descent("anneal", True, 0.5),
-    _Descent("es", False, 1),
-    _Descent("cmaes", True, 0.5),
-    _Descent("genetic", False, 0.5),
-    _Descent("anneal", False, 1),
+    _Descent("anneal", True, 1),
+    _Descent("es", True, 1),
+    _Descent("cmaes", True, 0.7),
+    _Descent("cmaes", False, 0.4),
 )
 
 
@@ -84,10 +84,8 @@ def size_for(settings: Settings, games: float, noise: float, *, is_fresh: bool) 
     """
     stage, is_open = settings.stages[0], settings.raced.__contains__
     is_tree = stage.architecture.family == "tree"
-    affordable = math.sqrt(games) * (0.5 if is_fresh else 1)
+    affordable = math.sqrt(games) * (0.35 if is_fresh else 1)
     wanted = TREE_EPISODES * max(noise, 1) if is_tree and noise else noise / (4 if is_fresh else 2)
-    if noise and not is_fresh:
-        wanted = max(wanted, affordable / (2 * MOST_CANDIDATES))
     episodes = round(max(min(wanted, affordable / CANDIDATES_BEFORE_EPISODES), 1))
     episodes = episodes if is_open("episodes") else stage.episodes
     population = min(affordable / episodes, MOST_TREES if is_tree else MOST_CANDIDATES)
@@ -97,29 +95,39 @@ def size_for(settings: Settings, games: float, noise: float, *, is_fresh: bool) 
     if not is_open("chains"):
         return Size(stage.chains, population, episodes)
     # Each halving gets as many games as another.
-    rungs = games / (2 * FIRST_RUNG_EPOCHS * population * episodes)
+    rungs = games / (
+        2 * (FRESH_RUNG_EPOCHS if is_fresh else GROWN_RUNG_EPOCHS) * population * episodes
+    )
     counts = range(1, 1 + (MOST_FRESH_ARMS if is_fresh else MOST_GROWN_ARMS))
-    return Size(max(n for n in counts if n * math.log2(n) <= rungs), population, episodes)
+    return Size(max(n for n in counts if n <= 2 or n * math.log2(n) <= rungs), population, episodes)
 
 
 def fresh_recipes(settings: Settings, size: Size, skip: int, widening: float) -> Iterator[Recipe]:
     """Without end. A later heat skips those that were tried."""
-    skip %= len(_STARTS)
-    for start in cycle(_STARTS[skip:] + _STARTS[:skip]):
+    for start in islice(cycle(_STARTS), skip, None):
         shape = {name: value for name, value in start._asdict().items() if name in settings.raced}
         shape = {name: shape[name] for name in shape.keys() & Architecture.model_fields}
         architecture = settings.stages[0].architecture.replace(**shape)
-        yield _recipe(settings, size, start.method, architecture, start.step * widening)
+        method = _entered(settings, start.method)
+        step = _FRESH_STEPS.get(method, _OTHER_FRESH_STEP) * start.step * widening
+        yield _recipe(settings, size, method, architecture, step)
 
 
 def grown_recipes(
-    settings: Settings, size: Size, parent: Architecture, weights: Floats, outputs: int
+    settings: Settings,
+    size: Size,
+    skip: int,
+    parent: Architecture,
+    outputs: int,
+    weights_in: Callable[[Architecture], Floats],
 ) -> Iterator[Recipe]:
     """Without end, for searches that start from a policy of the `parent` architecture."""
-    scale = math.sqrt(weights @ weights / len(weights)) or 1
     larger = _larger(settings, parent, outputs)
-    for method, grows, step in cycle(_DESCENTS):
-        yield _recipe(settings, size, method, larger if grows else parent, step * scale)
+    for descent in islice(cycle(_DESCENTS), skip, None):
+        method, shape = _entered(settings, descent.method), larger if descent.grows else parent
+        scale = math.sqrt((weights_in(shape) ** 2).mean()) or 1
+        step = _GROWN_STEPS.get(method, _OTHER_GROWN_STEP) * descent.step * scale
+        yield _recipe(settings, size, method, shape, step)
 
 
 def _larger(settings: Settings, shape: Architecture, outputs: int) -> Architecture:
@@ -136,10 +144,13 @@ def _larger(settings: Settings, shape: Architecture, outputs: int) -> Architectu
     return shape
 
 
+def _entered(settings: Settings, method: str) -> str:
+    return method if method in settings.methods else settings.methods[0]
+
+
 def _recipe(
     settings: Settings, size: Size, method: str, architecture: Architecture, step: float
 ) -> Recipe:
-    method = method if method in settings.methods else settings.methods[0]
-    step = float(f"{min(step * _USUAL_STEPS.get(method, _OTHER_STEP), 100):.2g}")
+    step = float(f"{min(step, 1000):.2g}")
     tuning = {"population": size.population, "step": step} | settings.stages[0].tuning
     return Recipe(method=method, architecture=architecture, tuning=tuning, episodes=size.episodes)

@@ -29,7 +29,9 @@ with needing_extra("gym"):
 
 SLOTS = 32
 STEPS_TO_A_THRESHOLD = 20_000_000
+STEPS_WHERE_CHEAP = 8_000_000
 CERTAINTY = 3.0
+_CHEAP_KINDS = ("gymnasium.envs.classic_control", "gymnasium.envs.toy_text")
 _COSMETIC = ("render_mode", "disable_env_checker")
 
 
@@ -55,7 +57,9 @@ def define(name: str, options: Mapping[str, Any]) -> TaskDefinition:
         identity = identity.replace(source=source)
     maker = None if entry.additional_wrappers else entry.entry_point
     arena = environment_arena(partial(make, entry), sample, identity, None, maker)
-    plain = TaskDefinition(arena=arena, defaults=PYTHON_GAME, renderer=environment_renderer(sample))
+    is_cheap = isinstance(maker, str) and maker.startswith(_CHEAP_KINDS)
+    defaults = PYTHON_GAME | ({"steps": STEPS_WHERE_CHEAP} if is_cheap else {})
+    plain = TaskDefinition(arena=arena, defaults=defaults, renderer=environment_renderer(sample))
     if entry.reward_threshold is None:
         return plain
     registered = {**entry.kwargs, LIMIT_OPTION: entry.max_episode_steps}
