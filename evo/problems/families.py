@@ -32,6 +32,7 @@ from evo.support.records import Record
 from evo.support.shell import evo_command
 
 MAX_LAYERS = 32
+NEAR = 0.1  # of the size of the weights
 
 P = TypeVar("P", Network, Tree)
 
@@ -126,8 +127,8 @@ class PolicyTask(Task, Generic[P]):
         return np.concatenate(grown)
 
     @abstractmethod
-    def near(self, candidate: Floats, count: int, step: float, rng: np.random.Generator) -> Floats:
-        """Neighbours as rows. Where moves have a size, it is `step` times that of the weights."""
+    def near(self, candidate: Floats, count: int, rng: np.random.Generator) -> Floats:
+        """Neighbours as rows."""
 
     @abstractmethod
     def _grow(self, small: P, values: Floats, large: P, rng: np.random.Generator) -> Floats: ...
@@ -152,8 +153,8 @@ class NetworkTask(PolicyTask[Network]):
         super().__init__(arena, networks, architecture.fixed)
         self.space, self._gain = Reals(self.size, self.sample), architecture.gain
 
-    def near(self, candidate: Floats, count: int, step: float, rng: np.random.Generator) -> Floats:
-        return rng.normal(candidate, step * np.sqrt(np.mean(candidate**2)), (count, self.size))
+    def near(self, candidate: Floats, count: int, rng: np.random.Generator) -> Floats:
+        return rng.normal(candidate, NEAR * np.sqrt(np.mean(candidate**2)), (count, self.size))
 
     def sample(self, rng: np.random.Generator) -> Floats:
         draws = [growth.random_parameters(network, rng) for network in self.parts.values()]
@@ -183,7 +184,7 @@ class TreeTask(PolicyTask[Tree]):
         super().__init__(arena, parts, architecture.fixed)
         self.space = TreeSpace(list(parts.values()), arena.scales)
 
-    def near(self, candidate: Floats, count: int, step: float, rng: np.random.Generator) -> Floats:
+    def near(self, candidate: Floats, count: int, rng: np.random.Generator) -> Floats:
         return self.space.neighbours(candidate, count, rng)
 
     def _grow(self, small: Tree, values: Floats, large: Tree, rng: np.random.Generator) -> Floats:

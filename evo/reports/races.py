@@ -46,8 +46,8 @@ def race_table(race: RaceResult) -> Table:
     rows = [row for index, heat in enumerate(race.heats, 1) for row in _rows(index, heat)]
     note = (
         "The last searches to be dropped from each heat, with their scores when they last met. "
-        f"To train one search like the champion's, from random weights: {_flags(race.winner)} "
-        "--chains 1"
+        f"These flags train only searches like the one that the champion comes from: "
+        f"{_flags(race.winner)}"
     )
     if sparring := dict.fromkeys(name for heat in race.heats for name in heat.sparring):
         note += f". Where nearly all games ended alike, {' and '.join(sparring)} played too."

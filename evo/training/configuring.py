@@ -63,8 +63,10 @@ def configure(
     budget = Budget.checked(_only(values, *Budget.model_fields))
     raced = () if preset else tuple(_open_choices(definition, values, given))
     methods = (method,) if method else _methods_for(definition, values)
-    if not raced:
+    if not raced or values.get("chains") == 1:
         methods = methods[:1]
+    if init and not raced and "chains" not in given:
+        values["chains"] = 1
     stage = _stage(definition, methods[0], values)
     if raced:
         stage = stage.replace(tuning=_only(stage.tuning, *values))
@@ -98,14 +100,15 @@ def _open_choices(
     family, arena = values.get("family", "network"), definition.arena
     if family not in own or not isinstance(arena, CompiledArena | PythonArena):
         return
-    choices = (*own[family], "population", "episodes", "chains")
+    is_alone = values.get("chains") == 1
+    choices = {*own[family] * (not is_alone), "population", "episodes", "chains"} - values.keys()
     if values.get("hidden") in ((), []):
-        choices = tuple(name for name in choices if name != "activation")
-    if not (left := [name for name in choices if name not in values]):
+        choices.discard("activation")
+    if not choices:
         return
-    yield from left
-    if "validation_episodes" not in given:
-        yield "validation_episodes"
+    yield from sorted(choices | {"validation_episodes"} - given.keys())
+    if is_alone:
+        return
     if family == "network" and not {"gain", "step"} & values.keys():
         yield "gain"
     # A compiled game declares its scales.
@@ -147,7 +150,7 @@ def _starting_values(
     if "target" in given:
         values = _without(values, "certainty")
     if init:
-        values |= {"step": _STEP_FROM_TRAINED, "chains": 1} | _architecture_of(init, values)
+        values |= {"step": _STEP_FROM_TRAINED} | _architecture_of(init, values)
     return values
 
 

@@ -232,7 +232,7 @@ class Training:
     def task_has_changed(self) -> bool:
         """Since the champion was crowned. It plays again, as no fingerprint sees every edit."""
         champion = self.champion
-        if champion.policy.parts != self._blank.parts:  # as when its inputs are scaled anew
+        if not self._champion_fits:
             return True
         if not self._definition.is_editable:
             return False
@@ -264,6 +264,11 @@ class Training:
         self._untested = [self.chains[0].best]
         self.champion = Champion(-math.inf, 0.0, self.task.policy(self._untested[0]))
         self.tally.record, self.tally.validation_cost = -math.inf, 0
+
+    @property
+    def _champion_fits(self) -> bool:
+        """Not so, for one, when its inputs are scaled anew."""
+        return self.champion.policy.parts == self._blank.parts
 
     @property
     def _blank(self) -> Policy:

@@ -3,23 +3,33 @@
 import math
 from collections.abc import Callable, Iterator
 from itertools import cycle, islice
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from evo.problems.families import Architecture
 from evo.support.arrays import Floats
 from evo.training.settings import Recipe, Settings
 
-MOST_FRESH_ARMS, MOST_GROWN_ARMS = 32, 6
-FRESH_RUNG_EPOCHS, GROWN_RUNG_EPOCHS = 12, 60  # New units take long to be of use.
-FEWEST_CANDIDATES, MOST_CANDIDATES, MOST_TREES = 10, 96, 32
+# With the two that an annealer adds, the most candidates fill the lanes twice.
+FEWEST_CANDIDATES, MOST_CANDIDATES, MOST_TREES = 16, 126, 32
 CANDIDATES_BEFORE_EPISODES = 48
 TREE_EPISODES = 8  # A tree has no average over its neighbours, so one score has to be sound.
+ROOM_FOR_A_PAIR = 0.2  # Any choice is worth much more than none.
 WIDEST_LAYER, DEEPEST_TREE = 32, 8
 
 _FRESH_STEPS = {"anneal": 0.12, "climb": 0.12, "es": 0.4}
 _GROWN_STEPS = {"genetic": 1.0}
 """As shares of the size of the weights."""
 _OTHER_FRESH_STEP, _OTHER_GROWN_STEP = 0.5, 0.3
+
+
+class _Scale(NamedTuple):
+    most_arms: int
+    first_epochs: int
+    """About twice those before the first halving."""
+    epoch: float
+    """Its games, over the root of the heat's."""
+    episodes: float
+    """For each unit of noise."""
 
 
 class _Start(NamedTuple):
@@ -40,11 +50,14 @@ class _Descent(NamedTuple):
     """Times the method's usual one."""
 
 
+_FRESH = _Scale(32, 24, 0.35, 0.25)
+_GROWN = _Scale(6, 120, 1.0, 0.5)  # New units take long to be of use.
+
 # A small race takes only the first rows, so those differ most. A large one can afford the genetic
 # algorithm, which is slow to start and the best at leaving a plateau.
 _STARTS = (
     _Start("cmaes", (), "relu", 1, True, 1, 5),
-    _Start("cmaes", (), "relu", 0.2, True, 0.1, 4),
+    _Start("es", (), "relu", 0.3, True, 0.1, 4),
     _Start("genetic", (8,), "tanh", 2, False, 1, 6),
     _Start("es", (), "relu", 1, True, 1, 5),
     _Start("es", (8,), "relu", 1, True, 1, 3),
@@ -76,30 +89,39 @@ class Size(NamedTuple):
     episodes: int
 
 
+def noise_in(scores: Floats) -> float:
+    """The variance of one game's luck over that of the candidates' true scores."""
+    candidates, seeds = scores.shape
+    if min(candidates, seeds) < 2:
+        return 1.0
+    own = scores - scores.mean(axis=0)
+    luck = own.var(axis=1, ddof=1).mean()
+    # A difference that these few games cannot show is taken to be just out of their sight.
+    skill = max(own.mean(axis=1).var(ddof=1) - luck / seeds, luck / seeds / math.sqrt(candidates))
+    return float(luck / skill) if luck else 1.0
+
+
 def size_for(settings: Settings, games: float, noise: float, *, is_fresh: bool) -> Size:
     """For a heat that can afford that many `games`.
 
-    `noise` is the variance of one game's luck over that of the candidates' true scores. Games an
-    epoch and epochs both grow with the root of the budget.
+    The games of an epoch and the number of epochs both grow with the root of that.
     """
-    stage, is_open = settings.stages[0], settings.raced.__contains__
-    is_tree = stage.architecture.family == "tree"
-    affordable = math.sqrt(games) * (0.35 if is_fresh else 1)
-    wanted = TREE_EPISODES * max(noise, 1) if is_tree and noise else noise / (4 if is_fresh else 2)
-    episodes = round(max(min(wanted, affordable / CANDIDATES_BEFORE_EPISODES), 1))
-    episodes = episodes if is_open("episodes") else stage.episodes
-    population = min(affordable / episodes, MOST_TREES if is_tree else MOST_CANDIDATES)
-    population = int(
-        str(stage.tuning.get("population", 2 * round(max(population, FEWEST_CANDIDATES) / 2)))
-    )
-    if not is_open("chains"):
+    stage, scale = settings.stages[0], _FRESH if is_fresh else _GROWN
+    affordable = scale.epoch * math.sqrt(games)
+    wanted, enough, most = noise * scale.episodes, CANDIDATES_BEFORE_EPISODES, MOST_CANDIDATES
+    if stage.architecture.family == "tree":
+        wanted, enough, most = noise and max(noise, TREE_EPISODES), FEWEST_CANDIDATES, MOST_TREES
+    episodes = stage.episodes
+    if "episodes" in settings.raced:
+        episodes = round(max(min(wanted, affordable / enough), 1))
+    pairs = round(min(max(affordable / episodes, FEWEST_CANDIDATES), most) / 2)
+    population = cast(int, stage.tuning.get("population", 2 * pairs))
+    if "chains" not in settings.raced:
         return Size(stage.chains, population, episodes)
     # Each halving gets as many games as another.
-    rungs = games / (
-        2 * (FRESH_RUNG_EPOCHS if is_fresh else GROWN_RUNG_EPOCHS) * population * episodes
-    )
-    counts = range(1, 1 + (MOST_FRESH_ARMS if is_fresh else MOST_GROWN_ARMS))
-    return Size(max(n for n in counts if n <= 2 or n * math.log2(n) <= rungs), population, episodes)
+    room = games / (scale.first_epochs * population * episodes)
+    counts = [n for n in range(2, scale.most_arms + 1) if n * math.log2(n) <= room]
+    return Size(max(counts, default=1 + (room > ROOM_FOR_A_PAIR)), population, episodes)
 
 
 def fresh_recipes(settings: Settings, size: Size, skip: int, widening: float) -> Iterator[Recipe]:
@@ -152,5 +174,6 @@ def _recipe(
     settings: Settings, size: Size, method: str, architecture: Architecture, step: float
 ) -> Recipe:
     step = float(f"{min(step, 1000):.2g}")
-    tuning = {"population": size.population, "step": step} | settings.stages[0].tuning
+    own = {"population": size.population} | ({"step": step} if "step" in settings.raced else {})
+    tuning = own | settings.stages[0].tuning
     return Recipe(method=method, architecture=architecture, tuning=tuning, episodes=size.episodes)

@@ -8,19 +8,21 @@ from evo.arenas.scores import Context
 from evo.policies.policy import Policy
 from evo.problems.definition import TaskDefinition
 from evo.support.arrays import Floats, Ints
+from evo.training.settings import Settings
 
 FLAT_SHARE = 0.9
 
 
-def is_flat(scores: Floats, *, is_chosen: bool) -> bool:
-    """Whether nearly all games are lost alike. Opponents that the user chose stay unless all do."""
+def partners(
+    scores: Floats, definition: TaskDefinition, context: Context, settings: Settings
+) -> tuple[str, ...]:
+    """The game's other players, if nearly all of these games were lost alike.
+
+    Opponents that the user chose stay alone unless all were.
+    """
     lost = np.sum(scores == scores.min(initial=np.inf))
-    return bool(lost >= scores.size * (1 if is_chosen else FLAT_SHARE))
-
-
-def partners(definition: TaskDefinition, context: Context) -> tuple[str, ...]:
-    """The game's other players."""
-    others = definition.rivals if context.opponents else ()
+    is_flat = lost >= scores.size * (1 if settings.opponents else FLAT_SHARE)
+    others = definition.rivals if is_flat and context.opponents and not settings.self_play else ()
     return tuple(name for name in others if definition.players[name] not in context.opponents)
 
 
