@@ -26,8 +26,9 @@ from evo.training.standing import Standing
 
 PILOT_SHARE, SCREENING_SHARE = 0.02, 0.02
 """Of a heat's games: for the look before it, and for each look at all its searches."""
-PILOT_CANDIDATES, PILOT_SEEDS = 32, 8
+PILOT_CANDIDATES, PILOT_SEEDS = 32, 32
 VALIDATION_SHARE, FEWEST_VALIDATION_GAMES = 0.01, 5
+WATCHED_GAMES = 8
 LATE_CULLING = 0.9
 WIDENING = 3.0
 
@@ -144,7 +145,8 @@ class Race(Training):
         is_fresh = self.standing.starts_afresh(until, champion, settings)
         parent = None if is_fresh else champion.policy
         scores = self._pilot(parent, games, self.context)
-        if partners := sparring.partners(scores, self._definition, self.context, settings):
+        partners = sparring.partners(scores, self._definition, self.context, settings)
+        if partners := partners * (is_fresh or not self.standing.has_learned(champion)):
             scores = self._pilot(parent, games, self._with(partners))
         noise = recipes.noise_in(scores) * self.noisy
         size = recipes.size_for(settings, games, noise, is_fresh=is_fresh)
@@ -191,6 +193,7 @@ class Race(Training):
             return task.adopt(self.champion.policy, np.random.default_rng(0))
 
         tried = sum(len(heat.entrants) - 1 for heat in self.standing.heats if not heat.is_fresh)
+        tried += "scaled" not in self.settings.raced  # The first is for trying new scales alone.
         outputs = max(
             1 if decision.shared else len(decision.actions)
             for _, decision in shape.trained(self._definition.arena)
@@ -199,7 +202,7 @@ class Race(Training):
 
     def _rescaled(self, shape: Architecture, games: float) -> Architecture:
         """A trained player sees other values than the random play that gave the first scales."""
-        arena, count = self._definition.arena, min(max(games * PILOT_SHARE, 2), PILOT_SEEDS)
+        arena, count = self._definition.arena, min(max(games * PILOT_SHARE, 2), WATCHED_GAMES)
         seen = arena.record(self.champion.policy, self._new_seeds(int(count)), self.context).seen
         self.tally.steps += len(seen)
         return shape.replace(scaled=True, scales=arena.scales_of(seen))

@@ -57,7 +57,7 @@ _GROWN = _Scale(6, 120, 1.0, 0.5)  # New units take long to be of use.
 # algorithm, which is slow to start and the best at leaving a plateau.
 _STARTS = (
     _Start("cmaes", (), "relu", 1, True, 1, 5),
-    _Start("es", (), "relu", 0.3, True, 0.1, 4),
+    _Start("es", (), "relu", 0.4, True, 0.1, 4),
     _Start("genetic", (8,), "tanh", 2, False, 1, 6),
     _Start("es", (), "relu", 1, True, 1, 5),
     _Start("es", (8,), "relu", 1, True, 1, 3),
@@ -75,9 +75,9 @@ _STARTS = (
 )
 _DESCENTS = (
     _Descent("es", False, 0.7),
+    _Descent("es", True, 1),
     _Descent("genetic", True, 1),
     _Descent("anneal", True, 1),
-    _Descent("es", True, 1),
     _Descent("cmaes", True, 0.7),
     _Descent("cmaes", False, 0.4),
 )
@@ -107,7 +107,7 @@ def size_for(settings: Settings, games: float, noise: float, *, is_fresh: bool) 
     The games of an epoch and the number of epochs both grow with the root of that.
     """
     stage, scale = settings.stages[0], _FRESH if is_fresh else _GROWN
-    affordable = scale.epoch * math.sqrt(games)
+    affordable = (scale if noise > 1 else _FRESH).epoch * math.sqrt(games)
     wanted, enough, most = noise * scale.episodes, CANDIDATES_BEFORE_EPISODES, MOST_CANDIDATES
     if stage.architecture.family == "tree":
         wanted, enough, most = noise and max(noise, TREE_EPISODES), FEWEST_CANDIDATES, MOST_TREES
@@ -162,7 +162,7 @@ def _larger(settings: Settings, shape: Architecture, outputs: int) -> Architectu
         return shape.replace(hidden=(max(min(width + max(width // 2, 4), WIDEST_LAYER), width),))
     # Only ReLU units pass a linear policy on at a size that a search can move; it takes two each.
     if "activation" in settings.raced or shape.activation == "relu":
-        return shape.replace(hidden=(2 * (outputs + shape.memory) + 2,), activation="relu")
+        return shape.replace(hidden=(2 * (outputs + shape.memory) + 6,), activation="relu")
     return shape
 
 

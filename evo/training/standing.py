@@ -57,7 +57,7 @@ class Standing(Record):
         if settings.self_play:  # Its judges get harder, so its scores show no stall.
             return False
         last = self.heats[-1]
-        if not (self._has_learned(champion) or last.sparring):
+        if not (self.has_learned(champion) or last.sparring):
             return True
         return until < 1 and not (last.is_fresh or self._has_gained(last, champion))
 
@@ -66,14 +66,14 @@ class Standing(Record):
         last_two = self.heats[-2:]
         has_gained = any(self._has_gained(heat, champion) for heat in last_two)
         has_both = len({heat.is_fresh for heat in last_two}) == 2
-        return has_both and not has_gained and self._has_learned(champion)
+        return has_both and not has_gained and self.has_learned(champion)
 
     def is_at_ceiling(self, champion: Champion, steps: int) -> bool:
         """It makes the best score ever seen in every game, and has for as long as that took."""
         is_flawless = not champion.error and champion.fitness == self.highest
-        return is_flawless and steps > 2 * self.rose_at and self._has_learned(champion)
+        return is_flawless and steps > 2 * self.rose_at and self.has_learned(champion)
 
-    def _has_learned(self, champion: Champion) -> bool:
+    def has_learned(self, champion: Champion) -> bool:
         return champion.fitness - 2 * champion.error > self.untrained_fitness
 
     def _has_gained(self, heat: Heat, champion: Champion) -> bool:

@@ -10,18 +10,7 @@ from evo.tasks.dino.chrome.scenes import RENDERER
 
 EXPORTS = {"console": (".js", f"{__name__}.page:console_snippet")}
 
-DEFAULTS = {
-    "steps": 2_000_000_000,
-    "actions": ("down", "up"),
-    "threshold": 0.0,
-    "activation": "relu",
-    "hidden": (4,),
-    "chains": 8,
-    "population": 31,
-    "episodes": 4,
-    "step": 0.3,
-    "validation_episodes": 1024,
-}
+DEFAULTS = {"steps": 2_000_000_000, "validation_episodes": 1024}
 
 
 class Options(Record):
@@ -38,5 +27,5 @@ def define(name: str, options: Options) -> TaskDefinition:
         return ChromeArena(arena, options.frames, visible)
 
     return TaskDefinition(
-        arena=arena, defaults=DEFAULTS, method="anneal", real=real, renderer=RENDERER
+        arena=arena, defaults=DEFAULTS, real=real, renderer=RENDERER
     )
