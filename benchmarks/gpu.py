@@ -50,8 +50,8 @@ def compiling() -> None:
 def peers() -> None:
     for hidden in ("16", "64"):
         # The target is out of reach, so training goes on. The method is the JAX peer's.
-        line = f"evolve --task cartpole --method es --hidden {hidden} {LARGE} --target 501"
-        ours = rate(measure.evo(f"{line} --time 3s --device cuda --json"))
+        line = f"evolve --task cartpole --method es --hidden {hidden} {LARGE} --chains 1"
+        ours = rate(measure.evo(f"{line} --target 501 --time 3s --device cuda --json"))
         print(f"CartPole 4-{hidden}-2: {ours:.1f} G steps/s")
         theirs = []
         for rollout, unroll in JAX_SETTINGS:
@@ -62,8 +62,8 @@ def peers() -> None:
 
 
 def dino() -> None:
-    line = "evolve --task dino --method es --hidden 6 --activation relu --chains 1 --json"
-    with measure.trained("anneal --task dino") as start:
+    line = "evolve --task dino --method es --step 0.03 --chains 1 --json"
+    with measure.trained("evolve --task dino --hidden 6 --activation relu") as start:
         for population in (32, 256, 1024, 4096, 16384):
             size = f"--init {start} --population {population} --episodes 32 --epochs 10"
             cpu, card = (measure.evo(f"{line} {size} --device {d}") for d in ("cpu", "cuda"))

@@ -12,7 +12,7 @@ from pathlib import Path
 import measure
 import numpy as np
 
-TRAIN = "--task cartpole --target 501"
+TRAIN = "--task cartpole --target 501 --chains 1"
 NETWORK = f"evolve {TRAIN} --method es --steps {{}} --hidden"
 POPULATION = f"anneal {TRAIN} --episodes 4 --steps {{}} --population"
 CASES = {

@@ -54,6 +54,7 @@ def rate(run: measure.Measured) -> float:
 def training(hidden: str, **environment: str) -> measure.Measured:
     # The target is out of reach, so training goes on. The method is the JAX peer's.
     line = f"evolve --task cartpole --method es --hidden {hidden} --population 256 --episodes 16"
+    line += " --chains 1"
     return measure.evo(f"{line} --target 501 --time 6s --json", **environment)
 
 

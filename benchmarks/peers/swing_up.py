@@ -31,7 +31,7 @@ def run(*command: object, **environment: str) -> dict[str, Any]:
 
 
 def training(network: str, seconds: float) -> float:
-    line = f"{network} --activation tanh --method es --population 256 --episodes 16"
+    line = f"{network} --chains 1 --method es --population 256 --episodes 16"
     with tempfile.TemporaryDirectory() as folder:
         flags = (*line.split(), "--time", f"{seconds}s", "--out", folder, "--json")
         result = run(sys.executable, "-m", "evo", "evolve", "--task", TASK, *flags)

@@ -106,6 +106,7 @@ def search(
             "given": {k: list(v) if isinstance(v, tuple) else v for k, v in given.items()},
             "trials": trials if sampler == "optuna" else min(trials, grid_size(dimensions)),
             "command": command,
+            "races": True,
             **shared,
         }
     )

@@ -128,6 +128,9 @@ def _finish(
 
     plan, path = folder.plan, folder.path
     jobs = list(jobs_of(plan, definitions))
+    begun = (RunFolder(path / job.folder) for job in jobs if job.settings.raced)
+    if any(run.config.exists() and not run.settings().raced for run in begun):
+        jobs = list(jobs_of(plan, definitions, as_begun=True))
 
     def check_tasks() -> None:
         for job in jobs:

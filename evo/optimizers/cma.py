@@ -23,6 +23,7 @@ MOST_DIMENSIONS_FOR_FULL = 200
 MOST_UPDATE_VALUES = 30_000_000  # of population x size x size, the work of a full update
 CHEAP_UPDATE_VALUES = 20_000  # Up to here the shortcuts save too little.
 AXES_PATIENCE = 2  # over size x learning rate: the epochs between eigendecompositions
+FRESH_AXES_DIMENSIONS = 100
 MOST_DOUBLINGS = 5
 WORST_COST = 1e300
 
@@ -139,7 +140,7 @@ class Cma(Optimizer[CmaTuning]):
         _tell_without_tensor(strategy, solutions)
         # The matrix changes slowly in many dimensions, so its axes serve for several epochs.
         epochs = int(AXES_PATIENCE / ((strategy._c1 + strategy._cmu) * strategy.dim))
-        if strategy.generation % max(epochs, 1):
+        if strategy.generation % max(epochs, 1) and strategy.dim > FRESH_AXES_DIMENSIONS:
             strategy._B, strategy._D = decomposition
 
     def _follow_jump(self, fitness: Floats) -> None:
@@ -167,5 +168,7 @@ class Cma(Optimizer[CmaTuning]):
             mean.copy(), self.tuning.step, seed=0, population_size=population
         )
         assert isinstance(self.space, Reals)
+        # For large populations the library's diagonal rate passes 1, and variances turn negative.
+        self.strategy._cmu = min(self.strategy._cmu, 1 - self.strategy._c1)
         self.strategy._tolxup = self.space.widest_step
         self.energies = np.empty(0)

@@ -14,6 +14,7 @@ from evo.optimizers.spaces import Space
 from evo.support.arrays import Floats
 
 NOISE = 2**17
+"""The numbers of an epoch from which on they come from a table."""
 
 
 @cache
@@ -45,19 +46,26 @@ class EvolutionStrategy(Optimizer[EsTuning]):
     ) -> None:
         super().__init__(space, start, tuning, rng)
         self.velocity = np.zeros(space.size)
-        self._noise = sliding_window_view(_noise_table(space.size // NOISE + 2), space.size)
 
     def ask(self, progress: float) -> Floats:
         self.step, pairs = (
             self.tuning.step / self.tuning.shrink**progress,
             self.tuning.population // 2,
         )
-        self.normals = self._noise[self.rng.integers(len(self._noise), size=pairs)]
+        self.normals = self._normals(pairs)
         forward, backward = candidates = np.empty((2, pairs, self.space.size))
         np.multiply(self.normals, self.step, out=forward)
         np.subtract(self.best, forward, out=backward)
         forward += self.best
         return candidates.reshape(2 * pairs, -1)
+
+    def _normals(self, rows: int) -> Floats:
+        size = self.space.size
+        if rows * size < NOISE:
+            return self.rng.standard_normal((rows, size))
+        stretches = sliding_window_view(_noise_table(size // NOISE + 2), size)
+        drawn: Floats = stretches[self.rng.integers(len(stretches), size=rows)]
+        return drawn
 
     def tell(self, fitness: Floats) -> dict[str, float]:
         ordered = np.sort(fitness)

@@ -26,6 +26,7 @@ from evo.training.settings import (
 
 RACING_METHODS = ("cmaes", "es", "genetic", "anneal")
 _EPISODES_FOR_SPREAD = 4
+_USUAL_STEPS = 100_000_000
 _STEP_FROM_TRAINED = 0.1
 _NOISY_GROWTH, _LARGEST_NOISY_POPULATION = 8, 100
 _RUN_KEYS = ("seed", "objective", "target", "certainty", "test_episodes", "noise")
@@ -75,7 +76,7 @@ def configure(
     race = {
         "raced": raced,
         "methods": methods,
-        "usual_steps": defaults.get("steps"),
+        "usual_steps": defaults.get("steps", _USUAL_STEPS),
         "may_end_early": not given.keys() & Budget.model_fields,
     }
     return Settings.checked(
@@ -99,6 +100,8 @@ def _open_choices(
     own = {"network": ("hidden", "activation", "step"), "tree": ("depth",)}
     family, arena = values.get("family", "network"), definition.arena
     if family not in own or not isinstance(arena, CompiledArena | PythonArena):
+        return
+    if values.keys() & {"patience", "sparring"}:  # They take the place of what a race does.
         return
     is_alone = values.get("chains") == 1
     choices = {*own[family] * (not is_alone), "population", "episodes", "chains"} - values.keys()

@@ -85,7 +85,10 @@ class Recipe(Record):
         shape = self.architecture
         own: dict[str, Any] = {"depth": shape.depth}
         if shape.family == "network":
-            own = {"hidden": shape.hidden, "activation": shape.activation if shape.hidden else None}
+            own = {
+                "hidden": list(shape.hidden),
+                "activation": shape.activation if shape.hidden else None,
+            }
             own |= {"scaled": None if shape.scaled else False, "step": self.tuning.get("step")}
             own |= {"gain": None if shape.gain == 1 else shape.gain}
         own |= {"population": self.tuning.get("population"), "episodes": self.episodes}

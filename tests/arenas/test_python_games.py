@@ -139,7 +139,8 @@ def test_a_cut_is_in_the_headline_and_can_be_lifted(monkeypatch, caplog):
     monkeypatch.setattr("evo.arenas.python_games.DEFAULT_MAX_STEPS", 10)
     long = environment(spaces.Discrete(2), length=12)
     cut = evo.evolve(long, **SMALL)
-    assert cut.report.findings[0].startswith("Held-out score, with 100% of the episodes cut short")
+    assert "did not clearly learn" in cut.report.findings[0]
+    assert cut.report.findings[1].startswith("Held-out score, with 100% of the episodes cut short")
     assert "--set max_episode_steps" in caplog.text
     assert evo.evaluate(cut.path, task=long, episodes=2).metrics == {"cut_short": 1}
     for limit, score in [(11, 11), (100, 12)]:

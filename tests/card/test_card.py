@@ -113,7 +113,7 @@ def test_the_c_librarys_math_becomes_the_cards(monkeypatch):
 
 
 def test_a_run_is_the_same_and_resumes_on_either_device(card, command, no_charts):
-    line = "evolve --task cartpole --method es --target 501 --tune shrink=1 --epochs"
+    line = "evolve --task cartpole --method es --target 501 --tune shrink=1 --chains 1 --epochs"
     command(f"{line} 6 --out cpu")
     command(f"{line} 2 --out mixed --device cuda")
     command("resume mixed --epochs 2")

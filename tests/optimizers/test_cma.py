@@ -39,13 +39,15 @@ def test_an_update_is_the_one_that_the_library_makes_unaided(size, diagonal):
 
 
 def test_axes_that_serve_for_several_epochs_still_find_a_narrow_valley(monkeypatch):
+    monkeypatch.setattr("evo.optimizers.cma.FRESH_AXES_DIMENSIONS", 0)
     calls, eigh = [], np.linalg.eigh
     monkeypatch.setattr(np.linalg, "eigh", lambda matrix: calls.append(1) or eigh(matrix))
     assert cost(descend(cma(30), 700)) < 1e-6
     assert len(calls) < 700 / 3
 
 
-def test_a_checkpoint_between_two_eigendecompositions_goes_on_alike():
+def test_a_checkpoint_between_two_eigendecompositions_goes_on_alike(monkeypatch):
+    monkeypatch.setattr("evo.optimizers.cma.FRESH_AXES_DIMENSIONS", 0)
     original, restored = cma(30), cma(30, seed=1)
     descend(original, 7)
     restored.restore(checkpoint.unpack(checkpoint.pack(original.state())))

@@ -124,5 +124,15 @@ def test_it_solves_cartpole_and_hands_on_to_a_larger_network(method, no_charts):
     run = evo.evolve("cartpole", method)
     assert run.test.mean >= 475
     following = METHODS[METHODS.index(method) - 1]
-    grown = evo.evolve("cartpole", following, init=run.path, hidden=(20, 4), epochs=1)
+    grown = evo.evolve("cartpole", following, init=run.path, hidden=(20, 12), epochs=1)
     assert grown.test.mean >= 475
+
+
+def test_diagonal_cma_holds_with_a_population_for_a_card():
+    def sphere(x):
+        return -(x**2).sum(axis=1)
+
+    search = evo.AskTell("cmaes", size=114, start=[1.0] * 114, population=4096, epochs=40)
+    for _ in range(40):
+        search.tell(sphere(np.array(search.ask())))
+    assert sphere(np.array([search.best])) > -1

@@ -76,7 +76,7 @@ def test_trees_for_continuous_gymnasium_actions(monkeypatch):
     monkeypatch.setattr("evo.arenas.python_games.LOG_ROWS", 1000)
     small = {"epochs": 1, "population": 4, "episodes": 1, "chains": 1, "jobs": 1}
     small |= {"validation_episodes": 2, "test_episodes": 2}
-    teacher = evo.evolve("gym:Pendulum-v1", **small).policy
+    teacher = evo.evolve("gym:Pendulum-v1", hidden=(8,), **small).policy
     tree = evo.baseline("gym:Pendulum-v1", distill=teacher, depth=8, **small).folder.settings().init
     seen = np.array([-1, 0, 0], np.float32)
     assert tree.act(seen) == pytest.approx(teacher.act(seen), abs=0.5)

@@ -301,7 +301,7 @@ def test_seeds_trains_the_method_and_the_tree_again(command):
     assert (printed["unit"], printed["pairs"][0]["n"]) == ("run", 3)
     settings = [json.loads(path.read_text()) for path in run.path.glob("seeds/*/config.json")]
     assert {(own["method"], own["seed"]) for own in settings} == {
-        (method, seed) for method in ("cmaes", "baseline") for seed in (8, 9, 10)
+        (method, seed) for method in ("evolve", "baseline") for seed in (8, 9, 10)
     }
 
 

@@ -114,7 +114,7 @@ def test_unknown_environments_and_missing_extras(command, monkeypatch):
 
 
 def test_growth_keeps_continuous_actions():
-    small = evo.evolve(Echo, options={"kind": "box"}, epochs=1, jobs=1).policy
+    small = evo.evolve(Echo, options={"kind": "box"}, epochs=1, chains=1, jobs=1).policy
     task = evo.tasks.load(Echo, {"kind": "box"}).task(
         evo.problems.families.Architecture(hidden=(20,))
     )

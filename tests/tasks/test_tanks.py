@@ -74,7 +74,8 @@ def test_nothing_under_the_fog_is_observed():
 
 
 def test_commanders_of_every_kind_train_and_meet(command, no_charts):
-    small = "--epochs 1 --population 4 --tune validation_episodes=4 --tune test_episodes=4"
+    small = "--epochs 1 --hidden 0 --chains 1 --population 4 --episodes 2"
+    small += " --tune validation_episodes=4 --tune test_episodes=4"
     command(f"evolve --task tanks --set commander=flat --set profiler=true {small} --out flat")
     command(f"anneal --task tanks --set observations=discrete --opponent self {small} --out two")
     learned = command.json("learn --method sarsa --layers single --games 30 --out tables")

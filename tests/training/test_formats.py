@@ -9,6 +9,7 @@ import pytest
 
 import evo
 from evo.reports.document import Report
+from evo.studies.lineups.mining import Mining
 from evo.training import runner
 from evo.training.result import Result
 
@@ -63,7 +64,8 @@ def test_a_stopped_run_ends_as_it_would_have(name, monkeypatch):
     monkeypatch.setattr(runner, "ELO_GAMES", 2)
     saved = PLAYERS[name]
     resumed = evo.resume(name, task=saved["task"], jobs=1)
-    if resumed.result.elo:  # Self-play goes on against other opponents than 0.1.0 had.
+    # Self-play goes on against other opponents than 0.1.0 had, and breeding with other draws.
+    if resumed.result.elo or name == "stopped-genetic":
         assert (len(resumed.result.scores), resumed.result.failed) == (len(saved["resumed"]), 0)
     else:
         assert resumed.result.scores == pytest.approx(saved["resumed"], rel=1e-5)
@@ -95,9 +97,20 @@ def test_a_study_resumes_to_its_scores(command, line, whole):
     assert (page.parent / saved.relative_to(whole)).read_text() == scores
 
 
-@pytest.mark.parametrize("name", ["lineup-mining", "stopped-lineup-mining"])
-def test_mining_resumes_to_its_lineups(name):
-    assert [lineup._asdict() for lineup in evo.resume_mining(name).lineups] == SCORES["mined"]
+def test_mining_resumes_to_its_lineups():
+    lineups = evo.resume_mining("lineup-mining").lineups
+    assert [lineup._asdict() for lineup in lineups] == SCORES["mined"]
+
+
+def test_stopped_mining_keeps_its_rounds_and_plays_the_rest():
+    def rounds(name):
+        return json.loads(Path(name, Mining.file).read_text())["done"]
+
+    before = rounds("stopped-lineup-mining")
+    evo.resume_mining("stopped-lineup-mining")
+    after = rounds("stopped-lineup-mining")
+    assert after[: len(before)] == before
+    assert 0 < len(before) < len(after) == len(rounds("lineup-mining"))
 
 
 def test_a_learner_goes_on_from_its_tanks_tables():

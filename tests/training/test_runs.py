@@ -42,7 +42,7 @@ def test_the_seed_alone_decides_the_policy():
 
 def test_a_run_stopped_after_every_few_epochs_ends_the_same(monkeypatch):
     whole = evo.anneal("dino", **SMALL)
-    assert {row["stage"] for row in history(whole.path)} == {"1", "2"}
+    assert {row["stage"] for row in history(whole.path)} >= {"1", "2", "3"}
     monkeypatch.setattr(runner, "CHECKPOINT_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
         evo.anneal("dino", out="stopped", callbacks=[stop_at(1)], **SMALL)
@@ -96,7 +96,7 @@ def test_a_users_schedule_is_followed_and_needed_again():
 
 def test_init_grows_the_player_and_never_ends_below_it():
     run = evo.anneal("dino", init="paper-net", hidden=(4, 4), epochs=1, step=10, test_episodes=200)
-    assert run.policy.parts["act"].shape[1:] == (4, 4, 1)
+    assert run.policy.parts["act"].shape[1:] == (4, 4, 3)
     assert run.test.mean == pytest.approx(np.mean(run.result.rivals["paper-net"]), rel=0.01)
 
 

@@ -10,6 +10,7 @@ from pydantic import Field, JsonValue, field_validator, model_validator
 from evo.errors import unknown
 from evo.learners.settings import Learner
 from evo.problems.definition import TaskDefinition
+from evo.studies.migration import configure_as_begun
 from evo.support.jobs import Plan
 from evo.support.records import Record, read_toml
 from evo.tasks import registered, study_files
@@ -165,14 +166,18 @@ def _found_beside(task: StudyTask, folder: Path) -> StudyTask:
     return task.replace(name=f"{folder / file}:{name}", label=str(task))
 
 
-def jobs_of(study: Study, definitions: list[TaskDefinition]) -> Iterator[Job]:
+def jobs_of(
+    study: Study, definitions: list[TaskDefinition], *, as_begun: bool = False
+) -> Iterator[Job]:
     for index, (task, definition) in enumerate(zip(study.tasks, definitions, strict=True)):
         for number, (label, own) in enumerate(study.methods.items()):
             shared: dict[str, Any] = study.budget.limits | study.settings | task.settings | own
             method, preset = shared.pop("method", label), shared.pop("preset", None)
             for seed in study.seeds:
                 given = shared | {"seed": seed}
-                settings = configure(definition, method, given, preset)
+                settings = (configure_as_begun if as_begun else configure)(
+                    definition, method, given, preset
+                )
                 command = training_command(settings, {"preset": preset} | given, task.options)
                 folder = Path(slug(index, str(task)), slug(number, label), f"seed-{seed}")
                 yield Job(index, label, settings.replace(command=command), "runs" / folder)

@@ -41,6 +41,8 @@ class Search(Plan):
     given: dict[str, JsonValue]
     """The settings that all trials share."""
     preset: str | None = None
+    races: bool = False
+    """Unless it was begun in format 1."""
     seed: int
     trials: int = Field(ge=1, le=MAX_TRIALS)
     batch: int = Field(ge=1, le=MAX_TRIALS)

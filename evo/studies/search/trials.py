@@ -13,6 +13,7 @@ from evo.optimizers.base import PlainData
 from evo.parallel.pickling import Pickled
 from evo.parallel.workers import Workers
 from evo.problems.definition import TaskDefinition
+from evo.studies.migration import configure_as_begun
 from evo.studies.search.optuna_study import Batch
 from evo.studies.search.records import Leader, Search, Trial
 from evo.studies.search.space import applicable, grid_point, grid_size
@@ -28,7 +29,7 @@ RUNGS = (0.25, 0.5, 1.0)
 def trial_settings(
     search: Search, definition: TaskDefinition, point: dict[str, Any], seed: int
 ) -> Settings:
-    return configure(
+    return (configure if search.races else configure_as_begun)(
         definition, search.method, applicable(search.given | point | {"seed": seed}), search.preset
     )
 

@@ -26,6 +26,4 @@ def define(name: str, options: Options) -> TaskDefinition:
 
         return ChromeArena(arena, options.frames, visible)
 
-    return TaskDefinition(
-        arena=arena, defaults=DEFAULTS, real=real, renderer=RENDERER
-    )
+    return TaskDefinition(arena=arena, defaults=DEFAULTS, real=real, renderer=RENDERER)
