@@ -7,6 +7,7 @@ from pathlib import Path
 from time import monotonic, perf_counter
 from typing import Any, NamedTuple
 
+from evo.api.devices import workers_for
 from evo.api.players import fresh_seeds
 from evo.api.replays import write_replay
 from evo.errors import InputError
@@ -103,7 +104,7 @@ def fight(
     """
     roster, seeds = UnitTable(units, columns).roster, fresh_seeds(seed, fights, "fights")
     ours, theirs = parse_lineup(first, roster), parse_lineup(second, roster)
-    simulator = Simulator.of(roster, Workers.of(jobs, device=device))
+    simulator = Simulator.of(roster, workers_for(jobs, device=device))
     events, started = simulator.log(ours, theirs, seeds[0]), perf_counter()
     margins = simulator.duel(ours, theirs, seeds)
     seconds, reordered = perf_counter() - started, None
@@ -129,7 +130,7 @@ def mine(
 ) -> MiningResult:
     """Find the lineups that dominate. `settings` are the constraints and the other flags."""
     plan = _plan("mine", UnitTable(units, columns), units, columns, settings)
-    miner = Miner(plan, Workers.of(jobs, device=device))
+    miner = Miner(plan, workers_for(jobs, device=device))
     path = Path(out) if out else free_path(Path("runs"), "mine")
     return _finish_mining(JobFolder.begin(path, plan), miner)
 
@@ -139,7 +140,7 @@ def resume_mining(
 ) -> MiningResult:
     """Go on with stopped mining. The folder has its own copy of the units."""
     job = JobFolder.open(folder, Mining)
-    return _finish_mining(job, Miner(job.plan, Workers.of(jobs, device=device)))
+    return _finish_mining(job, Miner(job.plan, workers_for(jobs, device=device)))
 
 
 def balance(
@@ -157,7 +158,7 @@ def balance(
         raise InputError("Balance is judged in the metagame, so it takes no opponents.")
     if out:
         check_free(Path(out))
-    table, workers = UnitTable(units, columns), Workers.of(jobs, device=device)
+    table, workers = UnitTable(units, columns), workers_for(jobs, device=device)
     plan = _plan("balance", table, units, columns, settings, suggest=suggest or None)
     miner = Miner(plan, workers)
     path = Path(out) if out else free_path(Path("reports"), "balance")
@@ -168,7 +169,7 @@ def balance(
 def resume_balance(
     folder: str | Path, *, jobs: int | None = None, device: str | None = None
 ) -> BalanceResult:
-    job, workers = JobFolder.open(folder, Balancing), Workers.of(jobs, device=device)
+    job, workers = JobFolder.open(folder, Balancing), workers_for(jobs, device=device)
     return _finish_balance(job, Miner(job.plan.before, workers), workers)
 
 

@@ -9,9 +9,9 @@ from time import perf_counter
 from typing import TypeAlias, cast
 
 from evo import tasks
+from evo.api.devices import workers_for
 from evo.arenas.functions import FunctionArena
 from evo.errors import InputError, unknown
-from evo.parallel.workers import Workers
 from evo.policies.policy import Policy
 from evo.problems.definition import TaskDefinition
 from evo.reports.summary import Summary, summarize
@@ -156,7 +156,7 @@ def evaluate(
     With `real`, they are played in the real game that the task imitates, and with `visible`
     in a window at its own speed. There are 1,000 by default, but fewer in a browser.
     """
-    workers = Workers.of(jobs, cluster, device)
+    workers = workers_for(jobs, cluster, device)
     (policy,), definition = seat_all([player], task, options, opponent, real, visible)
     seeds = fresh_seeds(seed, definition.arena.usual_episodes if episodes is None else episodes)
     definition.arena.prepare(policy.parts, definition.context)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn, TypedDict, Unpack
 
 from evo import tasks
+from evo.api.devices import workers_for
 from evo.api.players import Opponents, Player, TaskOptions, as_list, find_player
 from evo.api.replays import leave_replay
 from evo.arenas.functions import DOMAIN
@@ -148,7 +149,7 @@ def evolve(
         start = _distilled(distill, definition, configure(definition, None, given, preset))
     settings = configure(definition, None, given, preset, start)
     command = training_command(settings, named, options or {})
-    workers = Workers.of(jobs, cluster, device)
+    workers = workers_for(jobs, cluster, device)
     training = training_for(
         settings.replace(command=command), definition, workers, callables_in(given)
     )
@@ -219,7 +220,7 @@ def resume_run(
     settings = settings.replace(task=same_task(settings.task, definition))
     callables = callables_in({"schedule": schedule})
     _check_callables(settings, callables)
-    training = training_for(settings, definition, Workers.of(jobs, cluster, device), callables)
+    training = training_for(settings, definition, workers_for(jobs, cluster, device), callables)
     with locked(folder.path):
         folder.restore(training)
         if training.task_has_changed():

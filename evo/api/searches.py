@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from evo import tasks
+from evo.api.devices import workers_for
 from evo.api.players import TaskOptions
 from evo.api.runs import Run, is_outdated, out_folder, refuse_to_mix, run_in, same_task
 from evo.arenas.functions import FunctionArena
@@ -80,7 +81,7 @@ def search(
         raise InputError("A search varies the network, so its trials start anew. Drop --init.")
     definition, workers = (
         tasks.load(task, options).with_method(method),
-        Workers.of(jobs, cluster, device),
+        workers_for(jobs, cluster, device),
     )
     if not (definition.method or preset):  # Its default space is one method's.
         definition = definition.with_method("es" if definition.arena.seats > 1 else "cmaes")
@@ -131,7 +132,7 @@ def resume_search(
     if job.plan.done and differ(job.plan.task.source, definition.arena.id.source):
         refuse_to_mix(job.path)
     job.plan = job.plan.replace(task=same_task(job.plan.task, definition))
-    return _finish(job, definition, Workers.of(jobs, cluster, device))
+    return _finish(job, definition, workers_for(jobs, cluster, device))
 
 
 def _space_name(space: object) -> object:

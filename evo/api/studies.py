@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from evo import tasks
 from evo.api.comparisons import Judged
+from evo.api.devices import workers_for
 from evo.api.runs import is_outdated, refuse_to_mix
 from evo.errors import InputError
 from evo.parallel.workers import Workers
@@ -58,7 +59,7 @@ def study(
     """
     name = "FILE" if isinstance(file_or_name, Mapping) else str(file_or_name)
     path = Path(out) if out else free_path(Path("runs"), Path(name).stem.replace("FILE", "study"))
-    workers = Workers.of(jobs, cluster, device)
+    workers = workers_for(jobs, cluster, device)
     is_file = isinstance(file_or_name, Mapping) or Path(name).suffix or name in tasks.study_files()
     if not is_file and (kind := coded_studies().get(name)):
         job = JobFolder.open(path, kind) if kind.is_in(path) else JobFolder.begin(path, kind())
@@ -89,7 +90,7 @@ def resume_study(
     device: str | None = None,
 ) -> StudyResult:
     """Go on with a stopped study. Its finished runs are kept."""
-    path, workers = Path(folder), Workers.of(jobs, cluster, device)
+    path, workers = Path(folder), workers_for(jobs, cluster, device)
     for kind in () if Study.is_in(path) else coded_studies().values():
         if kind.is_in(path):
             return _finish_coded(JobFolder.open(path, kind), workers)

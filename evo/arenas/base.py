@@ -82,7 +82,7 @@ class Arena(ABC):
         self, parts: Mapping[str, Part], candidates: Floats, seeds: Ints, context: Context
     ) -> Scores:
         raise InputError(
-            f"Only compiled games play on a card, and here {self.id.name} is none. Drop --device."
+            f"Only compiled games play on a card, not {self.id.name} as given. Drop --device."
         )
 
     def play_on_cores(

@@ -92,7 +92,8 @@ class Network(Record):
         first, *hidden, last = self.shape
         sizes = "-".join(map(str, (first - self.memory, *hidden, last - self.memory)))
         memory = f", memory {self.memory}" if self.memory else ""
-        return f"{sizes} {self.activation}{'' if self.bias else ', bias-free'}{memory}"
+        kind = self.activation if hidden else "linear"
+        return f"{sizes} {kind}{'' if self.bias else ', bias-free'}{memory}"
 
 
 class Tree(Record):

@@ -11,11 +11,12 @@ from evo.reports.summary import number, summarize
 from evo.support.arrays import Floats
 from evo.training.command import flag_words
 from evo.training.result import Heat, RaceResult, Result
+from evo.training.settings import BASELINE
 
 SHOWN_ENTRANTS = 4
 
 
-def warnings(result: Result, scores: Floats) -> Iterator[str]:
+def warnings(result: Result, scores: Floats, objective: str) -> Iterator[str]:
     """They stand before the score."""
     if not np.isfinite(scores).all():
         return
@@ -26,6 +27,8 @@ def warnings(result: Result, scores: Floats) -> Iterator[str]:
             f"This run did not clearly learn anything: random weights score {number(untrained)}. "
             "Try more --steps, or check that the score rewards progress and that the observations "
             "show what matters."
+            + f" The objective {objective} may also hide progress."
+            * (objective != "mean")
         )
     behind = []
     for name, own in result.rivals.items():
@@ -42,34 +45,39 @@ def race_findings(race: RaceResult) -> Iterator[str]:
         yield "It ended before its budget, since nothing was left to gain. --steps spends it all."
 
 
-def race_table(race: RaceResult) -> Table:
+def race_table(race: RaceResult, method: str) -> Table:
     rows = [row for index, heat in enumerate(race.heats, 1) for row in _rows(index, heat)]
-    note = (
-        "The last searches to be dropped from each heat, with their scores when they last met. "
-        f"These flags train only searches like the one that the champion comes from: "
-        f"{_flags(race.winner)}"
-    )
+    notes = [
+        "The searches that lasted longest in each heat, the winner first. A score is from the last "
+        "time that the search met the others, on a few training seeds; the champion's is from the "
+        "validation seeds."
+    ]
     if sparring := dict.fromkeys(name for heat in race.heats for name in heat.sparring):
-        note += f". Where nearly all games ended alike, {' and '.join(sparring)} played too."
-    return Table("The race", ("Heat", "Search", "Score", "Champion after"), rows, note, labels=2)
+        notes.append(f"Where nearly all games were lost, {' and '.join(sparring)} played too.")
+    if race.winner:
+        given = {name: own for name, own in race.winner.items() if own != method}
+        notes.append(
+            "To train only searches like the one that the champion began in, before any growth, "
+            f"add to the command: {_flags(given)}"
+        )
+    columns = ("Heat", "Search", "Last met at", "Score", "Champion after")
+    return Table("The race", columns, rows, " ".join(notes), labels=2)
 
 
 def _rows(index: int, heat: Heat) -> Iterator[tuple[str, ...]]:
     origin = "random weights" if heat.is_fresh else "the champion"
-    label = f"{index}: {len(heat.entrants)} from {origin}"
-    after = "" if heat.after is None else number(heat.after)
+    label, after = f"{index}: {len(heat.entrants)} from {origin}", _if_known(heat.after)
     ranked = sorted(heat.entrants, key=lambda own: (own.left_at, own.score is not None, own.score))
     for entrant in ranked[::-1][:SHOWN_ENTRANTS]:
-        yield (
-            label,
-            _flags(entrant.choices),
-            "" if entrant.score is None else number(entrant.score),
-            after,
-        )
+        met = f"{entrant.left_at:.0%}" if len(ranked) > 1 else "alone"
+        yield label, _flags(entrant.choices), met, _if_known(entrant.score), after
         label = after = ""
 
 
+def _if_known(score: float | None) -> str:
+    return "" if score is None else number(score)
+
+
 def _flags(choices: Mapping[str, Any]) -> str:
-    is_tree = choices["method"] == "baseline"
-    named = {name: value for name, value in choices.items() if name != "method" or not is_tree}
-    return " ".join(flag_words("baseline" if is_tree else "evolve", named))
+    named = {name: value for name, value in choices.items() if value != BASELINE}
+    return " ".join(flag_words("baseline" if "depth" in choices else "evolve", named))

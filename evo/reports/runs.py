@@ -48,7 +48,8 @@ def run_report(folder: RunFolder) -> Report:
     data = []
     if folder.result.exists():
         result = Result.load(folder.result)
-        findings, blocks = list(_findings(result, policy)), list(_held_out(result))
+        findings = list(_findings(result, policy, settings.objective))
+        blocks = list(_held_out(result, settings.method))
         seeds = episode_seeds(Purpose.TEST, settings.seed, len(result.scores)).tolist()
         data = [Data("scores", ("seed", "score"), lambda: zip(seeds, result.scores, strict=True))]
     budget = ", ".join(f"{unit} {limit:,}" for unit, limit in settings.budget.limits.items())
@@ -62,13 +63,14 @@ def run_report(folder: RunFolder) -> Report:
     )
 
 
-def _findings(result: Result, policy: Policy) -> Iterator[str]:
+def _findings(result: Result, policy: Policy, objective: str) -> Iterator[str]:
     summary = summarize(champion_scores(result), result.distinct)
-    yield from warnings(result, champion_scores(result))
+    yield from warnings(result, champion_scores(result), objective)
     yield f"Held-out score{against_text(result.opponents)}{cut_text(result.metrics)}: {summary}."
+    epochs = f"{result.epochs:,} epoch{'s' * (result.epochs != 1)}"
     yield (
         f"Policy: {policy}, {len(policy.parameters):,} parameters. Training took "
-        f"{result.epochs:,} epochs, {result.steps:,} steps and {result.seconds:.1f} s."
+        f"{epochs}, {result.steps:,} steps and {result.seconds:.1f} s."
     )
     if result.race:
         yield from race_findings(result.race)
@@ -98,7 +100,7 @@ def _findings(result: Result, policy: Policy) -> Iterator[str]:
         yield result.remark
 
 
-def _held_out(result: Result) -> Iterator[Block]:
+def _held_out(result: Result, method: str) -> Iterator[Block]:
     rivals = {name: np.array(scores) for name, scores in result.rivals.items()}
     samples = {"this run": champion_scores(result)} | rivals
     note = "All play the same test seeds, which training and validation never saw."
@@ -106,7 +108,7 @@ def _held_out(result: Result) -> Iterator[Block]:
     if np.isfinite(samples["this run"]).all():
         yield boxplots(samples, "Spread of the held-out scores")
     if result.race:
-        yield race_table(result.race)
+        yield race_table(result.race, method)
     if result.elo:
         rows = [(name, f"{rating:.0f}") for name, rating in result.elo.items()]
         note = "From a round robin in which each meets a table of the other; the start has 0."

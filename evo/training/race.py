@@ -63,7 +63,7 @@ class Race(Training):
     def outcome(self) -> RaceResult:
         return RaceResult(
             heats=self.standing.heats,
-            winner=(self.standing.founder or self._champions_recipe).choices,
+            winner=self.standing.founder.choices if self.standing.founder else {},
             untrained=self.standing.untrained_score,
             ended_early=self.standing.is_settled,
         )

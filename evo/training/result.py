@@ -51,7 +51,7 @@ class Heat(Record):
 class RaceResult(Record):
     heats: tuple[Heat, ...]
     winner: dict[str, Any]
-    """The settings of the search from which the champion descends."""
+    """The settings of the search that the champion descends from; none with `--init`."""
     untrained: float
     """The mean score of random weights."""
     ended_early: bool

@@ -171,11 +171,13 @@ def test_what_is_missing_gets_one_line(command, monkeypatch, tmp_path):
     line = "evolve --task cartpole --device cuda"
     monkeypatch.setattr(driver, "open_card", driver.Card)
     monkeypatch.setattr(bindings, "cuInit", no_driver)
-    assert "needs NVIDIA's driver" in command.refusal(line)
+    for job in (line, "search --task cartpole --device cuda", "mine --device cuda"):
+        assert "needs NVIDIA's driver" in command.refusal(job)
     monkeypatch.setattr(bindings, "cuInit", lambda _: (bindings.CUresult.CUDA_ERROR_NO_DEVICE,))
     assert "finds no card" in command.refusal(line)
     monkeypatch.setitem(sys.modules, "cuda.bindings", None)
     assert "extra [cuda]" in command.refusal(line)
+    monkeypatch.setattr(driver, "open_card", lambda: SIMULATED)
     assert "Only compiled games" in command.refusal("evolve --task gym:CartPole-v1 --device cuda")
     assert "Did you mean 'cuda'" in command.refusal("evolve --task cartpole --device cude")
     assert not list(tmp_path.iterdir())

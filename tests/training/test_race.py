@@ -38,7 +38,7 @@ def test_a_methods_own_setting_picks_it():
 def test_the_reported_flags_repeat_the_winner(command):
     run = evo.evolve("dino", **QUICK)
     (note,) = [table.note for table in run.report.tables if table.title == "The race"]
-    flags = shlex.split(note.partition("comes from: ")[2])
+    flags = shlex.split(note.partition("add to the command: ")[2])
     again = command.json("evolve --task dino --epochs 2 --tune test_episodes=2", *flags)
     (heat,) = again["race"]["heats"]
     assert {json.dumps(own["choices"]) for own in heat["entrants"]} == {
