@@ -5,6 +5,7 @@ python benchmarks/speed.py [start_up] [dino] [peers] [avx2] [gym]
 
 import itertools
 import os
+import random
 import sys
 import tempfile
 from pathlib import Path
@@ -44,6 +45,23 @@ SMALL_JOBS = (
 FIRST_EPOCH = """
 import os, evo
 evo.anneal("dino", callbacks=[lambda epoch: os._exit(0)])
+"""
+
+OUTSIDE_KERNELS = """
+import sys, time, evo
+from evo.parallel.workers import Workers
+spans, on_threads = [], Workers.on_threads
+def timed(*arguments):
+    start = time.perf_counter()
+    on_threads(*arguments)
+    spans.append((start, time.perf_counter()))
+Workers.on_threads, began = timed, time.perf_counter()
+run = evo.evolve(sys.argv[1], seed=int(sys.argv[2]))
+inside = reached = 0
+for start, end in sorted(spans):
+    inside, reached = inside + max(end - max(start, reached), 0), max(reached, end)
+whole = time.perf_counter() - began
+print(f"{1 - inside / whole:.1%} of {whole:.0f} s is outside;", run.test, run.result.metrics)
 """
 
 
@@ -116,6 +134,14 @@ def start_up() -> None:
             print(f"To the end of the first epoch, {state}: {run.seconds:.2f} s")
 
 
+def outside() -> None:
+    for task in ("dino", "tanks", "battler"):
+        with tempfile.TemporaryDirectory() as folder:
+            seed = random.randrange(10**6)
+            run = measure.python("-c", OUTSIDE_KERNELS, task, seed, cwd=folder)
+        print(f"{task}, seed {seed}: {run.output.strip()}")
+
+
 def peers() -> None:
     for hidden in ("16", "64", "64,64"):
         cartpole(hidden)
@@ -127,5 +153,5 @@ def gym() -> None:
 
 
 if __name__ == "__main__":
-    for job in sys.argv[1:] or ("start_up", "dino", "peers", "avx2", "gym"):
+    for job in sys.argv[1:] or ("start_up", "dino", "outside", "peers", "avx2", "gym"):
         globals()[job]()

@@ -51,7 +51,8 @@ class Transfer(NamedTuple):
     dtype: np.dtype[Any]
     shape: tuple[int, ...]
     """On the card."""
-    is_output: bool
+    order: Literal["C", "F"] = "C"
+    is_output: bool = False
 
 
 Word: TypeAlias = int | Transfer
@@ -105,7 +106,8 @@ def _array(array: Array, mark: type[Marked]) -> Iterator[tuple[Slot, Word | None
         yield Slot("own array", array.nbytes), None
     else:
         slot = Slot("held address" if mark is Held else "address")
-        yield slot, Transfer(array, dtype, shape, mark is Output)
+        is_by_columns = np.isfortran(array) and not is_rows
+        yield slot, Transfer(array, dtype, shape, "F" if is_by_columns else "C", mark is Output)
     for axis, length in enumerate(shape):
         yield _number(length, is_fixed or (is_rows and axis > 0))
     for stride in strides:

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from math import prod
 from pathlib import Path
 from threading import Lock
@@ -17,11 +18,13 @@ import numba
 import numpy as np
 
 from evo.card import compiler, driver
-from evo.card.arguments import Fixed, Slot, Transfer, taken_apart, unmarked
+from evo.card.arguments import Fixed, Slot, Transfer, Word, taken_apart, unmarked
 from evo.compiling.cache import Kernel, cached
 from evo.compiling.simd import FOR_CARD
 from evo.errors import InputError
 from evo.parallel.pickling import Pickled
+
+PADDING = 256  # bytes, so that every array is aligned for the widest load
 
 logger = logging.getLogger(__name__)
 
@@ -41,32 +44,30 @@ def launch(
         if key not in _LOADED:
             unrolls = any(isinstance(a, Fixed) and isinstance(a.value, tuple) for a in arguments)
             _LOADED[key] = card.load(_code(recipe, signature, slots, unrolls, card.target, subject))
-    words = (
-        Transfer(failed, failed.dtype, failed.shape, True),
-        *(w for w in words if w is not None),
-    )
+    flag = Transfer(failed, failed.dtype, failed.shape, is_output=True)
+    _run(card, _LOADED[key], [flag, *(word for word in words if word is not None)], threads)
+    return not failed[0]
+
+
+def _run(card: driver.Card, function: Any, words: Sequence[Word], threads: int) -> None:
+    """All arrays travel in one block, with the outputs last."""
     transfers = sorted((w for w in words if isinstance(w, Transfer)), key=lambda w: w.is_output)
     sizes = [prod(transfer.shape) * transfer.dtype.itemsize for transfer in transfers]
-    starts = np.cumsum([0, *(-(-size // 256) * 256 for size in sizes)]).tolist()
-    staging, address = card.memory(starts[-1])
+    *starts, end = accumulate((-(-size // PADDING) * PADDING for size in sizes), initial=0)
+    staging, address = card.memory(end)
     places, outputs = {}, []
-    for transfer, start, size in zip(transfers, starts, sizes, strict=False):
+    for transfer, start in zip(transfers, starts, strict=True):
         places[id(transfer)] = address + start
-        array, dtype, shape, is_output = transfer
-        twin = np.ndarray(shape, dtype, staging[start : start + size], order=_order(array))
+        array, dtype, shape, order, is_output = transfer
+        twin = np.ndarray(shape, dtype, staging[start:], order=order)
         if is_output:
             outputs.append((array, twin))
         else:
             twin[tuple(map(slice, array.shape))] = array
     bits = np.array([places[id(w)] if isinstance(w, Transfer) else w for w in words], np.uint64)
-    card.run(_LOADED[key], bits, max(threads, 1), starts[-1 - len(outputs)], starts[-1])
+    card.run(function, bits, max(threads, 1), starts[-len(outputs)], end)
     for array, twin in outputs:
         array[...] = twin
-    return not failed[0]
-
-
-def _order(array: Any) -> Any:
-    return "F" if np.isfortran(array) else "C"
 
 
 def _code(

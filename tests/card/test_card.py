@@ -77,7 +77,8 @@ def batch_of(task, **architecture):
     problem, rng = definition.task(Architecture(**architecture)), np.random.default_rng(0)
     rivals = definition.context.opponents or definition.players.values()
     context = definition.context.replace(opponents=tuple(rivals) * (definition.arena.seats > 1))
-    return problem, np.array([problem.space.sample(rng) for _ in range(5)]), np.arange(7), context
+    candidates = np.asfortranarray([problem.space.sample(rng) for _ in range(5)])
+    return problem, candidates, np.arange(7), context
 
 
 def on_both(task, **architecture):
