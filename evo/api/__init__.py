@@ -39,7 +39,7 @@ from evo.optimizers.base import Optimizer, Tuning
 from evo.policies.policy import Policy
 from evo.recording.shapes import Circle, Line, Rectangle, Text
 from evo.studies.lineups.odds import Odds
-from evo.training.loop import Epoch
+from evo.training.tally import Epoch
 
 __all__ = [
     "AskTell",

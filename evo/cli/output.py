@@ -20,7 +20,7 @@ from rich.text import Text
 
 from evo.reports.document import Report, Table, Verbatim
 from evo.reports.summary import number
-from evo.training.loop import Epoch
+from evo.training.tally import Epoch
 
 SECONDS_BETWEEN_LINES = 3.0
 MOST_ROWS = 15

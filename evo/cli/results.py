@@ -15,8 +15,8 @@ from evo.reports.document import Report
 from evo.reports.runs import ReportListener
 from evo.support.folders import task_flags
 from evo.support.shell import evo_command
-from evo.training.loop import Epoch
 from evo.training.settings import SELF
+from evo.training.tally import Epoch
 
 
 class _RunPrinter(ReportListener):

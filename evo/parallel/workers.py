@@ -72,12 +72,9 @@ class Workers:
         for pending in [backend.submit(work) for _ in range(min(self.jobs, most))]:
             backend.retrieve_result_callback(pending.get())
 
-    def side_by_side(
-        self, function: Callable[..., T], arguments: Sequence[tuple[Any, ...]]
-    ) -> list[T]:
-        """`map` on this process's threads, for calls that mostly wait for a kernel."""
-        threads = _callers(self.width, os.getpid())
-        return list(threads.map(function, *zip(*arguments, strict=True)))
+    def side_by_side(self, function: Callable[[Any], T], values: Sequence[Any]) -> list[T]:
+        """On this process's threads, for calls that mostly wait for a kernel."""
+        return list(_callers(self.width, os.getpid()).map(function, values))
 
     def map(self, function: Callable[..., T], arguments: Sequence[tuple[Any, ...]]) -> list[T]:
         results = dict(self.as_completed(function, arguments))

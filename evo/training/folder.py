@@ -12,8 +12,9 @@ from evo.support.folders import create_folder
 from evo.support.records import Record
 from evo.training import checkpoint
 from evo.training.history import History
-from evo.training.loop import Epoch, Training
+from evo.training.loop import Training
 from evo.training.settings import Settings
+from evo.training.tally import Epoch
 
 
 class RunFolder:

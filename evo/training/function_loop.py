@@ -16,9 +16,10 @@ from evo.problems.functions import FunctionTask
 from evo.problems.task import Task
 from evo.support.arrays import Floats, Ints
 from evo.support.seeds import Purpose
-from evo.training.loop import SAME_VALUE, Champion, Epoch, Training
+from evo.training.loop import SAME_VALUE, Training
 from evo.training.objectives import fitness
 from evo.training.settings import Budget
+from evo.training.tally import Champion, Epoch
 
 TEST_SHARE, PLAYOFF_SHARE, VALIDATION_SHARE = 0.15, 0.05, 0.01
 """The most of the steps that a noisy function's test, last validation and any other may take."""

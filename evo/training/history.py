@@ -11,7 +11,7 @@ from typing import BinaryIO
 from evo.errors import InputError
 from evo.support.disk import patiently, sync_file
 from evo.support.records import write_atomically
-from evo.training.loop import Epoch
+from evo.training.tally import Epoch
 
 logger = logging.getLogger(__name__)
 

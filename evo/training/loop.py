@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import cached_property
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -23,75 +23,17 @@ from evo.support.arrays import Floats, Ints
 from evo.support.fingerprint import differ
 from evo.support.seeds import Purpose, episode_seeds
 from evo.training import league
+from evo.training.arms import Arm, grouped, side_by_side
 from evo.training.objectives import fitness, for_optimizer
 from evo.training.settings import Budget, Recipe, Settings, Stage, optimizer_of
+from evo.training.tally import Champion, Epoch, Tally
 
 TRAINING_PER_VALIDATION = 20
 """Steps of training for each step of validation, or 1 while the target seems within reach."""
 CULLING_SHARE = 0.6
 """The share of a stage after which one chain is left."""
 SAME_VALUE = 1e-9  # relative; threads may add up in any order
-EPISODES_TO_SPREAD = 300
 MAX_EPOCH_VALUES = 200_000_000
-
-
-@dataclass
-class Tally:
-    epochs: int = 0
-    steps: int = 0
-    time: float = 0.0
-    failed: int = 0
-    """Candidates that scored NaN or infinity."""
-    stage: int = 0
-    seeds_used: int = 0
-    validated_at: int = 0
-    validation_cost: int = 0
-    restarts: int = 0
-    record: float = -math.inf
-    """The best validation score since the last start."""
-    record_epoch: int = 0
-    judges: int = 0
-    """The past selves that the champion's validation score was earned against."""
-    # For functions only:
-    noise_found: bool = False
-    rechecked_at: int = 0
-    extended_at: int = 0
-    concluded: bool = False
-
-
-class Epoch(NamedTuple):
-    """What an epoch did: a row of `history.csv`, and what callbacks receive."""
-
-    epoch: int
-    stage: int
-    steps: int
-    seconds: float
-    progress: float
-    chains: int
-    energy: float
-    """The fitness of the leading chain's current point on this epoch's seeds."""
-    temperature: float | None
-    best: float
-    """The champion's fitness on the validation seeds."""
-
-
-class Champion(NamedTuple):
-    fitness: float
-    error: float
-    """The standard error of its mean score."""
-    policy: Policy
-    episodes: int = 0
-    """How many of the validation seeds gave that fitness."""
-
-
-@dataclass
-class Arm:
-    """One of the searches that run side by side."""
-
-    recipe: Recipe
-    task: Task
-    optimizer: Optimizer[Any]
-    number: int = 0
 
 
 class Training:
@@ -176,7 +118,10 @@ class Training:
         seeds = self._new_seeds(max(arm.recipe.episodes for arm in self.arms))
         context = self._training_context()
         values = self._fitness_by_arm(
-            batches, lambda arm: seeds[: arm.recipe.episodes], context, crowning=not self.noisy
+            batches,
+            [seeds[: arm.recipe.episodes] for arm in self.arms],
+            context,
+            crowning=not self.noisy,
         )
         figures = self._tell(values)
         leader, highest = figures[0], max(figure["energy"] for figure in figures)
@@ -455,28 +400,16 @@ class Training:
         return self._seeds(Purpose.TRAINING, count, self.tally.seeds_used - count)
 
     def _fitness_by_arm(
-        self,
-        batches: list[Floats],
-        seeds: Callable[[Arm], Ints],
-        context: Context,
-        *,
-        crowning: bool,
+        self, batches: list[Floats], seeds: list[Ints], context: Context, *, crowning: bool
     ) -> list[Floats]:
-        """Searches with one architecture and as many episodes share a batch."""
-        groups: dict[tuple[Task, int], list[int]] = {}
-        for index, arm in enumerate(self.arms):
-            groups.setdefault((arm.task, len(seeds(arm))), []).append(index)
-        calls = [
-            (task, _stacked([batches[index] for index in members]), seeds(self.arms[members[0]]))
-            for (task, _), members in groups.items()
-        ]
-        values = {}
-        for members, scores in zip(
-            groups.values(), self._evaluate_all(calls, context), strict=True
-        ):
-            rated, end = self._objective(scores.values), 0
-            for index in members:
-                rows = slice(end, end := end + len(batches[index]))
+        groups, values = grouped(self.arms, batches, seeds), {}
+        if len(groups) > 1 and isinstance(self._definition.arena, CompiledArena):
+            played = list(map(self._counted, side_by_side(groups, context, self.workers)))
+        else:
+            played = [self._evaluate(*group[:3], context) for group in groups]
+        for group, scores in zip(groups, played, strict=True):
+            rated = self._objective(scores.values)
+            for index, rows in group.rows.items():
                 values[index] = rated[rows]
                 if crowning:
                     self._consider(
@@ -492,21 +425,6 @@ class Training:
 
     def _evaluate(self, task: Task, candidates: Floats, seeds: Ints, context: Context) -> Scores:
         return self._counted(task.evaluate(candidates, seeds, context, self.workers))
-
-    def _evaluate_all(
-        self, calls: list[tuple[Task, Floats, Ints]], context: Context
-    ) -> list[Scores]:
-        """Side by side where that can be, so that no core waits for a batch's longest episode."""
-        if len(calls) == 1 or not isinstance(self._definition.arena, CompiledArena):
-            return [self._evaluate(*call, context) for call in calls]
-
-        def play(task: Task, candidates: Floats, seeds: Ints) -> Scores:
-            is_small = len(candidates) * len(seeds) < EPISODES_TO_SPREAD
-            return task.evaluate(
-                candidates, seeds, context, self.workers.single if is_small else self.workers
-            )
-
-        return list(map(self._counted, self.workers.side_by_side(play, calls)))
 
     def _counted(self, scores: Scores) -> Scores:
         self.tally.steps += scores.steps
@@ -532,10 +450,6 @@ class Training:
 
     def _crown(self, arm: Arm, champion: Champion) -> None:
         self.champion = champion
-
-
-def _stacked(batches: list[Floats]) -> Floats:
-    return np.vstack(batches) if len(batches) > 1 else batches[0]
 
 
 def _check_memory(stage: Stage, size: int) -> None:

@@ -19,10 +19,12 @@ from evo.problems.families import Architecture, PolicyTask
 from evo.support.arrays import Floats
 from evo.support.seeds import Purpose
 from evo.training import recipes, sparring
-from evo.training.loop import Arm, Champion, Training
+from evo.training.arms import Arm
+from evo.training.loop import Training
 from evo.training.result import Entrant, Heat, RaceResult
 from evo.training.settings import Budget, Recipe
 from evo.training.standing import Standing
+from evo.training.tally import Champion
 
 PILOT_SHARE, SCREENING_SHARE = 0.02, 0.02
 """Of a heat's games: for the look before it, and for each look at all its searches."""
@@ -255,7 +257,7 @@ class Race(Training):
         context = self._training_context().replace(noise=0)
         bests = [chain.best[None] for chain in self.chains]
         values = np.concatenate(
-            self._fitness_by_arm(bests, lambda _: seeds, context, crowning=False)
+            self._fitness_by_arm(bests, [seeds] * len(bests), context, crowning=False)
         )
         entrants = list(self.heat.entrants)
         for arm, value in zip(self.arms, values.tolist(), strict=True):

@@ -18,11 +18,12 @@ from evo.support.seeds import Purpose, episode_seeds
 from evo.training.folder import RunFolder
 from evo.training.function_loop import FunctionTraining
 from evo.training.league import elo_ratings
-from evo.training.loop import Epoch, Training
+from evo.training.loop import Training
 from evo.training.objectives import succeeded
 from evo.training.race import Race
 from evo.training.result import Result, Showing, in_json
 from evo.training.settings import Settings
+from evo.training.tally import Epoch
 
 Callback: TypeAlias = Callable[[Epoch], object]
 

@@ -3,9 +3,9 @@
 import math
 
 from evo.support.records import Record
-from evo.training.loop import Champion
 from evo.training.result import Heat
 from evo.training.settings import Recipe, Settings
+from evo.training.tally import Champion
 
 ENDS = (0.03, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0)
 """The shares of the budget at which a heat may end."""

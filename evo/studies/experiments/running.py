@@ -10,10 +10,10 @@ from evo.parallel.workers import Workers
 from evo.problems.definition import TaskDefinition
 from evo.studies.experiments.plan import Job
 from evo.training.folder import RunFolder
-from evo.training.loop import Epoch
 from evo.training.result import Result
 from evo.training.runner import epochs_of, held_out_result, training_for
 from evo.training.settings import Settings
+from evo.training.tally import Epoch
 
 
 def run_missing(

@@ -13,7 +13,7 @@ from evo.spreadsheets.sheet import Sheet
 from evo.studies.results import vocabulary as words
 from evo.studies.results.roles import Roles, column_named
 from evo.studies.results.vocabulary import stem
-from evo.training.loop import Epoch
+from evo.training.tally import Epoch
 
 MONITOR_WINDOW = 100  # episodes, as in Stable-Baselines3's ep_rew_mean
 TRIALS = "trial"

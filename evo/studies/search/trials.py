@@ -18,9 +18,9 @@ from evo.studies.search.optuna_study import Batch
 from evo.studies.search.records import Leader, Search, Trial
 from evo.studies.search.space import applicable, grid_point, grid_size
 from evo.training.configuring import configure
-from evo.training.loop import Champion
 from evo.training.runner import epochs_of, training_for
 from evo.training.settings import Settings
+from evo.training.tally import Champion
 
 RUNGS = (0.25, 0.5, 1.0)
 """The shares of its budget at which Optuna may prune a trial."""
