@@ -30,7 +30,7 @@ PILOT_SHARE, SCREENING_SHARE = 0.02, 0.02
 """Of a heat's games: for the look before it, and for each look at all its searches."""
 PILOT_CANDIDATES, PILOT_SEEDS = 32, 32
 VALIDATION_SHARE, FEWEST_VALIDATION_GAMES = 0.01, 5
-WATCHED_GAMES = 8
+WATCHED_GAMES, WATCHED_STEPS = 8, 500
 LATE_CULLING = 0.9
 WIDENING = 3.0
 
@@ -204,7 +204,8 @@ class Race(Training):
 
     def _rescaled(self, shape: Architecture, games: float) -> Architecture:
         """A trained player sees other values than the random play that gave the first scales."""
-        arena, count = self._definition.arena, min(max(games * PILOT_SHARE, 2), WATCHED_GAMES)
+        enough = max(WATCHED_GAMES, WATCHED_STEPS / self.standing.game_steps)
+        arena, count = self._definition.arena, min(max(games * PILOT_SHARE, 2), enough)
         seen = arena.record(self.champion.policy, self._new_seeds(int(count)), self.context).seen
         self.tally.steps += len(seen)
         return shape.replace(scaled=True, scales=arena.scales_of(seen))

@@ -114,8 +114,10 @@ def test_the_c_librarys_math_becomes_the_cards(monkeypatch):
 
 
 def test_a_run_is_the_same_and_resumes_on_either_device(card, command, no_charts):
-    line = "evolve --task cartpole --method es --target 501 --tune shrink=1 --chains 1 --epochs"
-    command(f"{line} 6 --out cpu")
+    line = "evolve --task cartpole --method es --target 501 --chains 1 --epochs"
+    command(f"{line} 2 --out cpu")
+    for _ in range(2):
+        command("resume cpu --epochs 2")
     command(f"{line} 2 --out mixed --device cuda")
     command("resume mixed --epochs 2")
     command("resume mixed --epochs 2 --device cuda")
