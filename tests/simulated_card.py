@@ -18,9 +18,10 @@ class SimulatedCard:
     def load(self, code):
         target = binding.Target.from_triple(self.target)
         machine = target.create_target_machine(binding.get_host_cpu_name(), opt=0, jit=True)
-        self.engines.append(binding.create_mcjit_compiler(binding.parse_bitcode(code), machine))
-        self.engines[-1].finalize_object()
-        return self.engines[-1].get_function_address(compiler.ENTRY)
+        engine = binding.create_mcjit_compiler(binding.parse_bitcode(code), machine)
+        engine.finalize_object()
+        self.engines.append(engine)  # Its code lives as long as it does.
+        return engine.get_function_address(compiler.ENTRY)
 
     def memory(self, size):
         """Neither side begins as zeros."""
