@@ -96,7 +96,7 @@ def _with_card_math(source: str) -> str:
         if match := re.fullmatch(_LIBRARY_INTRINSIC, name):
             renamed[name] = f"__nv_{match[1]}{'f' * (match[2] == '32')}"
         elif not name.startswith("llvm."):
-            renamed[name] = f"__nv_{name.removeprefix('numba_').replace('gamma', 'tgamma')}"
+            renamed[name] = "__nv_" + re.sub("^gamma", "tgamma", name.removeprefix("numba_"))
     source = re.sub(r"@([\w.]+)\(", lambda call: f"@{renamed.get(call[1], call[1])}(", source)
     # LLVM's own remainder for cards is not exact.
     suffixes = {"float": "f", "double": ""}

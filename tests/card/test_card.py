@@ -55,7 +55,7 @@ def _observe(state, tables, out):
 def _step(state, tables, action):
     x = state.x
     state.x = 1 + abs(math.log(x) + x**1.5 // 0.7 + math.asin(np.sin(x)) + np.floor(x)) % 3
-    state.score += action[0] * np.log1p(x) + math.gamma(x) + np.rint(x)
+    state.score += action[0] * np.log1p(x) + math.gamma(x) + math.lgamma(x) + np.rint(x)
     return False
 
 
