@@ -1,6 +1,5 @@
 """Compile a kernel for a card once, and launch it."""
 
-import hashlib
 import logging
 import os
 import pickle
@@ -23,6 +22,7 @@ from evo.compiling.cache import Kernel, cached
 from evo.compiling.simd import FOR_CARD
 from evo.errors import InputError
 from evo.parallel.pickling import Pickled
+from evo.support.fingerprint import CodeWalk
 
 PADDING = 256  # bytes, so that every array is aligned for the widest load
 
@@ -103,4 +103,4 @@ def _code(
 
 
 def _digest(*values: object) -> str:
-    return "card_" + hashlib.sha256(repr(values).encode()).hexdigest()[:32]
+    return f"card_{CodeWalk(values).digest()}"

@@ -115,8 +115,9 @@ class FunctionTraining(Training):
         seeds = self._seeds(Purpose.TRAINING, self.stage.episodes, tally.seeds_used)
         if self._calls_left < len(seeds):
             seeds = seeds[:1]
-        scores = self._call(np.vstack(batches), seeds)
-        values = self._rated(self.arms[0], np.vstack(batches), scores, crowning=not self.noisy)
+        candidates = np.vstack(batches)
+        scores = self._call(candidates, seeds)
+        values = self._rated(self.arms[0], candidates, scores, crowning=not self.noisy)
         complete = scores.metrics[CALLED].all(axis=1)
         tally.epochs += 1
         tally.seeds_used += len(seeds)
@@ -124,9 +125,8 @@ class FunctionTraining(Training):
         self._is_cut_short = not complete.all()
         figures = {"energy": values.max()}
         if not self._is_cut_short and not self._is_blank(values):
-            figures = self._tell(
-                np.split(values, np.cumsum([len(own) for own in batches[:-1]], dtype=int))
-            )[0]
+            ends = np.cumsum([len(batch) for batch in batches[:-1]], dtype=int)
+            figures = self._tell(np.split(values, ends))[0]
         drew = scores.metrics[DREW].any() and self._granted > 1  # A lone call is no lucky pick.
         if not self.noisy and (drew or self._recheck_differs()):
             self._begin_as_noisy()

@@ -298,22 +298,16 @@ class Training:
         return self._known_tasks[key]
 
     def _arm(self, recipe: Recipe, origin: Policy | None, number: int) -> Arm:
-        task, kind = (
-            self._task_for(recipe.architecture),
-            self._definition.optimizer(optimizer_of(recipe.method)),
-        )
-        rng = np.random.default_rng(
-            [
-                self.settings.seed,
-                self.tally.stage,
-                number,
-                *[self.tally.epochs] * bool(self.settings.raced),
-            ]
-        )
+        task = self._task_for(recipe.architecture)
+        kind = self._definition.optimizer(optimizer_of(recipe.method))
+        rng = np.random.default_rng(self._entropy(number))
         start = task.adopt(origin, rng) if origin else task.space.sample(rng)
         optimizer = optimizers.create(kind, task.space, start, recipe.tuning | self.callables, rng)
         optimizer.fitness_is_relative = self.settings.self_play
         return Arm(recipe, task, optimizer, number)
+
+    def _entropy(self, number: int) -> list[int]:
+        return [self.settings.seed, self.tally.stage, number]
 
     def _start_chains(self, origin: Policy | None) -> None:
         first, recipe = self.tally.restarts * self.stage.chains, self._stage_recipe

@@ -110,6 +110,10 @@ class Race(Training):
         self.arms = [self._arm(Recipe.checked(own), None, number) for own, number in state["arms"]]
         self._follow_champion()
 
+    def _entropy(self, number: int) -> list[int]:
+        """Every heat numbers its searches from 0."""
+        return [*super()._entropy(number), self.tally.epochs]
+
     def _start_chains(self, origin: Policy | None) -> None:
         """One search stands in until the first epoch, since sizing a heat takes games."""
         self.arms = [self._arm(self._champions_recipe, origin, 0)]
