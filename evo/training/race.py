@@ -198,13 +198,12 @@ class Race(Training):
             task = self._task_for(architecture)
             return task.adopt(self.champion.policy, np.random.default_rng(0))
 
-        tried = sum(len(heat.entrants) - 1 for heat in self.standing.heats if not heat.is_fresh)
-        tried += "scaled" not in self.settings.raced  # The first is for trying new scales alone.
         outputs = max(
             1 if decision.shared else len(decision.actions)
             for _, decision in shape.trained(self._definition.arena)
         )
-        return recipes.grown_recipes(self.settings, size, tried, shape, outputs, weights_in)
+        heats = self.standing.heats
+        return recipes.grown_recipes(self.settings, size, heats, shape, outputs, weights_in)
 
     def _rescaled(self, shape: Architecture, games: float) -> Architecture:
         """A trained player sees other values than the random play that gave the first scales."""

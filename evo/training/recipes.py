@@ -1,12 +1,13 @@
 """The searches that a race tries, and how large it can afford to make them."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle, islice
 from typing import NamedTuple, cast
 
 from evo.problems.families import Architecture
 from evo.support.arrays import Floats
+from evo.training.result import Heat
 from evo.training.settings import Recipe, Settings
 
 # With the two that an annealer adds, the most candidates fill the lanes twice.
@@ -81,6 +82,9 @@ _DESCENTS = (
     _Descent("cmaes", True, 0.7),
     _Descent("cmaes", False, 0.4),
 )
+_LEAP = _Descent("cmaes", True, 3)
+"""Wide enough to leave a local optimum, which the best of a few starts often is."""
+FEW_STARTS = 12
 
 
 class Size(NamedTuple):
@@ -138,14 +142,19 @@ def fresh_recipes(settings: Settings, size: Size, skip: int, widening: float) ->
 def grown_recipes(
     settings: Settings,
     size: Size,
-    skip: int,
+    heats: Sequence[Heat],
     parent: Architecture,
     outputs: int,
     weights_in: Callable[[Architecture], Floats],
 ) -> Iterator[Recipe]:
     """Without end, for searches that start from a policy of the `parent` architecture."""
     larger = _larger(settings, parent, outputs)
-    for descent in islice(cycle(_DESCENTS), skip, None):
+    descents = list(_DESCENTS)
+    if sum(len(heat.entrants) for heat in heats if heat.is_fresh) <= FEW_STARTS:
+        descents.insert(1, _LEAP)
+    skip = sum(len(heat.entrants) - 1 for heat in heats if not heat.is_fresh)
+    skip += "scaled" not in settings.raced  # The first is for trying new scales alone.
+    for descent in islice(cycle(descents), skip, None):
         method, shape = _entered(settings, descent.method), larger if descent.grows else parent
         scale = math.sqrt((weights_in(shape) ** 2).mean()) or 1
         step = _GROWN_STEPS.get(method, _OTHER_GROWN_STEP) * descent.step * scale
