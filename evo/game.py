@@ -100,6 +100,8 @@ class Game:
     fields: Mapping[str, DTypeLike]
     """The state, zero when `reset` is called. The engine adds `seed`, `draws` and the metrics."""
     observations: Mapping[str, Scale]
+    meanings: Mapping[str, str] = field(default_factory=dict)
+    """What each observation is, with its unit. In a key, `*` stands for any text."""
     actions: tuple[str, ...] | Mapping[str, Range | Button]
     """Names, of which a player picks one; or controls, of which it sets all."""
     max_steps: int

@@ -6,14 +6,18 @@ from typing import Any
 
 from evo import tasks
 from evo.api.players import TaskOptions
-from evo.errors import look_up
+from evo.errors import InputError, look_up
 from evo.training.checking import Check, check_task
 
 
-def describe_tasks(name: str | None = None) -> list[dict[str, Any]]:
-    """The built-in tasks in brief, or all that the named one offers."""
+def describe_tasks(
+    name: str | None = None, options: TaskOptions | None = None
+) -> list[dict[str, Any]]:
+    """The built-in tasks in brief, or all that the named one offers under those `options`."""
     if name:
-        return [_describe(name)]
+        return [_describe(name, options)]
+    if options:
+        raise InputError("Name the task that these options are for.")
     return [{"name": task, "summary": _summary(task)} for task in tasks.BUILT_IN]
 
 
@@ -23,15 +27,19 @@ def _summary(name: str) -> str:
     )
 
 
-def _describe(name: str) -> dict[str, Any]:
-    definition = tasks.load(name)
+def _describe(name: str, given: TaskOptions | None) -> dict[str, Any]:
+    definition = tasks.load(name, given)
+    arena, meanings = definition.arena, definition.arena.meanings
+    keys = dict.fromkeys(map(arena.meaning_key, arena.interface.observations))
     module = tasks.module_of(name) if name in tasks.BUILT_IN else None
     options = module.Options.model_fields if module else {}
     return {
         "name": name,
         "summary": _summary(name),
-        "observations": list(definition.arena.interface.observations),
-        "actions": list(definition.arena.interface.actions),
+        "observations": list(arena.interface.observations),
+        "meanings": {key: meanings[key] for key in keys if key},
+        "decisions": {key: list(own.observations) for key, own in arena.decisions.items()},
+        "actions": list(arena.interface.actions),
         "options": {key: field.description for key, field in options.items()},
         "presets": list(definition.presets),
         "players": list(definition.players),

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
 from time import perf_counter
 
 import numpy as np
@@ -31,6 +32,8 @@ class Arena(ABC):
     interface: Interface
     decisions: Mapping[str, Decision]
     scripts: tuple[str, ...] = ()
+    meanings: Mapping[str, str] = {}
+    """As in `Game`."""
     seats: int = 1
     has_luck = True
     """Whether the seed may bear on the rules."""
@@ -40,6 +43,11 @@ class Arena(ABC):
     @property
     def scales(self) -> Mapping[str, Scale]:
         return dict.fromkeys(self.interface.observations, Scale())
+
+    def meaning_key(self, observation: str) -> str | None:
+        """The key of `meanings` that is its own name, or else the first that fits it."""
+        fitting = (key for key in self.meanings if fnmatchcase(observation, key))
+        return observation if observation in self.meanings else next(fitting, None)
 
     def scales_of(self, seen: Floats32) -> dict[str, Scale]:
         """The mean and deviation of each observation in these rows. Flags stay as they are."""

@@ -34,6 +34,7 @@ class CompiledArena(Arena):
         self.interface = Interface.declared(game.observations, game.actions)
         self.decisions, self.seats, self.has_luck = game.decisions, game.seats, game.has_luck
         self.scripts = tuple(dict.fromkeys([*game.scripts, *[RANDOM] * game.checked]))
+        self.meanings = game.meanings
         self._checked_on_card: set[bytes] = set()
 
     @property

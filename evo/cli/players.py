@@ -1,6 +1,7 @@
 """The commands that look at tasks and players."""
 
-from typing import Annotated
+from itertools import groupby
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -68,21 +69,34 @@ def evaluate(
 
 def tasks(
     name: Annotated[str | None, Argument(help="Describe this task in full.")] = None,
+    options: Set = None,
+    units: Units = None,
     json: Json = False,
 ) -> None:
-    """List the tasks, or describe one."""
+    """List the tasks, or describe one, with what each observation means."""
     from evo.cli.output import print_json
 
-    described = evo.describe_tasks(name)
+    described = evo.describe_tasks(name, task_options(options, units))
     if json:
         print_json({"tasks": described})
         return
     for task in described:
         print(f"{task.pop('name'):<14}{task.pop('summary')}")
-        for heading, entries in task.items() if name else ():
-            if isinstance(entries, dict):
-                entries = [f"{key} ({meaning})" for key, meaning in entries.items()]
-            print(f"  {heading}: {', '.join(entries) or 'none'}")
+        if name:
+            _print_details(task)
+
+
+def _print_details(task: dict[str, Any]) -> None:
+    task["options"] = [f"{key} ({meaning})" for key, meaning in task["options"].items()]
+    for heading in ("observations", "actions", "options", "presets", "players"):
+        print(f"  {heading}: {', '.join(task[heading]) or 'none'}")
+    for seen, own in groupby(task["decisions"], task["decisions"].get):
+        if seen != task["observations"]:
+            print(f"  a new policy's inputs for {', '.join(own)}: {', '.join(seen or ['none'])}")
+    if meanings := task["meanings"]:
+        print("  meanings:")
+    for key, meaning in meanings.items():
+        print(f"    {key:<{max(map(len, meanings))}}  {meaning}")
 
 
 def check(

@@ -36,9 +36,9 @@ _GAMES: dict[str, Game] = {}
 
 
 def checked_copy(game: Game) -> Game:
-    """Equal games get one copy, and so share their kernels. It keeps no tables or `draw`."""
+    """Equal games get one copy, and so share their kernels. It keeps only what bears on the play."""
     validate(game)
-    game = replace(game, draw=None)
+    game = replace(game, draw=None, meanings={})
     game = in_turns(game) if game.simultaneous else game
     copier = _Copier(as_python=False)
     rules = copier.rules_of(game)

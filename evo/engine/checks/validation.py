@@ -4,6 +4,7 @@ import inspect
 import math
 from collections.abc import Mapping
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from types import FunctionType
 from typing import Any
 
@@ -86,6 +87,12 @@ def _check_names(game: Game) -> None:
         names = getattr(game, part)
         if isinstance(names, str) or not len(set(names)) == len(names) <= MAX_NAMES:
             raise InputError(f"A game's {part} are a tuple of up to {MAX_NAMES:,} distinct names.")
+    texts = [*game.meanings, *game.meanings.values()] if isinstance(game.meanings, Mapping) else [0]
+    if not all(isinstance(text, str) for text in texts):
+        raise InputError('Give meanings as text by observation, as in {"x": "Metres from home"}.')
+    for key in game.meanings.keys() - game.observations.keys():
+        if not any(fnmatchcase(name, key) for name in game.observations):
+            look_up("observation", key, game.observations)
     actions = dict.fromkeys(game.actions)
     for decision in game.decisions.values():
         for name in decision.observations:

@@ -14,6 +14,7 @@ from evo.training.settings import SELF
 def game_definition(game: Game, identity: TaskId) -> TaskDefinition:
     identity = identity.replace(version=game.version)
     arena = CompiledArena(checked_copy(game), identity, read_only(game.tables))
+    arena.meanings = game.meanings
     players = arena.scripted_players()
     renderer = compiled_renderer(game.draw)
     defaults = defaults_for(arena.game)
