@@ -3,6 +3,7 @@
 from evo.api.baselines import baseline
 from evo.api.catalog import check, describe_tasks, setup
 from evo.api.comparisons import Comparison, compare
+from evo.api.exploits import Exploit, exploit
 from evo.api.exports import export
 from evo.api.functions import AskTell, Optimum, maximize, minimize
 from evo.api.learners import Learned, learn
@@ -50,6 +51,7 @@ __all__ = [
     "Decision",
     "Epoch",
     "Evaluation",
+    "Exploit",
     "FightResult",
     "Function",
     "Game",
@@ -81,6 +83,7 @@ __all__ = [
     "describe_tasks",
     "evaluate",
     "evolve",
+    "exploit",
     "export",
     "fight",
     "function",

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evo.api.players import Opponents, Player, TaskOptions, fresh_seeds, load, seat_all
+from evo.api.players import Opponents, Player, TaskOptions, fresh_seeds, load, seat_each
 from evo.errors import InputError
 from evo.parallel.workers import Workers
 from evo.policies.policy import Policy
@@ -40,15 +40,15 @@ class Contest:
 
     def _play(self, players: Sequence[Player]) -> tuple[str, Ints, list[Floats], list[int]]:
         """The task's name, the seeds, each player's scores, and how many of its episodes differ."""
-        policies, definition = seat_all(players, self.task, self.options, self.opponent, self.real)
-        arena, context = definition.arena, definition.context
-        seeds = fresh_seeds(self.seed, self.episodes or arena.usual_episodes)
-        scores = [arena.score(own, seeds, context, self.workers).values[0] for own in policies]
-        distinct = [
-            arena.distinct_episodes(policy, seeds, context, own)
-            for policy, own in zip(policies, scores, strict=True)
-        ]
-        return arena.id.name, seeds, scores, distinct
+        seated = seat_each(players, self.task, self.options, self.opponent, self.real)
+        first = seated[0][1].arena
+        seeds = fresh_seeds(self.seed, self.episodes or first.usual_episodes)
+        scores, distinct = [], []
+        for policy, definition in seated:
+            arena, context = definition.arena, definition.context
+            scores.append(arena.score(policy, seeds, context, self.workers).values[0])
+            distinct.append(arena.distinct_episodes(policy, seeds, context, scores[-1]))
+        return first.id.name, seeds, scores, distinct
 
     def _of_policies(self, players: Mapping[str, Player], paired: bool | None) -> Evidence:
         task, seeds, scores, distinct = self._play(list(players.values()))

@@ -12,6 +12,7 @@ from evo import tasks
 from evo.api.devices import workers_for
 from evo.arenas.functions import FunctionArena
 from evo.errors import InputError, unknown
+from evo.parallel.workers import Workers
 from evo.policies.policy import Policy
 from evo.problems.definition import TaskDefinition
 from evo.reports.summary import Summary, summarize
@@ -30,6 +31,8 @@ Player: TypeAlias = Policy | PathLike[str] | str
 """A policy, a run folder, a policy file, or the name of a built-in player."""
 Opponents: TypeAlias = Player | Sequence[Player]
 TaskOptions: TypeAlias = Mapping[str, object]
+_VIEW = "observations"
+"""The option of a built-in game that changes what is seen, and none of the rules."""
 
 
 @dataclass(frozen=True)
@@ -41,11 +44,17 @@ class Evaluation:
     seconds: float
     distinct: int
     """After how many episodes the same ones come again."""
-    opponents: tuple[str, ...] = ()
+    opponents: tuple[str, ...]
+    wins: Floats
+    """For each episode: the metric `win_rate`, or else whether it scored above zero."""
 
     @property
     def summary(self) -> Summary:
         return summarize(self.scores, self.distinct)
+
+    @property
+    def win_rate(self) -> float:
+        return float(self.wins.mean())
 
 
 def load(player: Player, task: TaskSpec | None = None) -> Policy:
@@ -79,6 +88,38 @@ def seat_all(
     visible: bool = False,
 ) -> tuple[list[Policy], TaskDefinition]:
     """The players, and where they are to play: on `task`, or else on the first one's own."""
+    policies, definition, _ = _found(players, task, options)
+    return policies, _seated(policies, definition, opponent, real, visible)
+
+
+def seat_each(
+    players: Sequence[Player],
+    task: TaskSpec | None,
+    options: TaskOptions | None,
+    opponent: Opponents,
+    real: bool,
+) -> list[tuple[Policy, TaskDefinition]]:
+    """As `seat_all`, but each sees a built-in game by the observations that it was trained on."""
+    policies, definition, origin = _found(players, task, options)
+    present, seen = definition.arena.id, definition.arena.interface.observations
+    views = {seen: definition}
+    for policy in policies:
+        is_same_game = policy.task.name == present.name and present.name in tasks.BUILT_IN
+        if is_same_game and policy.interface.observations not in views:
+            rules = {key: value for key, value in present.options.items() if key != _VIEW}
+            view = {key: value for key, value in policy.task.options.items() if key == _VIEW}
+            own = tasks.reload(present.replace(options=rules | view), None, origin)
+            views[policy.interface.observations] = own
+    return [
+        (own, _seated([own], views.get(own.interface.observations, definition), opponent, real))
+        for own in policies
+    ]
+
+
+def _found(
+    players: Sequence[Player], task: TaskSpec | None, options: TaskOptions | None
+) -> tuple[list[Policy], TaskDefinition, Path]:
+    """Also the file that the task's options were read from."""
     definition = (
         tasks.load(task, options) if isinstance(task, str) and task in tasks.BUILT_IN else None
     )
@@ -101,9 +142,20 @@ def seat_all(
         present = definition.arena.id
         if policy.task.name == present.name and differ(policy.task.source, present.source):
             logger.info("The task has changed since a policy was trained.")
+    return policies, definition, origin
+
+
+def _seated(
+    policies: Sequence[Policy],
+    definition: TaskDefinition,
+    opponent: Opponents,
+    real: bool,
+    visible: bool = False,
+) -> TaskDefinition:
+    for policy in policies:
         definition.arena.admit(policy)
     definition = against(definition, opponent)
-    return policies, definition.made_real(visible) if real or visible else definition
+    return definition.made_real(visible) if real or visible else definition
 
 
 def against(definition: TaskDefinition, opponent: Opponents) -> TaskDefinition:
@@ -159,6 +211,12 @@ def evaluate(
     workers = workers_for(jobs, cluster, device)
     (policy,), definition = seat_all([player], task, options, opponent, real, visible)
     seeds = fresh_seeds(seed, definition.arena.usual_episodes if episodes is None else episodes)
+    return evaluation_of(policy, definition, seeds, workers)
+
+
+def evaluation_of(
+    policy: Policy, definition: TaskDefinition, seeds: Ints, workers: Workers
+) -> Evaluation:
     definition.arena.prepare(policy.parts, definition.context)
     started = perf_counter()
     scores = definition.arena.score(policy, seeds, definition.context, workers)
@@ -172,4 +230,6 @@ def evaluate(
         policy, seeds, definition.context, scores.values[0]
     )
     name, opponents = definition.arena.id.name, definition.context.opponent_names
-    return Evaluation(name, seeds, scores.values[0], metrics, seconds, distinct, opponents)
+    return Evaluation(
+        name, seeds, scores.values[0], metrics, seconds, distinct, opponents, scores.wins[0]
+    )

@@ -153,10 +153,16 @@ def evolve(
     training = training_for(
         settings.replace(command=command), definition, workers, callables_in(given)
     )
-    folder = RunFolder(out_folder(out, definition, settings.method))
+    return start_run(training, definition, out_folder(out, definition, settings.method), callbacks)
+
+
+def start_run(
+    training: Training, definition: TaskDefinition, path: Path, callbacks: Sequence[Callback]
+) -> Run:
+    folder = RunFolder(path)
     check_free(folder.path)
     training.prepare()  # A game that does not compile leaves no folder.
-    folder.create(training, **locations_for(folder.path, [settings.task.options]))
+    folder.create(training, **locations_for(folder.path, [training.settings.task.options]))
     with locked(folder.path):
         return _finish(training, definition, folder, callbacks)
 

@@ -1,6 +1,7 @@
 """The commands that look at tasks and players."""
 
 from itertools import groupby
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
@@ -8,6 +9,7 @@ from typer import Argument, Exit, Option
 import evo
 from evo import flags
 from evo.cli.parsing import pairs, task_options
+from evo.errors import InputError
 from evo.flags import Cluster, Episodes, Jobs, Json, Opponent, OwnTask, PlayerName, Real, Set, Units
 
 
@@ -23,31 +25,68 @@ def evaluate(
     ] = False,
     episodes: Episodes = None,
     seed: Annotated[int, Option(help="Picks the games.")] = 0,
+    exploit: Annotated[
+        bool, Option("--exploit", help="Train a fresh opponent against the player.")
+    ] = False,
+    steps: Annotated[int | None, Option(help="Its budget; by default the task's.")] = None,
+    out: Annotated[Path | None, Option(help="Its folder; by default under runs/.")] = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
     device: flags.Device = None,
     json: Json = False,
 ) -> None:
-    """Score a player on fresh games."""
+    """Score a player on fresh games, or see how well an opponent can learn to beat it."""
+    shared: dict[str, Any] = {"task": task, "options": task_options(options, units), "seed": seed}
+    shared |= {"episodes": episodes, "jobs": jobs, "cluster": cluster, "device": device}
+    if exploit and (opponent or real or visible):
+        raise InputError(
+            "--exploit trains its own opponent, in evo's game. Drop --opponent and --real."
+        )
+    if exploit:
+        _exploit(player, shared | {"steps": steps, "out": out}, json)
+    elif steps is not None or out:
+        raise InputError(
+            "--steps and --out are for --exploit. --episodes sets the number of games."
+        )
+    else:
+        _score(
+            player, shared | {"opponent": opponent or (), "real": real, "visible": visible}, json
+        )
+
+
+def _exploit(player: str, given: dict[str, Any], json: bool) -> None:
+    from evo.cli.output import monitoring, print_json
+
+    with monitoring() as monitor:
+        found = evo.exploit(player, **given, callbacks=[monitor])
+    if not json:
+        print(*found.findings, f"The opponent's run: {found.run.path}", sep="\n")
+        return
+
+    def figures(played: "evo.Evaluation") -> dict[str, Any]:
+        return played.summary.as_json() | played.metrics | {"win_rate": played.win_rate}
+
+    print_json(
+        {
+            "task": found.exploiter.task,
+            "findings": found.findings,
+            "run": found.run.path,
+            "steps": found.run.result.steps,
+            "exploiter": figures(found.exploiter),
+            "itself": figures(found.itself),
+            "scripts": {name: figures(own) for name, own in found.scripts.items()},
+        }
+    )
+
+
+def _score(player: str, given: dict[str, Any], json: bool) -> None:
     from evo.arenas.scores import against_text
     from evo.cli.output import monitoring, print_json
     from evo.reports.summary import cut_text, figures_text, number
     from evo.training.result import in_json
 
     with monitoring():
-        played = evo.evaluate(
-            player,
-            task=task,
-            options=task_options(options, units),
-            opponent=opponent or (),
-            real=real,
-            visible=visible,
-            episodes=episodes,
-            seed=seed,
-            jobs=jobs,
-            cluster=cluster,
-            device=device,
-        )
+        played = evo.evaluate(player, **given)
     summary, metrics = played.summary, played.metrics
     if json:
         figures = {"mean": in_json(summary.mean), "std": summary.std, "seconds": played.seconds}

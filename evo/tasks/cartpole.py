@@ -59,6 +59,12 @@ GAME = Game(
         "angle": Scale(0, 0.1),
         "spin": Scale(0, 1),
     },
+    meanings={
+        "position": "Metres that the cart is right of the middle",
+        "velocity": "Metres a second, to the right",
+        "angle": "Radians that the pole leans to the right",
+        "spin": "Radians a second, to the right",
+    },
     actions=("left", "right"),
     max_steps=500,
     reset=reset,

@@ -36,7 +36,7 @@ _GAMES: dict[str, Game] = {}
 
 
 def checked_copy(game: Game) -> Game:
-    """Equal games get one copy, and so share their kernels. It keeps only what bears on the play."""
+    """Equal games get one copy, and so share their kernels. It has no tables, text or `draw`."""
     validate(game)
     game = replace(game, draw=None, meanings={})
     game = in_turns(game) if game.simultaneous else game

@@ -11,6 +11,7 @@ from evo.support.records import Record
 from evo.tasks.dino import observations
 from evo.tasks.dino.game import GAME
 from evo.tasks.dino.paper_network import PaperNetworkTask, PaperSettings
+from evo.tasks.dino.plain import PLAIN_GAME
 from evo.tasks.dino.players import PAPER_THRESHOLD, PLAYERS
 from evo.tasks.dino.scenes import RENDERER
 from evo.tasks.dino.thresholds import ThresholdTask
@@ -18,7 +19,7 @@ from evo.tasks.dino.thresholds import ThresholdTask
 _GAMES = {
     name: replace(GAME, decisions={"act": Decision(seen, tuple(GAME.actions))})
     for name, seen in {"full": observations.FULL, "paper": observations.PAPER}.items()
-}
+} | {"plain": PLAIN_GAME}
 
 DEFAULTS = {"steps": 8_000_000_000}
 
@@ -51,21 +52,21 @@ PAPER = {
 
 
 class Options(Record):
-    observations: Literal["full", "paper"] = Field(
-        "full", description="full, or the paper's three inputs"
+    observations: Literal["full", "plain", "paper"] = Field(
+        "full", description="full, with computed timings; plain, as on the screen; paper, its three"
     )
 
 
 def define(name: str, options: Options) -> TaskDefinition:
     identity = TaskId(name=GAME.name, version=GAME.version, options=options.model_dump())
     arena = CompiledArena(_GAMES[options.observations], identity)
-    return TaskDefinition(
-        arena=arena,
-        defaults=DEFAULTS,
+    plain = TaskDefinition(arena=arena, defaults=DEFAULTS, players=PLAYERS, renderer=RENDERER)
+    if options.observations == "plain":  # All that is the paper's needs the paper's inputs.
+        return plain
+    return replace(
+        plain,
         presets={"paper": PAPER},
-        players=PLAYERS,
         rivals=tuple(PLAYERS),
-        renderer=RENDERER,
         families=FAMILIES | {"network": PaperNetworkTask, "thresholds": ThresholdTask},
         family_settings=PaperSettings,
     )

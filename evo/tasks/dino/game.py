@@ -8,6 +8,7 @@ GAME = Game(
     name="dino",
     fields=rules.FIELDS,
     observations=observations.OBSERVATIONS,
+    meanings=observations.MEANINGS,
     actions=rules.ACTIONS,
     max_steps=rules.MOST_FRAMES,
     reset=rules.reset,

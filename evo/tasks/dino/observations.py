@@ -28,6 +28,28 @@ _FIRST = {
 _SECOND = {"crowding": Scale(0, 2), "second_width": Scale(0, 100), "second_height": Scale(0, 40)}
 _DIVE = {"dive_frames": Scale(0, 5), "dive_early": Scale(0, 2), "dive_late": Scale(0, 2)}
 OBSERVATIONS = _ORIGINAL | _PAPER | _DINO | _FIRST | _SECOND | _DIVE
+MEANINGS = {
+    "distance": "The oldest obstacle's left edge, in pixels from the screen's; 1,500 for none",
+    "height": "Pixels from the ground to that obstacle's top; 0 for none",
+    "next_distance": "As distance, for the other obstacle if there are exactly two; else 2,000",
+    "next_height": "As height, for that obstacle",
+    "paper_distance": "distance, or next_distance once that is 0 or less, minus speed",
+    "paper_height": "100 if that obstacle's height is under 83, so that it must be jumped; else 0",
+    "speed": "Pixels that the obstacles move in a frame",
+    "altitude": "Pixels by which the dino's feet are above y = 397; -2 when it runs",
+    "velocity": "Its upward speed in pixels a frame; 0 on the ground",
+    "diving": "1 while it falls faster for having ducked in the air",
+    "contact": "Computed: whole frames until the first obstacle ahead meets its nose, up to 24",
+    "clear": "Computed: frames until that obstacle has passed its tail, up to 24",
+    "first_width": "That obstacle's width in pixels",
+    "first_height": "Its height in pixels; 0 for a bird to duck under",
+    "crowding": "Computed: 12 less the frames between it and the second obstacle, at least 0",
+    "second_width": "The second obstacle's width in pixels while crowding is above 0; else 0",
+    "second_height": "Its height as in first_height while crowding is above 0; else 0",
+    "dive_frames": "Computed: frames to the ground if it dived now; 0 unless it can",
+    "dive_early": "Computed: frames, 0 to 4, that a dive now lacks to land 2 after clear",
+    "dive_late": "Computed: frames, 0 to 4, that it lacks to land 4 before the second obstacle",
+}
 
 ORIGINAL = (*_ORIGINAL, "speed")
 PAPER = tuple(_PAPER)

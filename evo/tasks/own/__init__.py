@@ -110,7 +110,8 @@ def _what_counts(task: OwnTask) -> list[object]:
     if not isinstance(task, Function | Game):
         return [task]
     given = [own.name for own in fields(task) if getattr(task, own.name) is not own.default]
-    return [part for name in given if name != "draw" for part in (name, getattr(task, name))]
+    playing = [name for name in given if name not in ("draw", "meanings")]
+    return [part for name in playing for part in (name, getattr(task, name))]
 
 
 def _as_data(value: object) -> object:

@@ -28,6 +28,7 @@ GAME = Game(
     name="tanks",
     fields=world.FIELDS,
     observations=observations.OBSERVATIONS,
+    meanings=observations.MEANINGS,
     actions=rules.ACTIONS,
     decisions=decisions(observations.CONTINUOUS),
     seats=2,

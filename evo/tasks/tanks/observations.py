@@ -12,6 +12,7 @@ from evo.tasks.tanks.profiler import believe
 from evo.tasks.tanks.world import (
     ARTILLERY,
     BASE_HEALTH,
+    CELL,
     COST,
     FACTORIES,
     GUARD,
@@ -25,6 +26,7 @@ from evo.tasks.tanks.world import (
 )
 
 TYPES = ("aggressive", "defensive", "resource")
+_NEAR = 256
 
 
 class Attribute(NamedTuple):
@@ -63,9 +65,38 @@ OBSERVATIONS = (
     | {name: Scale((count - 1) / 2, (count - 1) / 2) for name, count in STATES.items()}
     | dict.fromkeys(BELIEFS, Scale(1 / 3, 0.4))
 )
+_MEANINGS = {
+    "round": "Rounds played",
+    "points": "Points to spend, up to 120",
+    "headquarters": "The share of its health that one's headquarters has left",
+    "units": "One's units",
+    "strength": "The cost of one's tanks and artillery, each times its share of health",
+    "scouts": "One's scouts",
+    "guards": "One's guards",
+    "from_home": f"From their centre to one's headquarters, where a cell is {CELL}",
+    "spread": f"Their mean distance from that centre, where a cell is {CELL}",
+    "explored": "The share of the map that has been seen",
+    "enemy_found": "1 once the enemy's headquarters has been seen",
+    "factories": "One's factories",
+    "open_factories": "Known factories that were free or the enemy's when last seen",
+    "threat": f"The strength of enemies in sight within {_NEAR // CELL} cells of one's headquarters",
+    "opposition": "The same around one's centre, over one's strength or 40; up to 3",
+    "trade": "Points destroyed less points lost",
+    "enemy_factories": "The most enemy factories ever known at once",
+    "enemy_light": "The most enemy light tanks ever seen at once",
+    "enemy_heavy": "The most enemy heavy tanks ever seen at once",
+    "enemy_guns": "The same for guards, plus that for artillery",
+}
+MEANINGS = (
+    _MEANINGS
+    | {
+        f"{name}_state": f"How many of these {name} exceeds: {', '.join(map(str, own.limits))}"
+        for name, own in ATTRIBUTES.items()
+    }
+    | {"is_*": "Computed: the profiler's chance that the opponent is of that type"}
+)
 COUNT = len(ATTRIBUTES)
 _LIMITS = np.array([(*own.limits, np.inf, np.inf)[:3] for own in ATTRIBUTES.values()], f32)
-_NEAR = 256
 
 
 @compiled

@@ -18,6 +18,16 @@ OBSERVATIONS = {
     "underside": Scale(5, 15),
     "next_contact": Scale(30, 10),
 }
+MEANINGS = {
+    "speed": "Pixels that the obstacles move in a frame",
+    "altitude": "Pixels from the ground to the dino's feet",
+    "velocity": "Its upward speed in pixels a frame",
+    "contact": "Frames until the nearest obstacle meets its nose, up to 30",
+    "clear": "Frames until that obstacle has passed its tail, up to 30",
+    "top": "Pixels from the ground to that obstacle's top; 0 for none",
+    "underside": "Pixels from the ground to its lower edge",
+    "next_contact": "As contact, for the obstacle behind it",
+}
 
 
 @compiled
@@ -41,6 +51,7 @@ GAME = Game(
     name="dino-chrome",
     fields=rules.FIELDS,
     observations=OBSERVATIONS,
+    meanings=MEANINGS,
     actions=rules.ACTIONS,
     metrics=("survived",),
     max_steps=rules.MOST_FRAMES,
