@@ -7,11 +7,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import evo
+from evo import tasks
 from evo.arenas.compiled import CompiledArena
 from evo.arenas.scores import Context
 from evo.game import compiled
 from evo.parallel.workers import Workers
-from evo.policies.trees import tree_from
+from evo.policies.trees import Split, tree_from
 from evo.problems.families import Architecture, NetworkTask
 from evo.tasks.dino import GAME, observations, players, rules
 
@@ -133,3 +135,19 @@ def test_a_score_is_independent_of_its_batch():
     for row, column in zip(rng.integers(40, size=20), rng.integers(7, size=20), strict=True):
         alone = task.evaluate(candidates[[row]], seeds[[column]], Context(), Workers(1))
         assert alone.values.item() == together[row, column]
+
+
+def test_plain_observations_are_what_is_on_the_screen():
+    arena = tasks.load("dino", {"observations": "plain"}).arena
+    tree, parameters = tree_from(Split("gap", 220, "up", "none"), ("gap",), rules.ACTIONS)
+    played = arena.trajectory(arena.policy({"act": tree}, parameters), 3, Context())
+    assert len(played.states) > 200
+    for state, seen in zip(played.states, played.decision_log.seen, strict=False):
+        boxes = zip(state["x"] - 90, state["width"], 383 - state["top"], strict=True)
+        ahead = sorted(box for box in boxes if box[0] + box[1] > 0) + [(1010, 0, 0)] * 2
+        assert seen[:8].tolist() == [*ahead[0], *ahead[1], state["speed"], 330 - state["y"]]
+
+
+def test_players_of_different_observations_meet_the_same_games(no_charts):
+    run = evo.evolve("dino", options={"observations": "plain"}, epochs=2, chains=1)
+    assert evo.compare(run, "paper-net", episodes=30).pairs[0].winner == "paper-net"

@@ -79,7 +79,7 @@ _MEANINGS = {
     "enemy_found": "1 once the enemy's headquarters has been seen",
     "factories": "One's factories",
     "open_factories": "Known factories that were free or the enemy's when last seen",
-    "threat": f"The strength of enemies in sight within {_NEAR // CELL} cells of one's headquarters",
+    "threat": f"The strength of enemies in sight within {_NEAR // CELL} cells of home",
     "opposition": "The same around one's centre, over one's strength or 40; up to 3",
     "trade": "Points destroyed less points lost",
     "enemy_factories": "The most enemy factories ever known at once",
