@@ -41,9 +41,19 @@ def type_of(move: Entry, user: Fighter) -> int:
 
 
 @compiled
+def is_same_type(user: Fighter, kind: int) -> bool:
+    return bool(kind and (kind == user.types[0] or kind == user.types[1]))
+
+
+@compiled
+def chart_exponent(dex: Dex, kind: int, target: Fighter) -> int:
+    """Of 2, by the types alone. It is below -2 for an immunity."""
+    return int(dex.chart[kind, target.types[0]] + dex.chart[kind, target.types[1]])
+
+
+@compiled
 def chart_multiplier(dex: Dex, kind: int, target: Fighter) -> float:
-    """By the types alone."""
-    exponent = dex.chart[kind, target.types[0]] + dex.chart[kind, target.types[1]]
+    exponent = chart_exponent(dex, kind, target)
     return 0.0 if exponent < -2 else float(0.25 * (1 << (exponent + 2)))
 
 
@@ -239,7 +249,7 @@ def damage(
     elif weather and weather == dex.types[kind].weaker_in:
         total = _scaled(total, HALF)
     total = total * (1 + critical) * roll // 100
-    if kind and (kind == user.types[0] or kind == user.types[1]):
+    if is_same_type(user, kind):
         total = _scaled(total, by_same_type)
     total = total << exponent if exponent >= 0 else total >> -exponent
     if physical and user.status == Ailment.BURN and not has(ability.perks, Perk.IGNORES_BURN):

@@ -4,6 +4,7 @@ from evo.game import State, Tables, compiled, compiled_apart, copy_record
 from evo.tasks.combat.conditions import drift, part
 from evo.tasks.combat.damage import MEAN_ROLL, accuracy, damage, guard, has, perks
 from evo.tasks.combat.roster import SLOTS
+from evo.tasks.combat.state import is_usable
 from evo.tasks.combat.tables import (
     ABILITY_SHOWN,
     GUESSES,
@@ -100,7 +101,7 @@ def best_attack(dex: Dex, own: Fighter, foe: Fighter, weather: int) -> tuple[flo
     best = quick = 0.0
     for slot in range(SLOTS):
         move = dex.moves[own.moves[slot]]
-        if move.kind and own.uses[slot] and (not own.locked or own.locked == slot + 1):
+        if move.kind and is_usable(own, slot):
             harm = min(mean_harm(dex, own, foe, move, weather), 1.2)
             if move.accuracy < 100 or own.boosts[-1]:
                 harm *= accuracy(dex, own, foe, move, weather)

@@ -8,6 +8,7 @@ from numpy import float32 as f32
 
 from evo.game import Decision, Scale, State, Tables, compiled, compiled_apart, write
 from evo.support.arrays import Floats32
+from evo.tasks.combat import rows
 from evo.tasks.combat.conditions import MOST_STAGES, can_suffer, spike_harm
 from evo.tasks.combat.damage import (
     accuracy,
@@ -33,93 +34,86 @@ from evo.tasks.combat.estimates import (
 )
 from evo.tasks.combat.moves import MOST_SPIKES, healing
 from evo.tasks.combat.roster import SLOTS, TEAM
-from evo.tasks.combat.state import ACTIONS, FIRST_MOVE, MOVE, Side, can_use, may_stay
+from evo.tasks.combat.rows import FLAG, MEMBERS, MOVES, SHARE, SMALL
+from evo.tasks.combat.state import MOVE, Side, can_use, may_stay
 from evo.tasks.combat.tables import GUESSES, IMMUNE, Dex, Entry, Fighter
 from evo.tasks.combat.terms import Ailment, Effect, Kind, Perk, Stat
-
-_SHARE, _FLAG, _SMALL = Scale(0.5, 0.3), Scale(0, 0.5), Scale(0, 0.25)
 
 _NAIVE = {
     **{f"move_{slot}_power": Scale(0.6, 0.4) for slot in range(1, SLOTS + 1)},
     **{f"move_{slot}_multiplier": Scale(1, 0.6) for slot in range(1, SLOTS + 1)},
-    "fainted": _SHARE,
-    "foe_fainted": _SHARE,
+    "fainted": SHARE,
+    "foe_fainted": SHARE,
 }
-_BOTH = {"foe_health": _SHARE, "fainted": _SHARE, "foe_fainted": _SHARE}
-_DUEL = {"health": _SHARE, "threat": _SHARE, "spare_turns": Scale(0, 2), "faster": _FLAG}
+_BOTH = {"foe_health": SHARE, "fainted": SHARE, "foe_fainted": SHARE}
+_DUEL = {"health": SHARE, "threat": SHARE, "spare_turns": Scale(0, 2), "faster": FLAG}
 _MOVE = {
-    "harm": _SHARE,
-    "progress": _SHARE,
-    "knockout": _FLAG,
-    "first_knockout": _FLAG,
-    "last_word": _SMALL,
-    "miss": _SMALL,
-    "cost": _SMALL,
-    "heal": _SMALL,
-    "net_heal": _SMALL,
-    "attack_gain": _FLAG,
-    "safe_gain": _FLAG,
-    "speed_gain": _FLAG,
-    "defense_gain": _FLAG,
-    "sleep": _FLAG,
-    "burn": _SMALL,
-    "paralysis": _FLAG,
-    "poison": _FLAG,
-    "flinch": _SMALL,
-    "hazard": _FLAG,
-    "pivot": _FLAG,
-    "stall": _SMALL,
-    "substitute": _FLAG,
-    "conditional": _FLAG,
+    "harm": SHARE,
+    "progress": SHARE,
+    "knockout": FLAG,
+    "first_knockout": FLAG,
+    "last_word": SMALL,
+    "miss": SMALL,
+    "cost": SMALL,
+    "heal": SMALL,
+    "net_heal": SMALL,
+    "attack_gain": FLAG,
+    "safe_gain": FLAG,
+    "speed_gain": FLAG,
+    "defense_gain": FLAG,
+    "sleep": FLAG,
+    "burn": SMALL,
+    "paralysis": FLAG,
+    "poison": FLAG,
+    "flinch": SMALL,
+    "hazard": FLAG,
+    "pivot": FLAG,
+    "stall": SMALL,
+    "substitute": FLAG,
+    "conditional": FLAG,
 }
 _MEMBER = {
-    "stays": _FLAG,
-    "free": _FLAG,
-    "health": _SHARE,
-    "entry_harm": _SMALL,
-    "falls_on_entry": _FLAG,
-    "harm": _SHARE,
-    "threat": _SHARE,
-    "faster": _FLAG,
-    "wins": _FLAG,
-    "dealt": _SHARE,
-    "taken": _SHARE,
+    "stays": FLAG,
+    "free": FLAG,
+    "health": SHARE,
+    "entry_harm": SMALL,
+    "falls_on_entry": FLAG,
+    "harm": SHARE,
+    "threat": SHARE,
+    "faster": FLAG,
+    "wins": FLAG,
+    "dealt": SHARE,
+    "taken": SHARE,
     "spare_turns": Scale(0, 2),
     "boosts": Scale(0, 2),
     "drift": Scale(0, 0.1),
-    "can_heal": _FLAG,
-    "can_boost": _FLAG,
-    "can_cripple": _FLAG,
-    "regenerates": _SMALL,
+    "can_heal": FLAG,
+    "can_boost": FLAG,
+    "can_cripple": FLAG,
+    "regenerates": SMALL,
 }
-_MOVES, _MEMBERS = ACTIONS[FIRST_MOVE:], ACTIONS[:FIRST_MOVE]
 
 OBSERVATIONS = (
     _NAIVE
-    | {"foe_health": _SHARE}
+    | {"foe_health": SHARE}
     | _DUEL
-    | {f"{move}_{name}": scale for move in _MOVES for name, scale in _MOVE.items()}
-    | {f"{member}_{name}": scale for member in _MEMBERS for name, scale in _MEMBER.items()}
+    | rows.for_each(MOVES, _MOVE)
+    | rows.for_each(MEMBERS, _MEMBER)
 )
 _DUEL_AT = len(_NAIVE) + 1
 _MOVES_AT = _DUEL_AT + len(_DUEL)
-_MOVE_WIDTH, _MEMBER_WIDTH = len(_MOVE), len(_MEMBER)
-_MEMBERS_AT = _MOVES_AT + SLOTS * _MOVE_WIDTH
-
-
-def _rows(actions: tuple[str, ...], own: tuple[str, ...], common: tuple[str, ...]) -> Decision:
-    rows = [(*(f"{action}_{name}" for name in own), *common) for action in actions]
-    return Decision(sum(rows, ()), actions, shared=True)
+MOVE_WIDTH, MEMBER_WIDTH = len(_MOVE), len(_MEMBER)
+_MEMBERS_AT = _MOVES_AT + SLOTS * MOVE_WIDTH
 
 
 DECISIONS = {
     "designed": {
-        "switch": _rows(_MEMBERS, tuple(_MEMBER), tuple(_BOTH)),
-        "move": _rows(_MOVES, tuple(_MOVE), (*_BOTH, *_DUEL)),
+        "switch": rows.decision(MEMBERS, _MEMBER, _BOTH),
+        "move": rows.decision(MOVES, _MOVE, (*_BOTH, *_DUEL)),
     },
     "naive": {
-        "switch": Decision(tuple(_NAIVE), _MEMBERS),
-        "move": _rows(_MOVES, ("power", "multiplier"), ("fainted", "foe_fainted")),
+        "switch": Decision(tuple(_NAIVE), MEMBERS),
+        "move": rows.decision(MOVES, ("power", "multiplier"), ("fainted", "foe_fainted")),
     },
 }
 
@@ -175,7 +169,7 @@ def _describe_members(state: State, dex: Dex, foe: Fighter, out: Floats32) -> No
         taken = min(entry_harm + (needed - faster) * (threat - gain), health) if wins else health
         can_heal, can_boost, can_cripple = _talents(dex, state.sides[1 - state.seat], own, foe)
         regenerates = has(perks(dex, own), Perk.REGENERATES) * min(1 - health, 1 / 3)
-        at = _MEMBERS_AT + member * _MEMBER_WIDTH
+        at = _MEMBERS_AT + member * MEMBER_WIDTH
         write(out, at, (f32(not member), f32(is_free), f32(health), f32(entry_harm), f32(falls)))
         write(out, at + 5, (f32(harm), f32(threat), f32(faster), f32(wins), f32(dealt), f32(taken)))
         write(out, at + 11, (f32(allowed - needed), f32(sum(own.boosts)), f32(gain)))
@@ -215,7 +209,7 @@ def _describe_moves(state: State, dex: Dex, foe: Fighter, out: Floats32) -> None
     for slot in range(SLOTS):
         if not can_use(side, slot):
             continue
-        move, at = dex.moves[own.moves[slot]], _MOVES_AT + slot * _MOVE_WIDTH
+        move, at = dex.moves[own.moves[slot]], _MOVES_AT + slot * MOVE_WIDTH
         if own.status == Ailment.SLEEP and own.status_turns < 2:
             out[at + 1] = move.effect == Effect.SLEEP_TALK
         rank, effect = priority(dex, own, move), move.effect

@@ -7,7 +7,7 @@ from numpy.typing import DTypeLike
 
 from evo.game import State, compiled
 from evo.tasks.combat.roster import SLOTS, TEAM
-from evo.tasks.combat.tables import FIGHTER, GUESSES, record
+from evo.tasks.combat.tables import FIGHTER, GUESSES, Fighter, record
 
 Side: TypeAlias = Any
 
@@ -57,7 +57,11 @@ def can_switch(side: Side) -> bool:
 
 @compiled
 def can_use(side: Side, slot: int) -> bool:
-    fighter = side.team[0]
+    return is_usable(side.team[0], slot)
+
+
+@compiled
+def is_usable(fighter: Fighter, slot: int) -> bool:
     return bool((fighter.uses[slot] > 0) & ((fighter.locked == 0) | (fighter.locked == slot + 1)))
 
 
