@@ -2,20 +2,23 @@
 
 from evo.game import State, Tables, below, compiled, compiled_apart
 from evo.tasks.combat.damage import chart_multiplier
+from evo.tasks.combat.duelist import duelist
 from evo.tasks.combat.moves import random_member
 from evo.tasks.combat.roster import SLOTS, TEAM
 from evo.tasks.combat.state import FIRST_MOVE, MOVE, STAY, Side, can_enter, can_use, may_stay
 from evo.tasks.combat.tables import Dex, Entry, Fighter
 from evo.tasks.combat.terms import Effect, Kind, Stat
 
-SCRIPTS = ("random", "max-power", "max-damage", "heuristic")
-RANDOM, MAX_POWER, MAX_DAMAGE, HEURISTIC = range(4)
+SCRIPTS = ("random", "max-power", "max-damage", "heuristic", "duelist")
+RANDOM, MAX_POWER, MAX_DAMAGE, HEURISTIC, DUELIST = range(5)
 
 _URGENT = 1e9
 
 
 @compiled
 def script(state: State, tables: Tables, index: int) -> int:
+    if index == DUELIST:
+        return duelist(state, tables)
     dex, side, other = tables.dexes[0], state.sides[state.seat], state.sides[1 - state.seat]
     if state.decision == MOVE:
         return FIRST_MOVE + _best_slot(state, dex, side, other, index)
