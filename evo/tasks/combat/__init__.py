@@ -18,12 +18,15 @@ SHOWDOWN = "showdown"
 SETUPS = {SHOWDOWN: f"{__name__}.showdown.node:install"}
 
 DEFAULTS = {"steps": 120_000_000, "validation_episodes": 4000, "test_episodes": 4000}
+PLAIN_DEFAULTS = DEFAULTS | {"steps": 300_000_000}
 
 
 class Options(Record):
     roster: str | None = Field(None, description="showdown, or a file; by default the built-in one")
-    observations: Literal["designed", "naive"] = Field(
-        "designed", description="designed, or the slides' ten numbers"
+    observations: Literal["designed", "plain", "naive"] = Field(
+        "designed",
+        description="designed, with computed damage and duels; plain, as shown or listed; "
+        "or naive, the slides' ten numbers",
     )
     score: Literal["win", "slides"] = Field(
         "win", description="1 for a win, or the slides' rewards"
@@ -63,7 +66,7 @@ def define(name: str, options: Options) -> TaskDefinition:
 
     return TaskDefinition(
         arena=arena,
-        defaults=DEFAULTS,
+        defaults=PLAIN_DEFAULTS if options.observations == "plain" else DEFAULTS,
         players=players,
         rivals=tuple(players),
         context=Context(opponents=(players["heuristic"],)),

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from evo.game import Game
-from evo.tasks.combat import observations, rules, scripts, state
+from evo.tasks.combat import meanings, observations, plain, rules, scripts, state
 
 GAME = Game(
     name="combat",
     fields=state.FIELDS,
     observations=observations.OBSERVATIONS,
+    meanings=meanings.MEANINGS,
     actions=state.ACTIONS,
     decisions=observations.DECISIONS["designed"],
     seats=2,
@@ -23,3 +24,11 @@ GAME = Game(
     script=scripts.script,
 )
 GAMES = {name: replace(GAME, decisions=own) for name, own in observations.DECISIONS.items()}
+# A game of its own, so that the others keep their vector of observations and their speed.
+GAMES["plain"] = replace(
+    GAME,
+    observations=plain.OBSERVATIONS,
+    meanings=plain.MEANINGS,
+    decisions=plain.DECISIONS,
+    observe=plain.observe,
+)

@@ -1,3 +1,6 @@
+import re
+import zlib
+from math import log2
 from pathlib import Path
 
 import numpy as np
@@ -6,6 +9,9 @@ import pytest
 import evo
 from evo import tasks
 from evo.arenas.stepping import Agent, Episode
+from evo.engine.checks.emulation import as_python
+from evo.policies.parts import Input, Network
+from evo.tasks.combat import duelist, plain
 from evo.tasks.combat.state import FIRST_MOVE, MOVE, STAY, SWITCH
 from evo.tasks.combat.tables import ABILITY_SHOWN, ITEM_SHOWN
 from evo.tasks.combat.terms import Ailment, Stat
@@ -96,7 +102,15 @@ def test_a_pivot_switches_in_mid_turn_onto_spikes():
     assert episode.record["sides"][0, 0]["team"][0]["health"] == HEALTH - HEALTH // 8
 
 
-def test_hidden_information_does_not_change_the_observation():
+def seen_plainly(record, tables):
+    """By the rules as Python, which spares compiling a second game."""
+    out = np.zeros(len(plain.OBSERVATIONS), np.float32)
+    plain.observe(as_python(record[0]), as_python(tables), out)
+    return out
+
+
+@pytest.mark.parametrize(("is_plain", "games"), [(False, 12), (True, 2)])
+def test_hidden_information_does_not_change_the_observation(is_plain, games):
     definition, rng = tasks.load("combat"), np.random.default_rng(0)
     arena, fighters = definition.arena, definition.arena.tables.fighters
     watcher, checked = Agent(arena, definition.players["random"]), 0
@@ -105,10 +119,10 @@ def test_hidden_information_does_not_change_the_observation():
         views = []
         for record["decision"] in (SWITCH, MOVE):
             watcher.choose(record)
-            views.append(watcher.seen.copy())
+            views.append(seen_plainly(record, arena.tables) if is_plain else watcher.seen.copy())
         return np.concatenate(views)
 
-    for seed in range(12):
+    for seed in range(games):
         episode = Episode(arena, seed, [definition.players["random"]])
         while not episode.over:
             changed = episode.record.copy()
@@ -130,7 +144,64 @@ def test_hidden_information_does_not_change_the_observation():
             foe["boosts"][1:5] = 3 - foe["boosts"][1:5] // 2
             checked += not np.array_equal(seen(changed), seen(episode.record.copy()))
             episode.step(watcher.choose(episode.record))
-    assert checked > 200  # What is in the open does change it.
+    assert checked > 17 * games  # What is in the open does change it.
+
+
+def test_plain_observations_are_the_entries_of_the_tables():
+    episode, own, foe = duel(["arc", "scree", "hone", "mend"], ["tremor"])
+    use(episode, 2)
+    own["health"], foe["health"], foe["boosts"][Stat.DEFENSE] = 0.75 * HEALTH + 1, HEALTH // 2, -1
+    stat, mine = 257, own["health"] / HEALTH  # Stone beats spark, which resists itself.
+    member = {"log_multiplier": 1, "log_power": log2(105 / 80), "weakness": -1, "faster": 1}
+    expected = {
+        SWITCH: {f"switch_5_{name}": value for name, value in member.items()}
+        | {"stay_stays": 1, "stay_boosts": 2, "stay_health": mine, "switch_1_health": 1}
+        | {"stay_shown_weakness": 1, "stay_attack": log2(2 * stat / 200), "foe_health": 0.5},
+        MOVE: {"move_1_log_power": log2(95 / 80), "move_1_log_multiplier": -1, "health": mine}
+        | {"move_1_same_type": 1, "move_1_paralysis": 0.1, "move_1_attack": log2(stat / 200)}
+        | {"move_2_miss": 0.2, "move_2_foe_defense": log2(stat * 2 // 3 / 200), "move_2_status": 0}
+        | {"move_2_user_boosts": 0, "move_3_user_boosts": 2, "move_3_attack_stages": 2}
+        | {"move_3_foe_points": log2(181 / 200), "move_4_heal": 1 - mine, "move_4_status": 1}
+        | {"move_4_user_full_health": log2(HEALTH / 200), "foe_boosts": -1},
+    }
+    for episode.record["decision"], values in expected.items():
+        seen = dict(
+            zip(plain.OBSERVATIONS, seen_plainly(episode.record, episode.tables), strict=True)
+        )
+        assert {name: seen[name] for name in values} == pytest.approx(values, abs=1e-6)
+
+
+@pytest.mark.parametrize("observations", ["designed", "naive", "plain"])
+def test_each_observation_has_a_meaning_of_its_own(observations):
+    arena = tasks.load("combat", {"observations": observations}).arena
+    for name in arena.interface.observations:
+        key = re.sub(r"^(stay|switch_\d)_", "*_", re.sub(r"^move_\d", "move_*", name))
+        assert arena.meaning_key(name) == key
+
+
+def test_the_default_vector_stays_and_its_policies_are_refused_plain_observations():
+    names = tasks.load("combat").arena.interface.observations
+    assert (len(names), zlib.crc32(" ".join(names).encode())) == (215, 2551594758)
+    for observations in ("designed", "naive"):
+        for decision in tasks.load(
+            "combat", {"observations": observations}
+        ).arena.decisions.values():
+            assert not set(decision.observations) <= set(plain.OBSERVATIONS)
+
+
+def test_the_duelist_plays_like_a_network_with_its_weights():
+    arena, parts, parameters = tasks.load("combat").arena, {}, []
+    for name, weights in (("switch", duelist.SWITCH_WEIGHTS), ("move", duelist.MOVE_WEIGHTS)):
+        actions = arena.decisions[name].actions
+        inputs = [Input(name=f"{action}_{own}") for action in actions for own in weights]
+        parts[name] = Network(inputs=inputs, actions=actions, shared=True, bias=False)
+        parameters += weights.values()
+    script, network = (
+        evo.evaluate(player, task="combat", episodes=2000).scores
+        for player in ("duelist", arena.policy(parts, parameters))
+    )
+    assert script.mean() > 0.8
+    assert np.mean(script == network) > 0.99  # Rounding can tip a choice.
 
 
 def test_the_seats_are_fair_and_the_scripts_keep_their_order():

@@ -114,6 +114,19 @@ def test_a_policy_from_the_invented_roster_wins_real_battles(bridges, command, n
     assert command.json(line, 10)["scores"] == played["scores"][:10]
 
 
+def test_the_duelist_wins_real_battles(bridges):
+    played = evo.evaluate("duelist", real=True, episodes=20, jobs=1, **SHOWDOWN)
+    assert played.metrics["win_rate"] > 0.6
+
+
+@pytest.mark.every_game
+def test_a_policy_on_plain_observations_wins_real_battles(bridges, command, no_charts):
+    line = "evolve --task combat --set observations=plain --steps 10000000"
+    run = command.json(line, "--tune", "validation_episodes=500")["run"]
+    played = command.json(f"evaluate {run} --real --opponent max-power --jobs 1 --episodes 40")
+    assert played["win_rate"] > 0.7
+
+
 def test_a_battle_that_takes_too_long_is_not_won_and_the_next_goes_on(bridges, monkeypatch):
     from evo.tasks.combat.showdown import arena
 

@@ -8,7 +8,7 @@ from typing import Any
 from evo.authoring import Agent, CompiledArena, Policy, policy_at
 from evo.errors import InputError
 from evo.support.extras import needing_extra
-from evo.tasks.combat.game import GAME
+from evo.tasks.combat.game import GAME, GAMES
 from evo.tasks.combat.showdown.roster import showdown_catalog
 from evo.tasks.combat.state import FIRST_MOVE, MOVE, STAY
 
@@ -28,7 +28,10 @@ class PolicyPlayer(Player):
         if not isinstance(policy, Policy):
             policy = policy_at(Path(policy))
         self.catalog = showdown_catalog()
-        self.arena, self.policy = CompiledArena(GAME, tables=self.catalog.tables), policy
+        # Whatever the opponent sees, a policy gets the observations that it was made for.
+        is_plain = policy.interface.observations == tuple(GAMES["plain"].observations)
+        game = GAMES["plain"] if is_plain else GAME
+        self.arena, self.policy = CompiledArena(game, tables=self.catalog.tables), policy
         self.arena.admit(policy)
         Agent(self.arena, policy)  # It compiles before a battle's clock runs.
         self.agents: dict[str, Agent] = {}
