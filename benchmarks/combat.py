@@ -26,7 +26,7 @@ def speed() -> None:
 
 
 def scripts() -> None:
-    for player in ("max-power", "heuristic", "max-damage"):
+    for player in ("max-power", "heuristic", "max-damage", "duelist"):
         gap(player, [opponent for opponent in OPPONENTS if opponent != player])
 
 
@@ -47,7 +47,8 @@ def trained(command: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         run = measure.evo(f"{command} --out {folder} --json")
         print(f"evo {command}: {run.json['test']['mean']:.3f} held out, {run.seconds:.0f} s")
-        gap(folder, list(OPPONENTS))
+        gap(folder, [*OPPONENTS, "duelist"])
+        print(measure.evo(f"compare {folder} duelist --episodes 20000").output, flush=True)
 
 
 if __name__ == "__main__":
