@@ -30,7 +30,10 @@ FIELDS: dict[str, DTypeLike] = {
     "players": (PLAYER, (SEATS + 1,)),  # The last is for a search to try moves on.
     "fight": FIGHT,
     "pairing": (np.int32, (SEATS,)),
-    **dict.fromkeys(("round", "seat", "alive", "decision", "picked", "planned"), np.int32),
+    **dict.fromkeys(("round", "seat", "alive", "decision", "picked"), np.int32),
+    # The search's notes: the slots of its move, and whether it has finished shopping.
+    "planned": (np.int32, (2,)),
+    "arranging": np.int32,
 }
 
 
@@ -111,6 +114,7 @@ def _next_turn(state: State, tables: Catalog) -> bool:
             break
     player.gold = min(START_GOLD + state.round, MOST_GOLD)
     player.waited, player.actions = player.waited + 1, 0
+    state.planned[:], state.arranging = EMPTY, False
     _seek(state, state.seat)
     planning.stock_shop(state, tables, player, player.offers if player.frozen else 0)
     state.decision, state.picked = MAIN, EMPTY

@@ -5,7 +5,6 @@ from evo.tasks.battler.fights.board import EMPTY, any_of
 from evo.tasks.battler.game import greedy, heuristics, mcts
 from evo.tasks.battler.game.catalog import Catalog
 from evo.tasks.battler.game.planning import (
-    BUY,
     LEVEL_UP,
     PASS,
     PRICE,
@@ -28,16 +27,13 @@ def script(state: State, tables: Catalog, which: int) -> int:
         first = FIRST_SHOP if state.decision == BUYING else FIRST_FIELD
         if which <= SMART:
             return first + _random_slot(state, player)
-        is_planned = which == MCTS and state.planned != EMPTY
-        return int(first + (state.planned if is_planned else _best_slot(state, tables, player)))
+        planned = state.planned[int(state.picked != EMPTY)]
+        is_planned = which == MCTS and planned != EMPTY
+        return int(first + (planned if is_planned else _best_slot(state, tables, player)))
     if which <= SMART:
         return _random_action(state, player, which == SMART)
-    state.planned = EMPTY
-    if which == MCTS and player.gold:
-        action, slot = mcts.search(state, tables)
-        if action != PASS:
-            state.planned = slot if action in (BUY, SELL) else EMPTY
-            return action
+    if which == MCTS:
+        return mcts.main_action(state, tables)
     action = greedy.main_action(tables, player, state.round)
     return action if is_legal(player, action) else PASS
 
