@@ -41,7 +41,7 @@ def scripts() -> None:
     for script, games, opponent in (
         ("smart", 4000, "random"),
         ("greedy", 4000, "smart"),
-        ("mcts", 400, "greedy"),
+        ("mcts", 2000, "greedy"),
     ):
         print(script)
         meet(script, games, opponent)

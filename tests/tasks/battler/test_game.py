@@ -10,7 +10,7 @@ from evo.arenas.scores import Context
 from evo.engine.checks.emulation import as_python
 from evo.parallel.workers import Workers
 from evo.problems.families import Architecture
-from evo.tasks.battler.game import GAME, observations, planning, rules, scripts
+from evo.tasks.battler.game import GAME, mcts, observations, planning, rules, scripts
 from evo.tasks.battler.rosters.unit_table import UnitTable
 from evo.training import league
 
@@ -105,7 +105,28 @@ def test_hidden_things_are_not_observed():
 def test_the_scripts_rank_as_they_should():
     assert play("smart", "random", 400).metrics["win_rate"].mean() > 0.8
     assert play("greedy", "smart", 400).metrics["win_rate"].mean() > 0.9
-    assert play("mcts", "smart", 8).metrics["win_rate"].mean() > 0.8
+    assert play("mcts", "greedy", 32).metrics["win_rate"].mean() > 0.65
+
+
+def test_the_search_fights_only_what_living_rivals_showed_and_draws_its_own_shops(monkeypatch):
+    def searched(draws):
+        state, fights = new_game(), []
+
+        def note(dice, tables, own, rival):
+            fights.append((own[0], rival[0]))
+            return 0
+
+        monkeypatch.setattr(mcts.course, "play", note)
+        state.draws, state.players[0].gold = draws, 4
+        for seat, rival in enumerate(state.players[1:8], 1):
+            rival.shown[0], rival.field[0], rival.placed = seat, 20, seat > 2
+        with np.errstate(over="ignore"):
+            mcts.main_action(state, tables_of())
+        assert state.draws == draws
+        return fights
+
+    assert searched(0) == searched(99)
+    assert {rival for _, rival in searched(0)} == {1, 2}
 
 
 def test_the_thesis_rewards_add_up():

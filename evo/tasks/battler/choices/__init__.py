@@ -58,6 +58,7 @@ class ChoiceArena(Arena):
     def __init__(self, choice: Choice, options: Options, identity: TaskId) -> None:
         whole = game.define(game.GAME.name, game.Options(units=options.units, map=options.map))
         self.id, self.interface = identity, whole.arena.interface
+        self.meanings = whole.arena.meanings
         self.units, self.readout = options.size, options.readout
         self.options: Ints = np.array(options_of(choice, self.units))
         observations, actions, _ = DECISIONS[choice]

@@ -1,13 +1,15 @@
 """Eight players buy, sell and arrange units, and fight until one is left."""
 
-from typing import Literal
+from dataclasses import replace
+from typing import Any, Literal
 
 from pydantic import Field
 
 from evo.authoring import CompiledArena, Context, TaskDefinition
 from evo.game import Game
-from evo.tasks.battler.game import observations, rules, scripts
+from evo.tasks.battler.game import observations, plain, rules, scripts
 from evo.tasks.battler.game.catalog import catalog, with_merged_units
+from evo.tasks.battler.game.meanings import meanings_of
 from evo.tasks.battler.game.scenes import renderer
 from evo.tasks.battler.rosters.unit_table import TableOptions
 
@@ -15,6 +17,7 @@ GAME = Game(
     name="battler",
     fields=rules.FIELDS,
     observations=observations.OBSERVATIONS,
+    meanings=meanings_of(observations.OBSERVATIONS),
     actions=rules.ACTIONS,
     decisions=observations.DECISIONS,
     seats=rules.SEATS,
@@ -28,9 +31,24 @@ GAME = Game(
     step=rules.step,
     script=scripts.script,
 )
+# A game of its own, since exported programs rely on the length and order of the designed vector.
+PLAIN_GAME = replace(
+    GAME,
+    observations=plain.OBSERVATIONS,
+    meanings=meanings_of(plain.OBSERVATIONS),
+    decisions=plain.DECISIONS,
+    observe=plain.observe,
+)
+
+# Where a leaf's action is illegal, a tree takes its first legal one. In the game's own order that
+# would be `rearrange`, again and again until the turn's actions are spent.
+TREE_ACTIONS = ("buy", "refresh", "pass", "level_up", "sell", "freeze", "rearrange")
 
 
 class Options(TableOptions):
+    observations: Literal["designed", "plain"] = Field(
+        "designed", description="designed, or plain: only what a player sees or looks up"
+    )
     merge: bool = Field(False, description="three copies merge into one with twice the stats")
     score: Literal["placement", "thesis"] = Field(
         "placement", description="the players outlasted, or the thesis's rewards"
@@ -40,16 +58,19 @@ class Options(TableOptions):
 def define(name: str, options: Options) -> TaskDefinition:
     roster = options.roster()
     tables = catalog(roster, merge=options.merge, thesis_rewards=options.score == "thesis")
-    arena = CompiledArena(GAME, options.identity(name, roster), tables)
+    is_plain = options.observations == "plain"
+    arena = CompiledArena(PLAIN_GAME if is_plain else GAME, options.identity(name, roster), tables)
     players = arena.scripted_players()
     greedy = players["greedy"]
-    defaults = {
+    defaults: dict[str, Any] = {
         "steps": 1_200_000_000,
-        "fixed": {"swap": greedy},
         "validation_episodes": 1000,
         "test_episodes": 2000,
-        "baseline": {"fixed": dict.fromkeys(("buy", "sell", "swap"), greedy)},
+        "baseline": {"actions": TREE_ACTIONS},
     }
+    if not is_plain:  # `greedy` goes by worth, which a plain policy has to do without.
+        defaults["fixed"] = {"swap": greedy}
+        defaults["baseline"]["fixed"] = dict.fromkeys(("buy", "sell", "swap"), greedy)
     return TaskDefinition(
         arena=arena,
         defaults=defaults,

@@ -18,18 +18,18 @@ TOP_LEVEL = 6
 RATING_FIGHTS, MOST_RATING_FIGHTS_A_UNIT = 2_000_000, 4000
 
 _EFFECTS = {effect.name.lower(): effect for effect in Effect}
-TRAITS = (
-    *("id", "worth", "early_worth", "attack", "health", "level"),
-    *(str(keyword.name).lower() for keyword in Keyword),
-    *_EFFECTS,
-    *("on_death", "on_friends", "front"),
-)
+_KEYWORDS = {str(keyword.name).lower(): keyword for keyword in Keyword}
+_PRINTED = ("attack", "health", "level", *_KEYWORDS, *_EFFECTS, "on_death", "on_friends")
+TRAITS = ("id", "worth", "early_worth", *_PRINTED, "front")
+FACTS = ("id", *_PRINTED, "summoned_stats")
+"""What the table itself says of a unit."""
 WORTH, FRONT = TRAITS.index("worth"), TRAITS.index("front")
 
 
 class Catalog(NamedTuple):
     fights: FightTables
     traits: Floats32  # [kind, trait]
+    facts: Floats32  # [kind, fact]
     stock: Ints
     """The kinds for sale, by rising level."""
     on_offer: Ints
@@ -58,9 +58,13 @@ def catalog(roster: Roster, *, merge: bool, thesis_rewards: bool) -> Catalog:
     rate = partial(_worth, Simulator(tables, Workers.of(None)), len(playing.units), stock)
     worth = np.column_stack([rate(on_offer[1:], [BOARD]), rate(on_offer[1:3], [1, 2, 3])])
     largest = np.max([(u.attack, u.health) for u in map(roster.units.__getitem__, stock)], axis=0)
-    traits = [_traits(n, unit, worth[n], largest) for n, unit in enumerate(playing.units)]
+    described = [_described(playing, kind, own, largest) for kind, own in enumerate(worth)]
+    traits, facts = (
+        np.array([[unit[name] for name in names] for unit in described], np.float32)
+        for names in (TRAITS, FACTS)
+    )
     offset = len(roster.units) * merge
-    return Catalog(tables, np.array(traits, np.float32), stock, on_offer, offset, thesis_rewards)
+    return Catalog(tables, traits, facts, stock, on_offer, offset, thesis_rewards)
 
 
 def _worth(
@@ -82,16 +86,32 @@ def _worth(
     return np.asarray(gains / max(gains[stock].max(), 1e-3))
 
 
-def _traits(number: int, unit: Unit, worth: Floats, largest: Ints) -> list[float]:
-    attack, health = np.array([unit.attack, unit.health]) / np.maximum(largest, 1)
-    keywords = [float(bool(unit.keywords & keyword)) for keyword in Keyword]
-    effects = [float(any(a.effect == effect for a in unit.abilities)) for effect in Effect]
+def _described(roster: Roster, kind: int, worth: Floats, largest: Ints) -> dict[str, float]:
+    def shares(unit: Unit) -> Floats:
+        return np.asarray(np.array([unit.attack, unit.health]) / np.maximum(largest, 1))
+
+    unit = roster.units[kind]
+    attack, health = shares(unit)
+    keywords = {name: bool(unit.keywords & keyword) for name, keyword in _KEYWORDS.items()}
+    effects = {name: any(a.effect == own for a in unit.abilities) for name, own in _EFFECTS.items()}
+    summons = [ability for ability in unit.abilities if ability.effect == Effect.SUMMON]
+    tokens = [a.picks * shares(roster.units[roster.find(a.token, token=True)]) for a in summons]
     triggers = {ability.trigger for ability in unit.abilities}
+    on_death = Trigger.DEATH in triggers
     on_friends = bool(triggers & {Trigger.FRIEND_DEATH, Trigger.FRIEND_SUMMON})
     # Who gains by attacking goes in front; who gains by lasting, or draws fire, behind.
-    strikes = bool(
-        unit.keywords & (Keyword.CLEAVE | Keyword.WINDFURY) or Trigger.ATTACK in triggers
-    )
-    front = attack + strikes + 0.3 * (Trigger.DEATH in triggers) - 2 * on_friends - keywords[0]
-    stats = [number, *worth, attack, health, unit.level / TOP_LEVEL]
-    return [*stats, *keywords, *effects, Trigger.DEATH in triggers, on_friends, front]
+    strikes = keywords["cleave"] or keywords["windfury"] or Trigger.ATTACK in triggers
+    return {
+        "id": kind,
+        "worth": worth[0],
+        "early_worth": worth[1],
+        "attack": attack,
+        "health": health,
+        "level": unit.level / TOP_LEVEL,
+        **keywords,
+        **effects,
+        "on_death": on_death,
+        "on_friends": on_friends,
+        "summoned_stats": np.sum(tokens),
+        "front": attack + strikes + 0.3 * on_death - 2 * on_friends - keywords["taunt"],
+    }

@@ -1,5 +1,6 @@
-"""What a player sees: its own shop and field, and the others as they were at the last combat."""
+"""The designed observations: what a player sees, and what `greedy` makes of it."""
 
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import Any
 
@@ -15,53 +16,58 @@ from evo.tasks.battler.game.planning import PRICE, Player
 from evo.tasks.battler.game.rules import SEATS
 from evo.tasks.battler.rosters.units import BOARD
 
-_FLAG, _SHARE = Scale(0, 1), Scale(0.4, 0.3)
+FLAG, SHARE = Scale(0, 1), Scale(0.4, 0.3)
 _OWN = {
     "round": Scale(8, 4),
     "gold": Scale(4, 3),
-    "can_buy": _FLAG,
+    "can_buy": FLAG,
     "level": Scale(3, 1.5),
     "level_cost": Scale(5, 3),
     "health": Scale(25, 12),
-    "last_result": _FLAG,
+    "last_result": FLAG,
     "units": Scale(5, 2),
-    "is_full": _FLAG,
+    "is_full": FLAG,
     "upgrade": Scale(0, 0.15),
-    "weakest": _SHARE,
-    "disorder": _FLAG,
+    "weakest": SHARE,
+    "disorder": FLAG,
 }
 _RIVALS = {"alive": Scale(6, 2), "rival_health": Scale(25, 12), "lead": Scale(0, 0.7)}
-_TRAIT_SCALES = dict.fromkeys(TRAITS, _FLAG) | dict.fromkeys(
-    ("worth", "early_worth", "attack", "health", "level"), _SHARE
+_TRAIT_SCALES = dict.fromkeys(TRAITS, FLAG) | dict.fromkeys(
+    ("worth", "early_worth", "attack", "health", "level"), SHARE
 )
 _EDGES = ("value", "worth", "early_worth", "attack", "health")
+RELATIONS = {"kin": Scale(1, 1.5), "copies": FLAG, "place": FLAG}
 _IN_ROW = {
-    "value": _SHARE,
-    "kin": Scale(1, 1.5),
-    "copies": _FLAG,
-    "place": _FLAG,
+    "value": SHARE,
+    **RELATIONS,
     "misplacement": Scale(0, 2),
     **{f"{trait}_edge": Scale(0, 0.1) for trait in _EDGES},
 }
 _UNIT = _TRAIT_SCALES | _IN_ROW
-_SLOTS = (*rules.SHOP_ACTIONS, *rules.FIELD_ACTIONS)
-
-OBSERVATIONS = (
-    _OWN | _RIVALS | {f"{s}.{name}": scale for s in _SLOTS for name, scale in _UNIT.items()}
-)
 
 
-def _per_unit(slots: tuple[str, ...], *unused: str) -> Decision:
-    names = [name for name in _UNIT if name not in ("id", *unused)]
-    rows = ([*(f"{slot}.{name}" for name in names), "units", "weakest", "lead"] for slot in slots)
+def of_all_slots(unit: Mapping[str, Scale]) -> dict[str, Scale]:
+    slots = (*rules.SHOP_ACTIONS, *rules.FIELD_ACTIONS)
+    return {f"{slot}.{name}": scale for slot in slots for name, scale in unit.items()}
+
+
+def per_unit(
+    slots: tuple[str, ...], unit: Iterable[str], unused: Iterable[str], common: Iterable[str] = ()
+) -> Decision:
+    """For one scorer, which sees each slot's unit and then the `common` observations."""
+    names = [name for name in unit if name not in ("id", *unused)]
+    rows = ([*(f"{slot}.{name}" for name in names), *common] for slot in slots)
     return Decision(tuple(chain.from_iterable(rows)), slots, shared=True)
 
 
+OBSERVATIONS = _OWN | _RIVALS | of_all_slots(_UNIT)
+
+_COMMON = ("units", "weakest", "lead")
 DECISIONS = {
     "main": Decision((*_OWN, *_RIVALS), planning.MAIN_ACTIONS),
-    "buy": _per_unit(rules.SHOP_ACTIONS, "place", "front", "misplacement"),
-    "sell": _per_unit(rules.FIELD_ACTIONS, "front", "misplacement"),
-    "swap": _per_unit(rules.FIELD_ACTIONS, "value_edge", "copies"),
+    "buy": per_unit(rules.SHOP_ACTIONS, _UNIT, ("place", "front", "misplacement"), _COMMON),
+    "sell": per_unit(rules.FIELD_ACTIONS, _UNIT, ("front", "misplacement"), _COMMON),
+    "swap": per_unit(rules.FIELD_ACTIONS, _UNIT, ("value_edge", "copies"), _COMMON),
 }
 
 _RIVALS_AT, _SHOP_AT = len(_OWN), len(_OWN) + len(_RIVALS)
@@ -82,14 +88,8 @@ def observe(state: State, tables: Catalog, out: Floats32) -> None:
         f32(player.gold),
         f32(player.gold >= PRICE - (player.units == BOARD)),
     )
-    standing = (
-        f32(player.level),
-        f32(planning.level_cost(player)),
-        f32(player.health),
-        f32(player.last_result),
-    )
     field = (f32(player.units), f32(player.units == BOARD), f32(offer - weakest), f32(weakest))
-    write(out, 0, (*money, *standing, *field, f32(first != second)))
+    write(out, 0, (*money, *standing(player), *field, f32(first != second)))
 
     health = worth = 0.0
     for seat in range(SEATS):
@@ -102,6 +102,22 @@ def observe(state: State, tables: Catalog, out: Floats32) -> None:
     for is_owned in (False, True):
         row = player.field if is_owned else player.shop
         _describe(tables, player, row, is_owned, out[_SHOP_AT + is_owned * BOARD * _PER_UNIT :])
+
+
+@compiled
+def standing(player: Player) -> tuple[f32, f32, f32, f32]:
+    cost = planning.level_cost(player)
+    return f32(player.level), f32(cost), f32(player.health), f32(player.last_result)
+
+
+@compiled
+def relations(
+    tables: Catalog, player: Player, kind: int, slot: int, is_owned: bool
+) -> tuple[f32, f32, f32]:
+    count = player.units if is_owned else player.offers
+    kin = max(heuristics.kin_of(tables, player, kind) - is_owned, 0)
+    copies = planning.copies_of(player, kind) - is_owned
+    return f32(kin), f32(copies), f32(2 * slot / max(count - 1, 1) - 1)
 
 
 @compiled
@@ -123,11 +139,9 @@ def _describe(tables: Catalog, player: Player, row: Any, is_owned: bool, out: Fl
         ahead = 0
         for other in range(count):
             ahead += traits[row[other], FRONT] > traits[kind, FRONT]
-        kin = max(heuristics.kin_of(tables, player, kind) - is_owned, 0)
-        copies = planning.copies_of(player, kind) - is_owned
-        place = 2 * slot / max(count - 1, 1) - 1
+        related = relations(tables, player, kind, slot, is_owned)
         value = heuristics.value_of(tables, player, kind, is_owned)
-        write(out, at + _TRAITS, (f32(value), f32(kin), f32(copies), f32(place), f32(slot - ahead)))
+        write(out, at + _TRAITS, (f32(value), *related, f32(slot - ahead)))
     # An edge is the lead over the best other offer, or over the weakest other unit of the field.
     sign = f32(1 - 2 * is_owned)
     for index in range(len(_COMPARED)):
