@@ -64,6 +64,7 @@ def test_the_thesis_study_trains_both_ways(monkeypatch):
     monkeypatch.setattr(thesis, "ES_STEPS", 200_000)
     definition = evo.tasks.load("battler-buy", {"size": 3})
     assert len(definition.arena.sets[Purpose.TEST].rates) > 50
+    assert all(map(definition.arena.meaning_key, definition.arena.interface.observations))
     pair = [
         thesis.run_trial(Pickled.of(definition), trial) for trial in thesis.planned_trials()[:2]
     ]

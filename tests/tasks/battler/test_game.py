@@ -109,6 +109,10 @@ def test_the_scripts_rank_as_they_should():
 
 
 def test_the_search_fights_only_what_living_rivals_showed_and_draws_its_own_shops(monkeypatch):
+    class Players(list):
+        def __setitem__(self, seat, source):  # It copies, as compiled code does.
+            self[seat][:] = source
+
     def searched(draws):
         state, fights = new_game(), []
 
@@ -117,6 +121,8 @@ def test_the_search_fights_only_what_living_rivals_showed_and_draws_its_own_shop
             return 0
 
         monkeypatch.setattr(mcts.course, "play", note)
+        monkeypatch.setattr(mcts, "stack", np.empty)
+        vars(state)["players"] = Players(state.players)
         state.draws, state.players[0].gold = draws, 4
         for seat, rival in enumerate(state.players[1:8], 1):
             rival.shown[0], rival.field[0], rival.placed = seat, 20, seat > 2
