@@ -10,6 +10,7 @@ from typing import TypeAlias, cast
 
 from evo import tasks
 from evo.api.devices import workers_for
+from evo.arenas.base import VIEW
 from evo.arenas.functions import FunctionArena
 from evo.errors import InputError, unknown
 from evo.parallel.workers import Workers
@@ -31,8 +32,6 @@ Player: TypeAlias = Policy | PathLike[str] | str
 """A policy, a run folder, a policy file, or the name of a built-in player."""
 Opponents: TypeAlias = Player | Sequence[Player]
 TaskOptions: TypeAlias = Mapping[str, object]
-_VIEW = "observations"
-"""The option of a built-in game that changes what is seen, and none of the rules."""
 
 
 @dataclass(frozen=True)
@@ -106,8 +105,8 @@ def seat_each(
     for policy in policies:
         is_same_game = policy.task.name == present.name and present.name in tasks.BUILT_IN
         if is_same_game and policy.interface.observations not in views:
-            rules = {key: value for key, value in present.options.items() if key != _VIEW}
-            view = {key: value for key, value in policy.task.options.items() if key == _VIEW}
+            rules = {key: value for key, value in present.options.items() if key != VIEW}
+            view = {key: value for key, value in policy.task.options.items() if key == VIEW}
             own = tasks.reload(present.replace(options=rules | view), None, origin)
             views[policy.interface.observations] = own
     return [

@@ -21,6 +21,8 @@ from evo.support.arrays import Floats, Floats32, Ints
 from evo.support.user_code import exit_as_failure
 
 ROUNDS_TO_VARY = 8
+VIEW = "observations"
+"""The option of a built-in game that changes what is seen, and none of the rules."""
 RANDOM = "random"
 """The player that every game with seats has."""
 
@@ -179,6 +181,13 @@ class Arena(ABC):
                 f"and this is version {self.id.version}. Train a new one."
             )
         for fault in self._misfits(policy):
+            if policy.task.name == name and policy.task.options.get(VIEW) != self.id.options.get(
+                VIEW
+            ):
+                raise InputError(
+                    f"The policy was trained on other observations of {name}, and {fault}. "
+                    f"Players that meet need the same --set {VIEW}."
+                )
             raise InputError(
                 f"A policy for {policy.task.name} does not fit {name}: {fault}. "
                 f"Use a policy trained on {name}."

@@ -155,7 +155,9 @@ class Race(Training):
         if partners := partners * (is_fresh or not self.standing.has_learned(champion)):
             scores = self._pilot(parent, games, self._with(partners))
         noise = recipes.noise_in(scores) * self.noisy
-        size = recipes.size_for(settings, games, noise, is_fresh=is_fresh)
+        size = recipes.size_for(
+            settings, games, noise, self._definition.arena.seats, is_fresh=is_fresh
+        )
         kept = [] if is_fresh else self._incumbent(size)
         offered = self._newcomers(size, scores) if is_fresh else self._descendants(size, games)
         entered = enumerate(islice(offered, size.arms - len(kept)), len(kept))

@@ -14,6 +14,7 @@ from evo.training.settings import Recipe, Settings
 FEWEST_CANDIDATES, MOST_CANDIDATES, MOST_TREES = 16, 126, 32
 CANDIDATES_BEFORE_EPISODES = 48
 TREE_EPISODES = 8  # A tree has no average over its neighbours, so one score has to be sound.
+CONTEST_GAMES = 8  # Times as many against opponents, where one result tells much less.
 ROOM_FOR_A_PAIR = 0.2  # Any choice is worth much more than none.
 WIDEST_LAYER, DEEPEST_TREE = 32, 8
 
@@ -105,7 +106,7 @@ def noise_in(scores: Floats) -> float:
     return float(luck / skill) if luck else 1.0
 
 
-def size_for(settings: Settings, games: float, noise: float, *, is_fresh: bool) -> Size:
+def size_for(settings: Settings, games: float, noise: float, seats: int, *, is_fresh: bool) -> Size:
     """For a heat that can afford that many `games`.
 
     The games of an epoch and the number of epochs both grow with the root of that.
@@ -115,6 +116,8 @@ def size_for(settings: Settings, games: float, noise: float, *, is_fresh: bool) 
     wanted, enough, most = noise * scale.episodes, CANDIDATES_BEFORE_EPISODES, MOST_CANDIDATES
     if stage.architecture.family == "tree":
         wanted, enough, most = noise and max(noise, TREE_EPISODES), FEWEST_CANDIDATES, MOST_TREES
+        if seats > 1:
+            affordable, wanted = affordable * CONTEST_GAMES, wanted * CONTEST_GAMES
     episodes = stage.episodes
     if "episodes" in settings.raced:
         episodes = round(max(min(wanted, affordable / enough), 1))

@@ -104,7 +104,7 @@ def test_noise_is_luck_over_skill(ratio):
 def test_slow_games_get_few_searches_and_quiet_ones_few_episodes():
     settings = configure(tasks.load("dino"), None, {})
     slow, quiet, loud = (
-        recipes.size_for(settings, games, noise, is_fresh=True)
+        recipes.size_for(settings, games, noise, 1, is_fresh=True)
         for games, noise in [(500, 30), (1e7, 0), (1e7, 30)]
     )
     assert (slow.arms, slow.episodes, quiet.episodes) == (2, 1, 1)
