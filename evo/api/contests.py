@@ -1,5 +1,6 @@
 """Let players meet the same fresh episodes, for a comparison."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import fspath
@@ -19,6 +20,8 @@ from evo.studies.results.units import Evidence
 from evo.support.arrays import Floats, Ints
 from evo.tasks import TaskSpec
 from evo.training.folder import RunFolder
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,8 @@ class Contest:
             arena, context = definition.arena, definition.context
             scores.append(arena.score(policy, seeds, context, self.workers).values[0])
             distinct.append(arena.distinct_episodes(policy, seeds, context, scores[-1]))
+        if len({definition.arena.interface.observations for _, definition in seated}) > 1:
+            logger.warning("The players see different observations: each those it was trained on.")
         return first.id.name, seeds, scores, distinct
 
     def _of_policies(self, players: Mapping[str, Player], paired: bool | None) -> Evidence:

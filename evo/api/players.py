@@ -96,7 +96,7 @@ def seat_each(
     task: TaskSpec | None,
     options: TaskOptions | None,
     opponent: Opponents,
-    real: bool,
+    real: bool = False,
 ) -> list[tuple[Policy, TaskDefinition]]:
     """As `seat_all`, but each sees a built-in game by the observations that it was trained on."""
     policies, definition, origin = _found(players, task, options)
@@ -104,6 +104,7 @@ def seat_each(
     views = {seen: definition}
     for policy in policies:
         is_same_game = policy.task.name == present.name and present.name in tasks.BUILT_IN
+        is_same_game &= VIEW not in (options or {})
         if is_same_game and policy.interface.observations not in views:
             rules = {key: value for key, value in present.options.items() if key != VIEW}
             view = {key: value for key, value in policy.task.options.items() if key == VIEW}
@@ -126,7 +127,7 @@ def _found(
     saved = [player for player in players if isinstance(player, Policy) or Path(player).exists()]
     if task and not (saved or definition):
         own = tasks.load(task, options)
-        definition = own if players[0] in own.players else None
+        definition = own if players[0] in own.players or own.arena.seats > 1 else None
     first = find_player((saved or players)[0], definition)
     origin = Path() if not saved or isinstance(saved[0], Policy) else Path(saved[0])
     definition = tasks.reload(first.task, task, origin, options)

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from evo.api.players import Opponents, Player, TaskOptions, fresh_seeds, name_all, seat_all
+from evo.api.players import Opponents, Player, TaskOptions, fresh_seeds, name_all, seat_each
+from evo.arenas.scores import against_text
 from evo.errors import InputError
 from evo.policies.policy import Policy
 from evo.problems.definition import TaskDefinition
@@ -41,9 +42,10 @@ def watch(
     if not 1 <= len(players) <= MOST_PLAYERS:
         raise InputError(f"A replay shows 1 to {MOST_PLAYERS} players, not {len(players)}.")
     path = new_file(out, "replay", ".html")
-    policies, definition = seat_all(players, task, options, opponent)
-    named = dict(zip(name_all(players), policies, strict=True))
-    html, scores, remarks = replay_of(named, definition, seed, episode)
+    seated = seat_each(players, task, options, opponent)
+    html, scores, remarks = replay_of(
+        dict(zip(name_all(players), seated, strict=True)), seed, episode
+    )
     for remark in remarks:
         logger.warning(remark)
     write_replay(html, path, start, seconds)
@@ -51,16 +53,21 @@ def watch(
 
 
 def replay_of(
-    players: Mapping[str, Policy], definition: TaskDefinition, seed: int = 0, episode: int = 1
+    players: Mapping[str, tuple[Policy, TaskDefinition]], seed: int = 0, episode: int = 1
 ) -> tuple[str, dict[str, float], list[str]]:
     """The page, each player's score, and the page's remarks."""
+    _, definition = next(iter(players.values()))
     arena, game = definition.arena, int(fresh_seeds(seed, episode, "episode")[-1])
     if definition.renderer is None:
         raise InputError(f"{arena.id.name} has no replay, since it has no steps to show.")
     render = definition.renderer.render
-    clips = {name: render(arena, own, game, definition.context) for name, own in players.items()}
+    clips = {
+        name: render(place.arena, own, game, place.context)
+        for name, (own, place) in players.items()
+    }
     title = f"{arena.id.name}: {', '.join(players)}"
-    caption = f"Episode {episode:,} of seed {seed}, as the engine played it."
+    against = against_text(definition.context.opponent_names)
+    caption = f"Episode {episode:,} of seed {seed}{against}, as the engine played it."
     html = replay_page(title, caption, definition.renderer.script, clips, arena.interface.actions)
     return html, {name: clip.score for name, clip in clips.items()}, remarks_of(clips.values())
 
@@ -71,7 +78,7 @@ def leave_replay(folder: RunFolder, policy: Policy, definition: TaskDefinition) 
         return
     quick = renderer._replace(render=renderer.render_for_runs or renderer.render)
     try:
-        html = replay_of({folder.path.name: policy}, replace(definition, renderer=quick))[0]
+        html = replay_of({folder.path.name: (policy, replace(definition, renderer=quick))})[0]
     except Exception as error:
         if not definition.is_editable:
             raise

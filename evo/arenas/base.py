@@ -185,8 +185,9 @@ class Arena(ABC):
                 VIEW
             ):
                 raise InputError(
-                    f"The policy was trained on other observations of {name}, and {fault}. "
-                    f"Players that meet need the same --set {VIEW}."
+                    f"A policy for the {policy.task.options.get(VIEW, 'default')} observations of "
+                    f"{name} cannot play on the {self.id.options.get(VIEW, 'default')} ones. "
+                    f"Train one with the same --set {VIEW}."
                 )
             raise InputError(
                 f"A policy for {policy.task.name} does not fit {name}: {fault}. "

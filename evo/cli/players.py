@@ -1,7 +1,9 @@
 """The commands that look at tasks and players."""
 
+from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
+from textwrap import fill
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
@@ -56,11 +58,15 @@ def evaluate(
 
 def _exploit(player: str, given: dict[str, Any], json: bool) -> None:
     from evo.cli.output import monitoring, print_json
+    from evo.support.folders import task_flags
+    from evo.support.shell import evo_command
 
     with monitoring() as monitor:
         found = evo.exploit(player, **given, callbacks=[monitor])
     if not json:
-        print(*found.findings, f"The opponent's run: {found.run.path}", sep="\n")
+        flags = task_flags(found.run.policy.task.name)
+        watch = evo_command("watch", found.run.path, "--opponent", player, *flags)
+        print(*found.findings, f"Watch it: {watch}", sep="\n")
         return
 
     def figures(played: "evo.Evaluation") -> dict[str, Any]:
@@ -125,13 +131,18 @@ def tasks(
             _print_details(task)
 
 
+def _print_list(heading: str, entries: Iterable[str]) -> None:
+    text = f"{heading}: {', '.join(entries) or 'none'}"
+    print(fill(text, 100, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False))
+
+
 def _print_details(task: dict[str, Any]) -> None:
     task["options"] = [f"{key} ({meaning})" for key, meaning in task["options"].items()]
     for heading in ("observations", "actions", "options", "presets", "players"):
-        print(f"  {heading}: {', '.join(task[heading]) or 'none'}")
+        _print_list(heading, task[heading])
     for seen, own in groupby(task["decisions"], task["decisions"].get):
         if seen != task["observations"]:
-            print(f"  a new policy's inputs for {', '.join(own)}: {', '.join(seen or ['none'])}")
+            _print_list(f"a new policy's inputs for {', '.join(own)}", dict.fromkeys(seen or ()))
     if meanings := task["meanings"]:
         print("  meanings:")
     for key, meaning in meanings.items():

@@ -18,7 +18,11 @@ from evo.tasks.dino.thresholds import ThresholdTask
 
 _GAMES = {
     name: replace(GAME, decisions={"act": Decision(seen, tuple(GAME.actions))})
-    for name, seen in {"full": observations.FULL, "paper": observations.PAPER}.items()
+    for name, seen in {
+        "full": observations.FULL,
+        "designed": observations.FULL,
+        "paper": observations.PAPER,
+    }.items()
 } | {"plain": PLAIN_GAME}
 
 DEFAULTS = {"steps": 8_000_000_000}
@@ -52,8 +56,8 @@ PAPER = {
 
 
 class Options(Record):
-    observations: Literal["full", "plain", "paper"] = Field(
-        "full", description="full, with computed timings; plain, as on the screen; paper, its three"
+    observations: Literal["full", "designed", "plain", "paper"] = Field(
+        "full", description="full or designed, with timings; plain, as on screen; paper, its three"
     )
 
 

@@ -11,14 +11,14 @@ from evo.tasks.dino.observations import MEANINGS
 from evo.tasks.dino.rules import DINO_X, GROUND, RUNNING_Y, SCREEN_WIDTH, SLOTS
 
 _OBSERVATIONS = {
-    "gap": (Scale(400, 300), "Pixels from the dino's tail to the nearest obstacle; 1,010 for none"),
+    "gap": (Scale(400, 300), "Pixels from the dino's tail to the nearest obstacle's near edge"),
     "width": (Scale(55, 25), "That obstacle's width in pixels. It counts until it is passed."),
-    "top": (Scale(55, 25), "Pixels from the ground to its top"),
-    "next_gap": (Scale(800, 300), "As gap, for the obstacle behind it"),
-    "next_width": (Scale(30, 30), "That one's width in pixels; 0 for none"),
-    "next_top": (Scale(30, 30), "Pixels from the ground to its top; 0 for none"),
+    "top": (Scale(55, 25), "Pixels from the ground to its top. Without one, these are 1010, 0, 0."),
+    "next_gap": (Scale(800, 300), "As gap, from the dino's tail to the obstacle behind that one"),
+    "next_width": (Scale(30, 30), "As width, for that obstacle"),
+    "next_top": (Scale(30, 30), "As top, for that obstacle"),
     "speed": (Scale(30, 15), MEANINGS["speed"]),
-    "head": (Scale(30, 40), "Pixels by which the dino's head is higher than when it runs"),
+    "head": (Scale(30, 40), "Pixels that the dino's head is higher than in a run; -25 ducking"),
     "rise": (Scale(0, 10), "Its upward speed in pixels a frame; 0 on the ground"),
 }
 

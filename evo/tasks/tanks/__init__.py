@@ -20,7 +20,7 @@ class Options(Record):
         "layered", description="layered picks a strategy and then an order, flat an order at once"
     )
     observations: Literal["continuous", "discrete"] = Field(
-        "continuous", description="the attributes as numbers, or as states"
+        "continuous", description="continuous, as numbers; or discrete, as states"
     )
     profiler: bool = Field(False, description="also see the belief in each type of opponent")
 

@@ -21,7 +21,7 @@ _MEANINGS = {
     "rival_health": "The living rivals' mean health points",
     "lead": "The field's total `worth`, less the living rivals' mean total at the last combat",
     "rival_stats": "The living rivals' mean `field_stats` at the last combat; 0 before the first",
-    "field_stats": "The sum of `attack` and `health` over the units on the field",
+    "field_stats": "The sum of the observations `attack` and `health` over the field",
     "field_min_stats": "The lowest `attack` + `health` of a unit on the field; 0 if it is empty",
     "field_min_level": "The lowest `level` of a unit on the field, in sixths; 0 if it is empty",
     "shop_max_stats": "The highest `attack` + `health` of a unit in the shop; 0 if it is empty",
