@@ -71,7 +71,7 @@ def test_only_what_is_about_units_imports_a_game():
             *NO_GAMES,
         }
         assert part(module, 1) == "tasks" or games <= (
-            {"battler"} if "lineups" in module else set()
+            {"battler"} if "lineups" in module or module == "evo.api.balancing" else set()
         )
 
 

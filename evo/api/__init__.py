@@ -1,5 +1,6 @@
 """The Python API. Every name here is also an attribute of `evo`."""
 
+from evo.api.balancing import BalanceResult, balance
 from evo.api.baselines import baseline
 from evo.api.catalog import check, describe_tasks, setup
 from evo.api.comparisons import Comparison, compare
@@ -7,15 +8,7 @@ from evo.api.exploits import Exploit, exploit
 from evo.api.exports import export
 from evo.api.functions import AskTell, Optimum, maximize, minimize
 from evo.api.learners import Learned, learn
-from evo.api.lineups import (
-    BalanceResult,
-    FightResult,
-    MiningResult,
-    balance,
-    fight,
-    mine,
-    resume_mining,
-)
+from evo.api.lineups import FightResult, MiningResult, fight, mine, resume_mining
 from evo.api.players import Evaluation, evaluate, load
 from evo.api.replays import Replay, watch
 from evo.api.resuming import resume

@@ -1,4 +1,4 @@
-"""Fights, lineup mining and balance analysis."""
+"""Fights and lineup mining."""
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
@@ -15,15 +15,12 @@ from evo.parallel.workers import Workers
 from evo.reports.document import Report
 from evo.reports.files import write_report
 from evo.reports.replay.page import replay_page
-from evo.studies.lineups import balance as balancing
-from evo.studies.lineups.balance import Balancing, SourceTable
-from evo.studies.lineups.balance_report import NEW_TABLE, balance_report
-from evo.studies.lineups.mining import Miner, Mining
+from evo.spreadsheets.selecting import conditions_in
+from evo.studies.lineups.mining import Miner, Mining, usual_fights
 from evo.studies.lineups.mining_report import mining_report
 from evo.studies.lineups.odds import Odds, best_order
-from evo.studies.lineups.ranking import rank
+from evo.studies.lineups.ranking import best_replies, rank
 from evo.support.folders import (
-    check_free,
     free_path,
     new_file,
 )
@@ -37,6 +34,7 @@ from evo.tasks.battler.rosters.unit_table import UnitTable
 from evo.training.command import command_line
 
 SECONDS_BETWEEN_NOTES = 2.0
+FEWEST_FIGHTS, MOST_FIGHTS = 1000, 10**10
 
 logger = logging.getLogger(__name__)
 
@@ -64,25 +62,9 @@ class MiningResult:
     """The report's page."""
     lineups: list[MinedLineup]
     report: Report
-
-
-class UnitBalance(NamedTuple):
-    name: str
-    strength: float
-    margin: float
-    share: float
-    dominant: bool
-    dead: bool
-
-
-@dataclass(frozen=True)
-class BalanceResult:
-    path: Path
-    """The report's page."""
-    units: list[UnitBalance]
-    suggested: Path | None
-    """The new table, if any change is suggested."""
-    report: Report
+    best_reply: float | None
+    """What a fresh search wins against the mixture; None against fixed opponents."""
+    fights: int
 
 
 def fight(
@@ -106,17 +88,19 @@ def fight(
     ours, theirs = parse_lineup(first, roster), parse_lineup(second, roster)
     simulator = Simulator.of(roster, workers_for(jobs, device=device))
     events, started = simulator.log(ours, theirs, seeds[0]), perf_counter()
-    margins = simulator.duel(ours, theirs, seeds)
+    odds = Odds.of(simulator, ours, theirs, seeds)
     seconds, reordered = perf_counter() - started, None
     if order:
         best = best_order(simulator, ours, theirs, seed)
-        reordered = roster.names(best), Odds.of(simulator.duel(best, theirs, seeds))
+        reordered = roster.names(best), Odds.of(simulator, best, theirs, seeds)
     if watch:
         clips = {"A": fight_clip(simulator, roster, ours, theirs, int(seeds[0]))}
         caption = f"The first fight of seed {seed}. A win scores 1, and a tie a half."
         write_replay(replay_page("A fight", caption, SCRIPT, clips), new_file(watch, "", ""))
-    log = list(narrate(events, roster, int(margins[0])))
-    return FightResult(Odds.of(margins), seconds, log, reordered, roster.notes)
+    first_fight = Odds.of(simulator, ours, theirs, seeds[:1])
+    margin = round(first_fight.damage_dealt - first_fight.damage_taken)
+    log = list(narrate(events, roster, None if first_fight.limit else margin))
+    return FightResult(odds, seconds, log, reordered, roster.notes)
 
 
 def mine(
@@ -129,109 +113,80 @@ def mine(
     **settings: Any,
 ) -> MiningResult:
     """Find the lineups that dominate. `settings` are the constraints and the other flags."""
-    plan = _plan("mine", UnitTable(units, columns), units, columns, settings)
-    miner = Miner(plan, workers_for(jobs, device=device))
+    workers = workers_for(jobs, device=device)
+    plan = mining_plan("mine", UnitTable(units, columns), workers, settings, {})
     path = Path(out) if out else free_path(Path("runs"), "mine")
-    return _finish_mining(JobFolder.begin(path, plan), miner)
+    return _finish_mining(JobFolder.begin(path, plan), workers)
 
 
 def resume_mining(
     folder: str | Path, *, jobs: int | None = None, device: str | None = None
 ) -> MiningResult:
     """Go on with stopped mining. The folder has its own copy of the units."""
-    job = JobFolder.open(folder, Mining)
-    return _finish_mining(job, Miner(job.plan, workers_for(jobs, device=device)))
+    return _finish_mining(JobFolder.open(folder, Mining), workers_for(jobs, device=device))
 
 
-def balance(
-    units: str | Path | None = None,
-    *,
-    columns: Mapping[str, str] | None = None,
-    suggest: bool = False,
-    out: str | Path | None = None,
-    jobs: int | None = None,
-    device: str | None = None,
-    **settings: Any,
-) -> BalanceResult:
-    """Rate every unit. With `suggest`, write a better balanced table beside the report."""
-    if "opponents" in settings:
-        raise InputError("Balance is judged in the metagame, so it takes no opponents.")
-    if out:
-        check_free(Path(out))
-    table, workers = UnitTable(units, columns), workers_for(jobs, device=device)
-    plan = _plan("balance", table, units, columns, settings, suggest=suggest or None)
-    miner = Miner(plan, workers)
-    path = Path(out) if out else free_path(Path("reports"), "balance")
-    whole = Balancing(before=plan, table=SourceTable.of(table) if suggest else None)
-    return _finish_balance(JobFolder.begin(path, whole), miner, workers)
-
-
-def resume_balance(
-    folder: str | Path, *, jobs: int | None = None, device: str | None = None
-) -> BalanceResult:
-    job, workers = JobFolder.open(folder, Balancing), workers_for(jobs, device=device)
-    return _finish_balance(job, Miner(job.plan.before, workers), workers)
-
-
-def _finish_balance(job: JobFolder[Balancing], miner: Miner, workers: Workers) -> BalanceResult:
-    with job.working():
-        _play_rounds(miner, lambda plan: job.keep(job.plan.replace(before=plan)))
-        before, after, roster = balancing.analyze(miner), None, miner.plan.roster
-        if job.plan.table:
-            logger.info("Searching for changes, and mining again.")
-            mended = job.plan.after or miner.plan.replace(roster=balancing.suggest(before), done=())
-            after = before
-            if mended.roster != roster:
-                again = Miner(mended, workers)
-                _play_rounds(again, lambda plan: job.keep(job.plan.replace(after=plan)))
-                after = balancing.analyze(again)
-        report = balance_report(before, after, job.plan.table)
-        rated = [
-            UnitBalance(roster.units[v.unit].name, *v.strength, v.share, v.is_dominant, v.is_dead)
-            for v in before.verdicts
-        ]
-        suggested = job.path / f"{NEW_TABLE}.csv" if after and after is not before else None
-        return BalanceResult(write_report(report, job.path), rated, suggested, report)
-
-
-def _plan(
+def mining_plan(
     verb: str,
     table: UnitTable,
-    units: str | Path | None,
-    columns: Mapping[str, str] | None,
-    settings: dict[str, Any],
-    **more_flags: object,
+    workers: Workers,
+    settings: Mapping[str, Any],
+    more_flags: Mapping[str, object],
+    share: float = 1,
 ) -> Mining:
+    """It gets that `share` of the user's budget."""
     limits = {name: value for name, value in settings.items() if name in Constraints.model_fields}
     own = {name: value for name, value in settings.items() if name not in limits}
+    fights, where = own.pop("fights", None), conditions_in(own.pop("where", None))
+    if fights is not None and not (
+        isinstance(fights, int) and FEWEST_FIGHTS <= fights <= MOST_FIGHTS
+    ):
+        raise InputError(
+            f"Invalid fights: must be from {FEWEST_FIGHTS:,} to {MOST_FIGHTS:,} (got {fights})."
+        )
+    if limits.get("max_cost") is not None and (problem := table.cost_problem()):
+        raise InputError(problem)
     if own.get("opponents"):
-        own["opponents"] = read_lineups(own["opponents"], table.roster)
+        own["opponents"] = read_lineups(own["opponents"], table.roster, where)
+    elif where:
+        raise InputError("--where chooses among the rows of --opponents. Give that file too.")
     flags = {k: join_names(v) if isinstance(v, list | tuple) else v for k, v in settings.items()}
-    mapped = [
-        word for field, name in (columns or {}).items() for word in ("--map", f"{field}={name}")
-    ]
-    command = command_line(verb, {"units": units, **flags, **more_flags}, {}, mapped)
-    fixed = {"roster": table.roster, "constraints": Constraints.checked(limits), "command": command}
-    return Mining.checked(own | fixed)
+    words = [word for pair in table.mapping.items() for word in ("--map", "=".join(pair))]
+    words += [word for pair in where for word in ("--where", "=".join(pair))]
+    flags = {"units": table.options.get("units"), **flags, "where": None, **more_flags}
+    fixed = {"roster": table.roster, "constraints": Constraints.checked(limits)}
+    plan = Mining.checked(own | fixed | {"command": command_line(verb, flags, {}, words)})
+    simulator = Simulator.of(table.roster, workers)
+    plan = plan.within(
+        fights and share * fights,
+        "rounds" in own,
+        usual_fights(plan, simulator) * (1 + (verb == "mine")) // 2,
+    )
+    Miner(plan, simulator)  # It refuses an unfit method before there is a folder.
+    return plan
 
 
-def _play_rounds(miner: Miner, keep: Callable[[Mining], None]) -> None:
+def play_rounds(miner: Miner, keep: Callable[[Mining], None]) -> None:
     saved_at = monotonic()
     for plan in miner.play_rounds():
         if monotonic() - saved_at > SECONDS_BETWEEN_NOTES:
             keep(plan)
             saved_at = monotonic()
-            logger.info("%d of %d rounds done", len(plan.done), len(miner.schedule))
+            logger.info("%d rounds done", len(plan.done))
     keep(miner.plan)
 
 
-def _finish_mining(job: JobFolder[Mining], miner: Miner) -> MiningResult:
+def _finish_mining(job: JobFolder[Mining], workers: Workers) -> MiningResult:
+    miner = Miner(job.plan, Simulator.of(job.plan.roster, workers))
     with job.working():
-        _play_rounds(miner, job.keep)
-        ranking = rank(miner, None)
-        report = mining_report(miner, ranking)
+        play_rounds(miner, job.keep)
+        rankings = {cap: rank(miner, cap) for cap in miner.spaces}
+        ranking, replies = rankings[None], best_replies(miner, rankings)
+        report = mining_report(miner, rankings, replies)
         lineups = [
             MinedLineup(miner.plan.roster.names(lineup), float(rate), float(weight))
             for lineup, weight, rate in zip(*ranking[:3], strict=True)
         ]
-        return MiningResult(write_report(report, job.path), lineups, report)
+        best_reply = replies[None].win_rate.value if replies else None
+        page = write_report(report, job.path)
+        return MiningResult(page, lineups, report, best_reply, miner.simulator.tally.fights)

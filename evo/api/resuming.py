@@ -6,7 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from evo.api.lineups import resume_balance, resume_mining
+from evo.api.balancing import resume_balance
+from evo.api.lineups import resume_mining
 from evo.api.runs import resume_run
 from evo.api.searches import resume_search
 from evo.api.studies import coded_studies, resume_study

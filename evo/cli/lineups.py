@@ -39,8 +39,16 @@ def mining(
     ban: Annotated[list[str] | None, Option(metavar="NAMES", help="In no lineup.")] = None,
     tribes: Annotated[list[str] | None, Option(metavar="NAMES", help="Only their units.")] = None,
     rounds: Annotated[
-        int | None, Option(help="Searches for a best response; 24 by default.")
+        int | None, Option(help="Of searches for a best reply; up to 24 by default.")
     ] = None,
+    opponents: Annotated[
+        Path | None, Option(help="A file of lineups or a match log; by default the metagame.")
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN=VALUE", help="Only these rows of it, as in round=7."),
+    ] = None,
+    fights: Annotated[int | None, Option(help="The budget.")] = None,
     out: Annotated[Path | None, Option(help="A new folder.")] = None,
 ) -> None: ...
 
@@ -96,7 +104,9 @@ def fight(
 
 
 def _figures(odds: "Odds") -> dict[str, Any]:
-    intervals = {name: odds.interval(getattr(odds, name)) for name in ("win", "tie", "loss")}
+    intervals = {
+        name: odds.interval(getattr(odds, name)) for name in ("win", "tie", "loss", "limit")
+    }
     return odds._asdict() | {"intervals": intervals}
 
 
@@ -104,16 +114,16 @@ def _in_words(odds: "Odds") -> list[str]:
     shares = [
         f"  {name:<5}{getattr(odds, name):7.2%}  (95% interval {low:.2%} to {high:.2%})"
         for name, (low, high) in _figures(odds)["intervals"].items()
+        if name != "limit" or odds.limit
     ]
+    if odds.limit:
+        shares.append("  A limit stops a fight that does not end, which then has no result.")
     damage = f"  Expected damage: {odds.damage_dealt:.2f} dealt, {odds.damage_taken:.2f} taken."
     return [f"For the first lineup, over {odds.fights:,} fights:", *shares, damage]
 
 
 @taking(table, mining)
 def mine(
-    opponents: Annotated[
-        Path | None, Option(help="A file of lineups; by default the evolving metagame.")
-    ] = None,
     top: Annotated[int | None, Option(help="Lineups to list; 10 by default.")] = None,
     method: Annotated[str | None, Option(help="genetic, anneal, climb or random.")] = None,
     screen: Annotated[
@@ -125,20 +135,34 @@ def mine(
     """Find the lineups that dominate, and what beats them."""
     from evo.cli.results import run_and_print
 
-    own = {"opponents": opponents, "top": top, "method": method, "screen": screen}
+    own = {"top": top, "method": method, "screen": screen}
     run_and_print(evo.mine, given.pop("units"), _keywords(given | own), json)
 
 
 @taking(table, mining)
 def balance(
     suggest: Annotated[bool, Option("--suggest", help="Write a better balanced table.")] = False,
+    max_step: Annotated[
+        float | None, Option(help="The share by which it may move a number; 0.25, or else by 1.")
+    ] = None,
+    against: Annotated[
+        Path | None, Option(metavar="OLD_TABLE", help="Say what has changed since that table.")
+    ] = None,
+    fail_above: Annotated[
+        float | None, Option(metavar="POINTS", help="Exit with 1 if anything is further out.")
+    ] = None,
+    bot: Annotated[
+        str | None, Option(metavar="PLAYER", help="Show what it buys in the full game.")
+    ] = None,
     json: Json = False,
     **given: Any,
 ) -> None:
-    """Rate each unit for its level or cost, and find the dominant and the dead."""
+    """Rate each unit for its level or cost, and find what is dominant, dead or broken."""
     from evo.cli.results import run_and_print
 
-    run_and_print(evo.balance, given.pop("units"), _keywords(given | {"suggest": suggest}), json)
+    given |= {"suggest": suggest, "max_step": max_step, "bot": bot}
+    given |= {"against": against, "fail_above": fail_above}
+    run_and_print(evo.balance, given.pop("units"), _keywords(given), json)
 
 
 COMMANDS = (fight, mine, balance)

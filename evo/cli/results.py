@@ -8,6 +8,8 @@ from functools import singledispatch
 from pathlib import Path
 from typing import Any
 
+from typer import Exit
+
 from evo.api import BalanceResult, MiningResult, Run, SearchResult, StudyResult
 from evo.cli.loading import load_charts
 from evo.cli.output import Monitor, monitoring, print_findings, print_outcome
@@ -60,6 +62,8 @@ def run_and_print(
         flags = [word for rival in rivals for word in ("--opponent", rival)]
         flags += task_flags(result.policy.task.name)
         print(f"Next:   {evo_command(verb, result.path, *flags)}")
+    if isinstance(result, BalanceResult) and result.failed:
+        raise Exit(1)
 
 
 def _named_parameters(run: Run) -> dict[str, object]:
@@ -104,10 +108,16 @@ def _(study: StudyResult) -> tuple[Path, dict[str, object]]:
 @_described.register
 def _(mined: MiningResult) -> tuple[Path, dict[str, object]]:
     lineups = [entry._asdict() for entry in mined.lineups]
-    return mined.path, {"run": mined.path.parent, "lineups": lineups}
+    return mined.path, {
+        "run": mined.path.parent,
+        "lineups": lineups,
+        "best_reply": mined.best_reply,
+        "fights": mined.fights,
+    }
 
 
 @_described.register
 def _(rated: BalanceResult) -> tuple[Path, dict[str, object]]:
     units = [unit._asdict() for unit in rated.units]
-    return rated.path, {"units": units, "suggested": rated.suggested}
+    figures = {name: own for name, own in vars(rated).items() if name not in ("path", "report")}
+    return rated.path, figures | {"units": units}

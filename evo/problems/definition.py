@@ -32,6 +32,8 @@ class TaskDefinition:
     """The optimizer, unless a race is to choose it."""
     remark: str = ""
     """What every report on it has to say."""
+    objection: str = ""
+    """Why no new run may begin. Saved ones still open."""
     noisy: bool = True
     """Whether the seed matters. If not, every evaluation is as good as a validation."""
     is_editable: bool = False

@@ -25,7 +25,8 @@ class Sheet:
     names: list[str]
     columns: list[tuple[str, ...]]
     row_numbers: Sequence[int]
-    """As a spreadsheet shows them."""
+    column_numbers: Sequence[int]
+    """Both as a spreadsheet shows them, from 1."""
     delimiter: str
     notes: list[str]
 
@@ -130,12 +131,14 @@ def sheet_of_rows(
     header = [" ".join(name.split()) for name in cells[title]] if has_header else []
     del cells[:first], numbers[:first]
     named = [
-        (name, column or ("",) * len(cells))
-        for name, column in zip_longest(header, _columns_of(cells), fillvalue="")
+        (str(name), tuple(column or ("",) * len(cells)), number)
+        for number, (name, column) in enumerate(
+            zip_longest(header, _columns_of(cells), fillvalue=""), 1
+        )
         if name or any(column)
     ]
-    names, columns = [str(name) for name, _ in named], [tuple(column) for _, column in named]
-    return Sheet(path, names, columns, numbers, rows.delimiter, notes)
+    names, columns = [name for name, _, _ in named], [column for _, column, _ in named]
+    return Sheet(path, names, columns, numbers, [at for _, _, at in named], rows.delimiter, notes)
 
 
 def _columns_of(rows: list[Row]) -> Iterator[tuple[str, ...]]:

@@ -46,6 +46,8 @@ def configure(
     Among defaults, a method's name holds what differs for that method. In a game without a preset,
     a race chooses whatever is left open.
     """
+    if definition.objection:
+        raise InputError(definition.objection)
     given = {name: value for name, value in given.items() if value is not None}
     defaults = look_up("preset", preset, definition.presets) if preset else definition.defaults
     method = method or definition.method or defaults.get("method")

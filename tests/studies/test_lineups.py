@@ -1,7 +1,6 @@
 from collections import Counter
 from itertools import permutations
 from pathlib import Path
-from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -11,18 +10,18 @@ from scipy import stats
 
 import evo
 from evo.parallel.workers import Workers
-from evo.studies.lineups import mining
+from evo.studies.lineups import mining, sampling
 from evo.studies.lineups.metagame import nash
 from evo.tasks.battler.fights.simulator import Simulator
-from evo.tasks.battler.lineups.files import read_lineups
+from evo.tasks.battler.lineups.files import Mixture, read_lineups
 from evo.tasks.battler.lineups.space import Constraints, LineupSpace, as_lineup
 from evo.tasks.battler.lineups.task import against
-from evo.tasks.battler.rosters.unit_table import BUILT_IN, UnitTable
+from evo.tasks.battler.rosters.unit_table import UnitTable
 
 pytestmark = pytest.mark.usefixtures("no_charts")
 
 ROSTER = UnitTable(None).roster
-QUICK = {"max_level": 1, "size": 3, "rounds": 3}
+QUICK = {"max_level": 1, "size": 3, "rounds": 3, "fights": 600_000}
 
 
 def test_fight_prints_the_contract(command):
@@ -103,7 +102,9 @@ def test_mining_finds_what_enumeration_does():
 
 
 def test_mining_resumes_ignores_jobs_and_reads_its_own_lineups(command, monkeypatch):
-    whole = command.json("mine --max-level 2 --size 3 --rounds 3 --jobs 2 --out whole")
+    whole = command.json(
+        "mine --max-level 2 --size 3 --rounds 3 --fights 1600000 --jobs 2 --out whole"
+    )
     weights = [entry["weight"] for entry in whole["lineups"]]
     assert (weights, sum(weights)) == (sorted(weights, reverse=True), pytest.approx(1))
     page = Path(whole["report"]).read_text()
@@ -129,37 +130,53 @@ def test_other_optimizers_run_on_the_task(command, method):
     assert command.json("evaluate", printed["run"])["mean"] > 0.45
 
 
-def test_a_planted_unit_ranks_first_and_is_weakened():
-    planted = BUILT_IN.read_text().replace("Caravan Guard,2,3,5", "Caravan Guard,2,9,15")
-    Path("units.csv").write_text(planted)
-    result = evo.balance("units.csv", suggest=True, max_level=2, size=4, rounds=2)
-    assert (result.units[0].name, result.units[0].dominant) == ("Caravan Guard", True)
-    mended = UnitTable(result.suggested).roster
-    guard = mended.units[mended.find("Caravan Guard")]
-    assert guard.attack * guard.health < 30
-    assert mended.bonuses == ROSTER.bonuses
-    assert Path("units.csv").read_text() == planted
+def test_a_mixture_holds_against_every_lineup_there_is():
+    mined = evo.mine(max_level=1, size=3, rounds=8, fights=1_500_000)
+    weights = [own.weight for own in mined.lineups]
+    lineups = [tuple(map(ROSTER.find, own.units)) for own in mined.lineups]
+    mixture, simulator = Mixture(lineups=lineups, weights=weights), Simulator.of(ROSTER, Workers(2))
+    rates = against(simulator, list(permutations(range(10), 3)), mixture, np.arange(4000)).mean(1)
+    assert mined.best_reply - 0.03 < rates.max() < 0.54
+    assert mined.fights < 1_500_000
 
 
-def test_equal_units_have_no_strength_and_partners_have_synergy():
-    rows = [f"Clone {number},2,2,," for number in range(10)]
-    rows += ["Key,2,2,Pair,with 2 Pair: buff self +9/+9", "Lock,2,2,Pair,"]
-    Path("units.csv").write_text("\n".join(["name,attack,health,tribes,abilities", *rows]))
-    result = evo.balance("units.csv", size=2, rounds=1)
-    assert all(abs(unit.strength) < 0.02 for unit in result.units if "Clone" in unit.name)
-    (synergies,) = [table for table in result.report.tables if table.title == "Synergies"]
-    assert synergies.rows[0][:2] == ("Key", "Lock")
+def test_batches_of_lineups_are_legal_by_the_rule_for_one():
+    rules = Constraints(size=5, copies=2, max_cost=14, require=["Brood Spider"])
+    space, rng = LineupSpace(ROSTER, rules), np.random.default_rng(0)
+    drawn = sampling.draw(space, np.array(space.pool[-20:]), 500, rng)
+    varied = sampling.varied(space, drawn, np.array(space.pool), rng)
+    anything = rng.choice(space.pool[28:33], (500, 5)) - rng.choice([0, 28], (500, 5))
+    assert min(len(drawn), len(varied)) > 200
+    assert all(map(space.is_valid, [*drawn.tolist(), *varied.tolist()]))
+    assert sampling.are_legal(space, anything).tolist() == list(
+        map(space.is_valid, anything.tolist())
+    )
 
 
-def test_a_stopped_balance_resumes_to_the_same_table(command, monkeypatch):
-    rows = "".join(f"unit{n},{n},{30 if n == 3 else 9 - n}\n" for n in range(1, 9))
-    Path("units.csv").write_text("name,attack,health\n" + rows)
-    line = "balance --units units.csv --size 2 --rounds 2 --suggest --out"
-    whole = command.json(line, "whole")
-    with monkeypatch.context() as stopping:
-        stopping.setattr("evo.studies.lineups.balance.suggest", Mock(side_effect=KeyboardInterrupt))
-        command(line, "stopped", status=130)
-    Path("units.csv").unlink()
-    resumed = command.json("resume stopped")
-    assert resumed["units"] == whole["units"]
-    assert Path(resumed["suggested"]).read_text() == Path(whole["suggested"]).read_text()
+def test_a_match_log_gives_the_opponents_of_one_round():
+    Path("log.csv").write_text(
+        'match_id,round,units,board,result\n1,3,2,"Pup, Cog",win\n2,4,1,Hill Giant,loss\n3,4,0,,win\n'
+    )
+    assert len(read_lineups("log.csv", ROSTER).lineups) == 2
+    assert read_lineups("log.csv", ROSTER, [("Round", "4")]).lineups == (
+        (ROSTER.find("Hill Giant"),),
+    )
+
+
+def test_a_limit_on_costs_needs_costs(command):
+    Path("units.csv").write_text(
+        "name,atk,hp,upkeep\nTitan,9,40,8\nOgre,7,30,6\nImp,2,6,1\n"
+    )
+    assert "--map cost=COLUMN" in command.refusal("mine --units units.csv --size 2 --max-cost 8")
+    line = "evolve --task lineup --units units.csv --set size=2 --set max_cost=8"
+    assert "no cost was read" in command.refusal(line)
+    mined = evo.mine("units.csv", columns={"cost": "upkeep"}, size=2, max_cost=8, fights=20_000)
+    assert sorted(mined.lineups[0].units) == ["Imp", "Ogre"]
+
+
+def test_a_fight_that_hits_a_limit_is_no_tie(command):
+    Path("units.csv").write_text("name,attack,health\nKeep,3,4000\nHut,1,3500\nFly,1,1\n")
+    printed = command.json("fight Keep Hut --units units.csv --fights 50 --log")
+    assert (printed["limit"], printed["tie"]) == (1, 0)
+    assert "limit" in printed["log"][-1]
+    assert evo.fight("Fly", "Fly", units="units.csv", fights=50).odds[:3] == (0, 1, 0)

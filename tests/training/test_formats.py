@@ -104,7 +104,8 @@ def test_mining_resumes_to_its_lineups():
 
 def test_stopped_mining_keeps_its_rounds_and_plays_the_rest():
     def rounds(name):
-        return json.loads(Path(name, Mining.file).read_text())["done"]
+        done = json.loads(Path(name, Mining.file).read_text())["done"]
+        return [(own["cap"], own["lineups"]) for own in done]
 
     before = rounds("stopped-lineup-mining")
     evo.resume_mining("stopped-lineup-mining")

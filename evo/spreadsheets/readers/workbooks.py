@@ -2,6 +2,7 @@
 
 import io
 import re
+from typing import Any
 from xml.etree import ElementTree
 from zipfile import ZipFile, is_zipfile
 
@@ -19,6 +20,23 @@ _UNSAVED_FORMULA = re.compile(
 
 
 def workbook_rows(content: bytes, name: str | None, check_size: SizeCheck, max_bytes: int) -> Table:
+    title, rows = _table(content, name, check_size)
+    part = _part_of(content, title, max_bytes)
+    xml = _member(content, part, max_bytes) if part else b""
+    if formula := _UNSAVED_FORMULA.search(xml):  # Calamine shows no formulas.
+        raise ValueError(
+            f"its formulas have no saved values, first in cell {formula[1].decode()}. "
+            "Open it in a spreadsheet program and save it again"
+        )
+    return ([c.value if isinstance(c, CellError) else c for c in row] for row in rows)
+
+
+def table_part(content: bytes) -> str | None:
+    """The archive's member with the table, in a workbook that has been read."""
+    return _part_of(content, _table(content, None, lambda rows, cells: None)[0], -1)
+
+
+def _table(content: bytes, name: str | None, check_size: SizeCheck) -> tuple[str, list[list[Any]]]:
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     sheets, cells = {}, 0
     for title in _candidates(book, name):
@@ -39,12 +57,7 @@ def workbook_rows(content: bytes, name: str | None, check_size: SizeCheck, max_b
             "if they hold scores, choose one with --sheet"
         )
     title = tables[0] if tables else max(sheets, key=lambda title: len(sheets[title]))
-    if formula := _UNSAVED_FORMULA.search(_sheet_xml(content, title, max_bytes)):
-        raise ValueError(
-            f"its formulas have no saved values, first in cell {formula[1].decode()}. "
-            "Open it in a spreadsheet program and save it again"
-        )
-    return ([c.value if isinstance(c, CellError) else c for c in row] for row in sheets[title])
+    return title, sheets[title]
 
 
 def _candidates(book: CalamineWorkbook, name: str | None) -> list[str]:
@@ -62,14 +75,19 @@ def _candidates(book: CalamineWorkbook, name: str | None) -> list[str]:
     raise unknown("sheet", name, titles)
 
 
-def _sheet_xml(content: bytes, title: str, max_bytes: int) -> bytes:
-    """Calamine shows no formulas. Empty unless the workbook is laid out as xlsx writers do."""
+def _member(content: bytes, name: str, max_bytes: int) -> bytes:
+    with ZipFile(io.BytesIO(content)).open(name) as member:
+        return member.read(max_bytes)
+
+
+def _part_of(content: bytes, title: str, max_bytes: int) -> str | None:
+    """None unless the workbook is laid out as xlsx writers do."""
     if not is_zipfile(file := io.BytesIO(content)):
-        return b""
+        return None
     archive = ZipFile(file)
 
     def part(name: str) -> bytes:
-        return archive.open(name).read(max_bytes)
+        return _member(content, name, max_bytes)
 
     try:
         sheets = ElementTree.fromstring(part("xl/workbook.xml")).iterfind(".//{*}sheet")
@@ -77,6 +95,6 @@ def _sheet_xml(content: bytes, title: str, max_bytes: int) -> bytes:
         link = {key.rpartition("}")[2]: value for key, value in attributes.items()}["id"]
         links = ElementTree.fromstring(part("xl/_rels/workbook.xml.rels"))
         target = {entry.get("Id"): entry.attrib["Target"] for entry in links}[link]
-        return part(target[1:] if target.startswith("/") else f"xl/{target}")
+        return archive.getinfo(target[1:] if target.startswith("/") else f"xl/{target}").filename
     except (KeyError, ElementTree.ParseError):
-        return b""
+        return None

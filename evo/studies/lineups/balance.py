@@ -1,93 +1,121 @@
-"""How balanced a roster is, and the smallest changes that would help."""
+"""How balanced a roster is."""
 
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple
 
 import numpy as np
+from pydantic import Field
 
+from evo.studies.lineups.bench import Bench
+from evo.studies.lineups.combinations import Bonus, Combo, bonuses, combos, have
+from evo.studies.lineups.estimates import Estimate
 from evo.studies.lineups.mining import Miner, Mining
-from evo.studies.lineups.ranking import Ranking, rank
-from evo.studies.lineups.strength import Estimate, Trials
+from evo.studies.lineups.ranking import Ranking, Reply, best_replies, rank
+from evo.studies.lineups.strength import NOTABLE, Ratings
 from evo.support.arrays import Floats
 from evo.support.jobs import Plan
-from evo.support.records import Record
 from evo.support.seeds import Purpose
 from evo.tasks.battler.fights.simulator import Simulator
-from evo.tasks.battler.rosters.unit_table import UnitTable
-from evo.tasks.battler.rosters.units import MAX_STAT, Roster, Unit
+from evo.tasks.battler.game.purchases import Purchase
+from evo.tasks.battler.lineups.space import LineupSpace
+from evo.tasks.battler.rosters.units import Roster
 
-DOMINANT_SHARE = 0.8
-OUTLIER, TOLERANCE = 0.06, 0.03
-"""In win rate: the strength beyond which a unit is changed, and within which it is left."""
-PLATEAU = 0.003
-MOST_CHANGED_UNITS, MOST_STEPS, STEP_SHARE = 8, 40, 0.1
-
-
-class SourceTable(Record):
-    """The user's own cells, for a suggested table to differ from in the stats alone."""
-
-    names: list[str]
-    cells: list[tuple[str, ...]]
-    rows: list[int]
-    """Of each unit."""
-    stats: dict[str, int]
-    """The columns of attack and health."""
-
-    @classmethod
-    def of(cls, table: UnitTable) -> Self:
-        stats = {stat: table.columns[stat][0] for stat in ("attack", "health")}
-        cells = list(zip(*table.sheet.columns, strict=True))
-        return cls(names=table.sheet.names, cells=cells, rows=table.rows, stats=stats)
+DOMINANT_SHARE, DEAD_SHARE = 0.5, 0.1
+MINING_SHARE, RATING_SHARE, PAIR_SHARE, BONUS_SHARE = 0.4, 0.4, 0.17, 0.03
+"""Of the fights that one table gets."""
 
 
 class Balancing(Plan):
     file: ClassVar[str] = "balance.json"
     activity: ClassVar[str] = "Rating the units"
 
-    before: Mining
-    table: SourceTable | None = None
-    """Only if changes are to be suggested."""
-    after: Mining | None = None
+    mining: Mining
+    fights: int
+    """For each table."""
+    table: str | None = None
+    """The name of the folder's copy of the user's file, if changes are to be suggested."""
+    columns: dict[str, str] = Field(default_factory=dict)
+    max_step: float = Field(0.25, gt=0, le=10)
+    old: Mining | None = None
+    """Of the table before a patch."""
+    fail_above: float | None = Field(None, ge=0, le=100)
+    purchases: tuple[Purchase, ...] = ()
 
 
 class Verdict(NamedTuple):
     unit: int
-    strength: Estimate
+    strength: Estimate | None
+    """None if nothing compares with it."""
     share: float
     """Of the whole metagame's lineups that have it."""
     level_share: float
     """The same in the metagame of the lowest level cap that admits it."""
-    is_played: bool
+    highest_share: float
+    is_affordable: bool
 
     @property
     def is_dominant(self) -> bool:
-        is_strong = self.strength.value - self.strength.margin > TOLERANCE
-        return is_strong and self.level_share >= DOMINANT_SHARE
+        is_strong = self.strength is not None and self.strength.low > NOTABLE
+        return is_strong and self.highest_share >= DOMINANT_SHARE
 
     @property
     def is_dead(self) -> bool:
-        return not self.is_played and self.strength.value + self.strength.margin < -TOLERANCE
+        is_weak = self.strength is not None and self.strength.high < -NOTABLE
+        return is_weak and self.highest_share < DEAD_SHARE
+
+    @property
+    def label(self) -> str:
+        if self.strength is None:
+            return "unrated" if self.is_affordable else "unaffordable"
+        return "dominant" if self.is_dominant else "dead" if self.is_dead else ""
 
 
 @dataclass(frozen=True)
 class Balance:
-    plan: Mining
-    ranking: Ranking
+    miner: Miner
+    rankings: dict[int | None, Ranking]
+    """By level cap."""
+    replies: dict[int | None, Reply]
+    ratings: Ratings
     verdicts: list[Verdict]
     """Strongest first."""
-    trials: Trials
+    combos: list[Combo]
+    bonuses: list[Bonus]
+
+    @property
+    def roster(self) -> Roster:
+        return self.miner.plan.roster
 
     @property
     def effective_lineups(self) -> float:
-        return _effective_number(self.ranking.weights)
+        return _effective_number(self.rankings[None].shares)
 
     @property
     def effective_units(self) -> float:
         return _effective_number(np.array([verdict.share for verdict in self.verdicts]))
 
     @property
-    def spread(self) -> float:
-        return float(np.sqrt(np.mean([verdict.strength.value**2 for verdict in self.verdicts])))
+    def broken(self) -> list[Combo | Bonus]:
+        """The worst first. A pair that only helps towards a broken bonus is no news."""
+        tribes, units = [own.tribe for own in self.bonuses if own.is_broken], self.roster.units
+        everything: list[Combo | Bonus] = [*self.bonuses]
+        everything += [
+            combo
+            for combo in self.combos
+            if not any(all(units[unit].is_of(tribe) for unit in combo.units) for tribe in tribes)
+        ]
+        return sorted((own for own in everything if own.is_broken), key=lambda b: -b.excess.value)
+
+    def name_of(self, own: Combo | Bonus) -> str:
+        return (
+            " with ".join(self.roster.names(own.units))
+            if isinstance(own, Combo)
+            else f"the bonus for {own.name}"
+        )
+
+    def share_of(self, bonus: Bonus) -> float:
+        ranking = self.rankings[None]
+        return float(ranking.shares @ have(self.roster, ranking.lineups, bonus.tribe, bonus.needs))
 
 
 def _effective_number(weights: Floats) -> float:
@@ -96,86 +124,33 @@ def _effective_number(weights: Floats) -> float:
     return float(np.exp(-shares @ np.log(shares)))
 
 
-def analyze(miner: Miner) -> Balance:
-    """Once its rounds are played."""
-    plan = miner.plan
-    rankings = {cap: rank(miner, cap) for cap in miner.spaces}
-    shares = {cap: _shares(ranking) for cap, ranking in rankings.items()}
-    space = miner.spaces[None]
-    trials = Trials(miner.simulator, plan.roster, space.pool, space.size, plan.seed)
-    verdicts = []
-    for unit in space.pool:
-        level = plan.roster.units[unit].level
-        own_cap = min((cap for cap in shares if cap is not None and cap >= level), default=None)
-        is_played = any(unit in own for own in shares.values())
-        here = (shares[None].get(unit, 0.0), shares[own_cap].get(unit, 0.0))
-        verdicts.append(Verdict(unit, trials.strength(unit), *here, is_played))
-    verdicts.sort(key=lambda verdict: -verdict.strength.value)
-    return Balance(plan, rankings[None], verdicts, trials)
-
-
-def _shares(ranking: Ranking) -> dict[int, float]:
-    shares: dict[int, float] = {}
-    for lineup, weight in zip(ranking.lineups, ranking.weights.tolist(), strict=True):
-        for unit in set(lineup) if weight else ():
-            shares[unit] = shares.get(unit, 0.0) + weight
-    return shares
-
-
-def suggest(balance: Balance) -> Roster:
-    """Bring the worst outliers back among their peers, one small step of a stat at a time.
-
-    Those that the metagame leans on come first. Each is measured again before it is touched, since
-    mending one unit moves its peers.
-    """
-    roster, changed = balance.plan.roster, 0
-    outliers = [v for v in balance.verdicts if abs(v.strength.value) - v.strength.margin > OUTLIER]
-    for verdict in sorted(
-        outliers, key=lambda v: -abs(v.strength.value) * (1 + v.level_share + v.share)
+def bench_for(plan: Mining, simulator: Simulator, roster: Roster, purpose: Purpose) -> Bench:
+    """Where a lineup takes every unit, smaller ones tell them apart."""
+    space = LineupSpace(roster, plan.constraints)
+    if (
+        len(space.required)
+        < (half := -(-space.size // 2))
+        < len(space.pool) * space.copies
+        == space.size
     ):
-        strength = _strength(balance.trials, roster, verdict.unit)
-        if abs(strength) > OUTLIER and changed < MOST_CHANGED_UNITS:
-            mended = _mend(balance.trials, roster, verdict.unit, strength)
-            roster, changed = mended, changed + (mended is not roster)
-    return roster
+        space = LineupSpace(space.roster, plan.constraints.replace(size=half))
+    return Bench(simulator, space, plan.seed, purpose, plan.opponents)
 
 
-def _mend(trials: Trials, roster: Roster, index: int, strength: float) -> Roster:
-    """Take the step that helps most for its size, or both if neither helps yet."""
-    direction, best, least = (-1 if strength > 0 else 1), roster, abs(strength) - TOLERANCE
-    for _ in range(MOST_STEPS):
-        steps = _small_steps(roster.units[index], direction)
-        if not steps or direction * strength >= -TOLERANCE:
-            break
-        rosters = [roster.with_unit(index, roster.units[index].replace(**step)) for step in steps]
-        outcomes = [_strength(trials, candidate, index) for candidate in rosters]
-        if len(steps) > 1 and max(direction * (new - strength) for new in outcomes) < PLATEAU:
-            roster = roster.with_unit(index, roster.units[index].replace(**steps[0], **steps[1]))
-            strength = _strength(trials, roster, index)
-        else:
-            gains = [abs(strength) - abs(new) for new in outcomes]
-            sizes = [_relative_size(roster.units[index], step) for step in steps]
-            choice = int(np.argmax(np.divide(gains, sizes)))
-            strength, roster = outcomes[choice], rosters[choice]
-        if abs(strength) < least:
-            best, least = roster, abs(strength)
-    return best
-
-
-def _small_steps(unit: Unit, direction: int) -> list[dict[str, int]]:
-    stats = {"attack": unit.attack, "health": unit.health}
-    moved = {name: old + direction * max(round(STEP_SHARE * old), 1) for name, old in stats.items()}
-    return [{name: value} for name, value in moved.items() if 1 <= value <= MAX_STAT]
-
-
-def _relative_size(unit: Unit, step: dict[str, int]) -> float:
-    return sum(
-        abs(new - getattr(unit, name)) / min(new, getattr(unit, name) or 1)
-        for name, new in step.items()
-    )
-
-
-def _strength(trials: Trials, roster: Roster, index: int) -> float:
-    simulator = Simulator.of(roster, trials.simulator.workers)
-    again = Trials(simulator, roster, trials.pool.tolist(), trials.size, trials.seed)
-    return again.strength(index, Purpose.TRAINING).value
+def analyze(miner: Miner, fights: int) -> Balance:
+    """Once its rounds are played."""
+    rankings = {cap: rank(miner, cap) for cap in miner.spaces}
+    replies = best_replies(miner, rankings)
+    bench = bench_for(miner.plan, miner.simulator, miner.plan.roster, Purpose.TEST)
+    ratings, verdicts = Ratings(bench, int(RATING_SHARE * fights)), []
+    for unit in bench.space.pool:
+        level = bench.roster.units[unit].level
+        shares = {cap: ranking.share_of(unit) for cap, ranking in rankings.items()}
+        own_cap = next(cap for cap in shares if cap is None or cap >= level)
+        figures = shares[None], shares[own_cap], max(shares.values())
+        verdicts.append(
+            Verdict(unit, ratings.strengths.get(unit), *figures, bench.space.affords([unit]))
+        )
+    verdicts.sort(key=lambda verdict: -verdict.strength.value if verdict.strength else np.inf)
+    found = combos(bench, int(PAIR_SHARE * fights)), bonuses(bench, int(BONUS_SHARE * fights))
+    return Balance(miner, rankings, replies, ratings, verdicts, *found)

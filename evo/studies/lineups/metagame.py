@@ -1,6 +1,7 @@
 """Lineups that play each other, and the mixture that none of them beats."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -11,35 +12,36 @@ from evo.tasks.battler.lineups.files import Mixture
 NEGLIGIBLE = 1e-3
 
 
-class Metagame:
-    def __init__(self, simulator: Simulator, seeds: Ints, lineups: Iterable[Lineup] = ()) -> None:
+class Matchups:
+    """Win rates on fixed seeds, where a tie counts half. Each pair is played once."""
+
+    def __init__(self, simulator: Simulator, seeds: Ints) -> None:
         self.simulator, self.seeds = simulator, seeds
-        self.lineups: list[Lineup] = []
-        self.matrix: Floats = np.empty((0, 0))
-        """The row's win rate against the column, where a tie counts half."""
-        self.add(lineups)
+        self._known: dict[tuple[Lineup, Lineup], float] = {}
 
-    def add(self, lineups: Iterable[Lineup]) -> None:
-        for lineup in lineups:
-            if lineup not in self.lineups:
-                rivals = np.arange(len(self.lineups))[:, None]
-                rates = points(
-                    self.simulator.margins([lineup], self.lineups, 0, rivals, self.seeds)
-                ).mean(1)
-                self.matrix = np.pad(self.matrix, (0, 1), constant_values=0.5)
-                self.matrix[-1, :-1], self.matrix[:-1, -1] = rates, 1 - rates
-                self.lineups.append(lineup)
-
-    def weights(self) -> Floats:
-        return nash(self.matrix)
-
-    def mixture(self) -> Mixture:
-        """Heaviest first."""
-        weights = self.weights()
-        played = [index for index in np.argsort(-weights, kind="stable") if weights[index]]
-        return Mixture(
-            lineups=tuple(self.lineups[i] for i in played), weights=tuple(weights[played])
+    def matrix(self, lineups: Sequence[Lineup]) -> Floats:
+        """The row's win rate against the column. Of two lineups, the later one is played first."""
+        pairs = [(later, earlier) for earlier, later in combinations(lineups, 2)]
+        if new := [pair for pair in pairs if pair not in self._known]:
+            places = {lineup: place for place, lineup in enumerate(lineups)}
+            firsts, seconds = np.array([[places[own] for own in pair] for pair in new]).T[
+                :, :, None
+            ]
+            margins = self.simulator.margins(lineups, lineups, firsts, seconds, self.seeds)
+            self._known.update(zip(new, points(margins).mean(axis=1).tolist(), strict=True))
+        matrix, (earlier, later) = (
+            np.full((len(lineups),) * 2, 0.5),
+            np.triu_indices(len(lineups), 1),
         )
+        matrix[later, earlier] = rates = np.array([self._known[pair] for pair in pairs])
+        matrix[earlier, later] = 1 - rates
+        return matrix
+
+    def standings(self, lineups: Sequence[Lineup]) -> Mixture:
+        """Their Nash mixture, heaviest first; then those without weight, by their win rate."""
+        weights = nash(matrix := self.matrix(lineups))
+        order = np.lexsort((-(matrix @ weights), -weights))
+        return Mixture(lineups=tuple(lineups[i] for i in order), weights=tuple(weights[order]))
 
 
 def nash(matrix: Floats) -> Floats:

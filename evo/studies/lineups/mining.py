@@ -2,33 +2,41 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 from pydantic import Field
 
 from evo.errors import InputError
-from evo.parallel.workers import Workers
 from evo.policies.policy import TaskId
 from evo.studies.lineups.evaluator import Evaluator, ScreenedSpace
-from evo.studies.lineups.metagame import Metagame
+from evo.studies.lineups.metagame import Matchups
 from evo.studies.lineups.racing import race
+from evo.studies.lineups.replies import climb, sift
 from evo.support.jobs import Plan
 from evo.support.records import Record
 from evo.support.seeds import MAX_SEED, Purpose, episode_seeds
 from evo.tasks.battler.fights.simulator import Lineup, Simulator
 from evo.tasks.battler.lineups.files import Mixture
 from evo.tasks.battler.lineups.space import Constraints, LineupSpace, as_lineup
-from evo.tasks.battler.lineups.task import definition_for
+from evo.tasks.battler.lineups.task import against, definition_for
 from evo.tasks.battler.rosters.units import Roster
 from evo.training.configuring import configure
 from evo.training.loop import Training
 from evo.training.runner import epochs_of, training_for
 
-ROUND_FIGHTS, POLISH_NEIGHBOURS, POLISH_HEAT = 120_000, 150, 15_000
-FINDS_A_ROUND = 2
-CAP_ROUNDS_SHARE, MOST_CAPS = 0.08, 12
-MATCHUP_FIGHTS = 500
+ROUNDS, FEWEST_ROUNDS, CAP_ROUNDS_SHARE, MOST_CAPS = 24, 3, 0.25, 12
+FIGHTS_A_ROUND, FEWEST_FIGHTS_A_ROUND = 480_000, 4000
+CLOSING_ROUNDS = 0.25
+"""What the ranking and the checks cost, as a share of the rounds."""
+# As shares of a round's fights:
+SHORTEST_SEARCH, LONGEST_SEARCH, RUN_SHARE = 0.06, 0.28, 0.05
+MATCHUPS_SHARE, MATCHUP_SHARE = 0.35, 1 / 1600
+FEWEST_RUN_FIGHTS, FEWEST_MATCHUP_FIGHTS, MOST_MATCHUP_FIGHTS = 10_000, 12, 2000
+SMALL_LEAD, MOST_SEARCHES = 0.04, 20
+SPARE_CONTENDERS, FINDS_A_SEARCH = 90, 2
+SETTLED, CALM_ROUNDS = 0.51, 4
+"""A cap needs no more rounds once so many in a row have found nothing above that win rate."""
 FIRST_OPPONENTS = 20
 
 
@@ -36,6 +44,10 @@ class Round(Record):
     cap: int | None
     """The highest level allowed, if lower than the constraints' own."""
     lineups: tuple[Lineup, ...]
+    contenders: tuple[Lineup, ...] = ()
+    """Of all that were found, those in the mixture or close to it. Format 1 keeps them all."""
+    best_reply: float = 1.0
+    """The highest win rate that a new lineup had against the mixture of its time."""
 
 
 class Mining(Plan):
@@ -48,46 +60,62 @@ class Mining(Plan):
     constraints: Constraints
     opponents: Mixture | None = None
     seed: int = Field(0, ge=0, le=MAX_SEED // 10**6)
-    rounds: int = Field(24, ge=1, le=1000)
+    rounds: int = Field(ROUNDS, ge=1, le=1000)
+    cap_rounds: int | None = None
+    """For each lower level cap; 8% of `rounds` in format 1."""
+    fights_a_round: int = 1_000_000
     top: int = Field(10, ge=1, le=100)
     method: str = "genetic"
     screen: bool = False
     command: str = ""
     done: tuple[Round, ...] = ()
 
+    def within(self, fights: float | None, has_rounds: bool, usual: int) -> Self:
+        """With rounds that share those `fights`, or else that each get the `usual` number."""
+        caps, plan = len(spaces_of(self)) - 1, self
+        for rounds in range(self.rounds, self.rounds - 1 if has_rounds else FEWEST_ROUNDS - 1, -1):
+            each = max(round(CAP_ROUNDS_SHARE * rounds / (3 if self.opponents else 1)), 1)
+            share = fights / ((rounds + caps * each) * (1 + CLOSING_ROUNDS)) if fights else usual
+            plan = self.replace(rounds=rounds, cap_rounds=each, fights_a_round=int(share))
+            if share >= FEWEST_FIGHTS_A_ROUND:
+                break
+        return plan
+
+
+def usual_fights(plan: Mining, simulator: Simulator) -> int:
+    """For a round. Long fights get fewer, judged by their events and never by the clock."""
+    space, rng = LineupSpace(plan.roster, plan.constraints), np.random.default_rng(0)
+    return int(FIGHTS_A_ROUND / simulator.effort([as_lineup(space.sample(rng)) for _ in range(16)]))
+
+
+def spaces_of(plan: Mining) -> dict[int | None, LineupSpace]:
+    """By their level caps, from low to high."""
+    whole, spaces = LineupSpace(plan.roster, plan.constraints), dict[int | None, LineupSpace]()
+    levels = sorted({plan.roster.units[index].level for index in whole.pool})[:-1]
+    for level in levels[:: -(-len(levels) // MOST_CAPS) or 1]:
+        with suppress(InputError):  # No lineup may exist under a low cap.
+            capped = plan.constraints.replace(max_level=level, size=whole.size)
+            spaces[level] = LineupSpace(plan.roster, capped)
+    return spaces | {None: whole}
+
 
 class Miner:
-    def __init__(self, plan: Mining, workers: Workers) -> None:
-        self.plan, self.simulator = plan, Simulator.of(plan.roster, workers)
-        whole = LineupSpace(plan.roster, plan.constraints)
-        self.spaces: dict[int | None, LineupSpace] = {None: whole}
-        levels = sorted({plan.roster.units[index].level for index in whole.pool})[:-1]
-        for level in levels[:: -(-len(levels) // MOST_CAPS) or 1]:
-            with suppress(InputError):  # No lineup may exist under a low cap.
-                capped = plan.constraints.replace(max_level=level, size=whole.size)
-                self.spaces[level] = LineupSpace(plan.roster, capped)
-        seeds = episode_seeds(Purpose.VALIDATION, plan.seed, MATCHUP_FIGHTS)
-        self._metagames = {cap: Metagame(self.simulator, seeds) for cap in self.spaces}
-        self._training(whole, Mixture.even([()]), 0)  # refuses an unfit method before any work
+    def __init__(self, plan: Mining, simulator: Simulator) -> None:
+        self.plan, self.simulator, self.spaces = plan, simulator, spaces_of(plan)
+        fights = min(self.fights(MATCHUP_SHARE, FEWEST_MATCHUP_FIGHTS), MOST_MATCHUP_FIGHTS)
+        self.matchups = Matchups(simulator, episode_seeds(Purpose.VALIDATION, plan.seed, fights))
+        # This refuses an unfit method before any work.
+        self._training(self.spaces[None], Mixture.even([()]), 0)
 
-    @property
-    def schedule(self) -> list[int | None]:
-        """Each round's cap. The low ones come first, since their lineups are valid above them."""
-        each = max(round(CAP_ROUNDS_SHARE * self.plan.rounds), 1)
-        caps: list[int | None] = [
-            cap for cap in self.spaces if cap is not None for _ in range(each)
-        ]
-        return caps + [None] * self.plan.rounds
+    def fights(self, share: float, fewest: int = 1) -> int:
+        return max(round(share * self.plan.fights_a_round), fewest)
 
     def play_rounds(self) -> Iterator[Mining]:
-        """Yields the plan after each round."""
-        for number, cap in list(enumerate(self.schedule))[len(self.plan.done) :]:
-            found = Round(cap=cap, lineups=self._respond(cap, self.round_seed(number)))
-            self.plan = self.plan.replace(done=(*self.plan.done, found))
-            yield self.plan
-
-    def round_seed(self, round_number: int) -> int:
-        return self.plan.seed * 10**6 + round_number
+        """Yields the plan after each. Low caps come first, since their lineups are valid above."""
+        for cap in self.spaces:
+            while not self._is_done(cap):
+                self.plan = self.plan.replace(done=(*self.plan.done, self._round(cap)))
+                yield self.plan
 
     def found(self, cap: int | None) -> list[Lineup]:
         """Under this cap, and in the last round of the one below it."""
@@ -96,30 +124,107 @@ class Miner:
         rounds = self.plan.done[max(first - 1, 0) : first + len(own)]
         return list(dict.fromkeys(lineup for done in rounds for lineup in done.lineups))
 
-    def metagame(self, cap: int | None) -> Metagame:
-        self._metagames[cap].add(self.found(cap))
-        return self._metagames[cap]
+    def contenders(self, cap: int | None) -> list[Lineup]:
+        own = [done for done in self.plan.done if done.cap == cap] or self.plan.done
+        return list(own[-1].contenders if own else ()) or self.found(cap)
+
+    def reply(self, cap: int | None, opponents: Mixture, number: int) -> Lineup:
+        """The best of a round's worth of searches. `number` gives it seeds of its own."""
+        seed, fights = self._seed(len(self.plan.done) + number), self.fights(LONGEST_SEARCH)
+        searches = (self._search(n, cap, opponents, [], fights, seed + 20 * n) for n in range(3))
+        finds = [lineup for leaders in searches for lineup in leaders]
+        return race(self.simulator, finds, opponents, seed, keep=1, heat=self.fights(0.03))[0]
+
+    def _is_done(self, cap: int | None) -> bool:
+        plan, own = self.plan, [done.best_reply for done in self.plan.done if done.cap == cap]
+        rounds = plan.cap_rounds or max(round(0.08 * plan.rounds), 1)
+        # More rounds than usual ask for more patience too.
+        calm = max(CALM_ROUNDS * plan.rounds // ROUNDS // (1 if cap is None else 2), 2)
+        is_settled = len(own) >= calm and max(own[-calm:]) <= SETTLED
+        return is_settled or len(own) >= (plan.rounds if cap is None else rounds)
+
+    def _seed(self, round_number: int) -> int:
+        return (self.plan.seed * 10**6 + round_number) * 1000 % (MAX_SEED - 1000)
+
+    def _round(self, cap: int | None) -> Round:
+        seed, finds = self._seed(len(self.plan.done)), list[Lineup]()
+        if field := self.plan.opponents:
+            for number in range(3):
+                fights = self.fights(LONGEST_SEARCH)
+                finds += self._search(number, cap, field, finds, fights, seed + 20 * number)
+            return Round(cap=cap, lineups=tuple(finds))
+        contenders, last = self.contenders(cap), self.plan.done[-1:]
+        rates = [last[0].best_reply if last and last[0].cap == cap else 1.0]
+        number, left = 0, self.fights(1 - MATCHUPS_SHARE)
+        while left > 0 and number < MOST_SEARCHES:
+            opponents = self._mixture(cap, contenders, seed := seed + 20)
+            fights = self._effort(max(rates[-2:]))
+            leaders = self._search(number, cap, opponents, list(opponents.lineups), fights, seed)
+            new = [lineup for lineup in leaders if lineup not in contenders][:FINDS_A_SEARCH]
+            seeds = episode_seeds(Purpose.TRAINING, seed, fights // 100 + 8)
+            scores = against(self.simulator, new, opponents, seeds).mean(axis=1)
+            worthy = [own for own, rate in zip(new, scores, strict=True) if rate > 0.505]
+            contenders = self._thinned(contenders + (worthy if contenders else new))
+            rates.append(scores.max(initial=0.5))
+            finds += new
+            number, left = number + 1, left - fights
+        return Round(
+            cap=cap, lineups=tuple(finds), contenders=tuple(contenders), best_reply=max(rates[1:])
+        )
+
+    def _effort(self, best_reply: float) -> int:
+        """While the mixture is easy to beat, many short searches gain more than few long ones."""
+        share = LONGEST_SEARCH * min((SMALL_LEAD / max(best_reply - 0.5, SMALL_LEAD)) ** 2, 1)
+        return min(self.fights(max(share, SHORTEST_SEARCH), 1000), self.fights(LONGEST_SEARCH))
+
+    def _mixture(self, cap: int | None, contenders: list[Lineup], seed: int) -> Mixture:
+        if contenders:
+            return self.matchups.standings(contenders)
+        rng, space = np.random.default_rng(seed), self.spaces[cap]
+        return Mixture.even([as_lineup(space.sample(rng)) for _ in range(FIRST_OPPONENTS)])
+
+    def _thinned(self, lineups: list[Lineup]) -> list[Lineup]:
+        """The matchups of all that were ever found would cost more than the searches."""
+        if len(lineups) <= (spare := min(SPARE_CONTENDERS, self.fights(1 / 1000))):
+            return lineups
+        standings = self.matchups.standings(lineups)
+        kept = set(standings.lineups[: len(standings.played) + spare])
+        return [lineup for lineup in lineups if lineup in kept]
+
+    def _search(
+        self,
+        number: int,
+        cap: int | None,
+        opponents: Mixture,
+        recent: list[Lineup],
+        fights: int,
+        seed: int,
+    ) -> list[Lineup]:
+        """A climb: in turn from scratch, and from all that is known. A round has one run too."""
+        space, starts = self.spaces[cap], list[Lineup]()
+        known = list(dict.fromkeys([*recent, *self.contenders(cap), *self.found(cap)[::-1]]))
+        if number == 2 and self.fights(RUN_SHARE) >= FEWEST_RUN_FIGHTS:
+            starts = self._run(space, opponents, known, seed)
+        elif number % 2:
+            starts = known
+        if not starts:  # A small budget learns more from many lineups than from few, played often.
+            sifted = max(fights // 6, min(fights // 2, 2000))
+            starts, fights = sift(self.simulator, space, opponents, sifted, seed), fights - sifted
+        starts = starts or [as_lineup(space.sample(np.random.default_rng(seed)))]
+        return climb(self.simulator, space, opponents, starts, fights, seed)
 
     def _training(self, space: LineupSpace, opponents: Mixture, seed: int) -> Training:
         definition = definition_for(self.simulator, space, opponents, TaskId(name="lineup"))
-        settings = configure(definition, self.plan.method, {"steps": ROUND_FIGHTS, "seed": seed})
-        return training_for(settings, definition, self.simulator.workers)
+        given = {"steps": self.fights(RUN_SHARE), "seed": seed}
+        return training_for(
+            configure(definition, self.plan.method, given), definition, self.simulator.workers
+        )
 
-    def _respond(self, cap: int | None, seed: int) -> tuple[Lineup, ...]:
-        rng, space, known = np.random.default_rng(seed), self.spaces[cap], self.found(cap)
-        if self.plan.opponents:
-            opponents, known = self.plan.opponents, known[-FINDS_A_ROUND:] * (seed % 2)
-        elif known:
-            opponents = self.metagame(cap).mixture()
-        else:
-            opponents = Mixture.even([as_lineup(space.sample(rng)) for _ in range(FIRST_OPPONENTS)])
-        return self.search(space, opponents, known, seed)
-
-    def search(
+    def _run(
         self, space: LineupSpace, opponents: Mixture, known: list[Lineup], seed: int
-    ) -> tuple[Lineup, ...]:
-        """A short run on the task `lineup`, then a race of its best against their neighbours."""
-        rng, space = np.random.default_rng(seed), LineupSpace(space.roster, space.rules, known)
+    ) -> list[Lineup]:
+        """On the task `lineup`."""
+        space = LineupSpace(space.roster, space.rules, known)
         if (
             self.plan.screen
             and (evaluator := Evaluator(self.simulator, space, opponents, seed)).error
@@ -128,8 +233,4 @@ class Miner:
         training = self._training(space, opponents, seed)
         for _ in epochs_of(training):
             pass
-        leaders = [training.champion.policy.vector, training.chains[0].best]
-        nearby = [space.neighbour(leaders[n % 2], rng) for n in range(POLISH_NEIGHBOURS)]
-        entrants = map(as_lineup, [*leaders, *nearby])
-        best = race(self.simulator, entrants, opponents, seed, keep=FINDS_A_ROUND, heat=POLISH_HEAT)
-        return tuple(best)
+        return [as_lineup(training.champion.policy.vector), as_lineup(training.chains[0].best)]

@@ -5,44 +5,35 @@ from collections.abc import Iterator
 from evo.reports.charts import heatmap
 from evo.reports.document import Block, Data, Report, Table
 from evo.studies.lineups.mining import Miner
-from evo.studies.lineups.ranking import (
-    MATCHUP_FIGHTS,
-    Ranking,
-    challenger,
-    counter,
-    final_evaluator,
-    rank,
-)
+from evo.studies.lineups.ranking import Ranking, Reply, counter, final_evaluator
 from evo.tasks.battler.fights.simulator import Lineup
 from evo.tasks.battler.lineups.files import join_names
 from evo.tasks.battler.rosters.units import Roster
 
-SETTLED = 0.55
+CLOSE, RARELY_STOPPED, CHARTED = 0.55, 0.001, 12
 
 
 def lineup_text(roster: Roster, lineup: Lineup) -> str:
     return join_names(roster.names(lineup))
 
 
-def mining_report(miner: Miner, ranking: Ranking) -> Report:
-    plan, best = miner.plan, lineup_text(miner.plan.roster, ranking.lineups[0])
+def mining_report(
+    miner: Miner, rankings: dict[int | None, Ranking], replies: dict[int | None, Reply]
+) -> Report:
+    plan, ranking = miner.plan, rankings[None]
+    best = lineup_text(plan.roster, ranking.lineups[0])
     if plan.opponents:
-        field = f"the {len(plan.opponents.lineups)} opponents"
-        verdict = f"The best lineup wins {ranking.win_rates[0]:.1%} against {field}: {best}."
-    elif (played := int((ranking.weights > 0).sum())) == 1:
-        verdict = f"One lineup leads all that were found: {best}."
+        field = f"the {len(plan.opponents.lineups):,} opponents"
+        verdict = f"The best lineup is {best}. It wins {ranking.win_rates[0]:.1%} against {field}."
+    elif (played := len(ranking.mixture.played)) == 1:
+        verdict = f"The best lineup is {best}. It beats or ties all others that were found."
     else:
-        share = ranking.weights[0]
-        verdict = f"The metagame mixes {played} lineups, first this one at {share:.0%}: {best}."
-    evaluator, checks = final_evaluator(miner, ranking), []
-    if not plan.opponents:
-        lineup, rate = challenger(miner, ranking)
-        advice = " More --rounds would narrow that." * (rate > SETTLED)
-        units = lineup_text(plan.roster, lineup)
-        checks.append(
-            f"One more search wins {rate:.0%} against this result, with: {units}.{advice}"
+        verdict = (
+            f"The best lineup is {best}. It has counters, so play it in {ranking.weights[0]:.0%} "
+            f"of games, and {played - 1} more of those below in the rest."
         )
-    if evaluator.error is not None:
+    checks = [*closeness(miner, replies), *caveats(miner)]
+    if evaluator := final_evaluator(miner, ranking):
         checks.append(
             f"The lineup evaluator predicts win rates with RMSE {evaluator.error:.3f} on "
             f"{evaluator.held_out} held-out lineups; a constant has {evaluator.constant_error:.3f}."
@@ -54,11 +45,48 @@ def mining_report(miner: Miner, ranking: Ranking) -> Report:
     ]
     return Report(
         "Lineup mining",
-        [verdict, *plan.roster.notes, *checks],
-        list(_blocks(miner, ranking)),
+        [verdict, *checks, *plan.roster.notes],
+        [*_blocks(miner, ranking), *caps_table(miner, rankings, replies)],
         {"Command": plan.command, "Seed": str(plan.seed)},
         [Data("lineups", (*columns, "weight", "win_rate"), lambda: rows)],
     )
+
+
+def closeness(miner: Miner, replies: dict[int | None, Reply]) -> Iterator[str]:
+    if reply := replies.get(None):
+        rate, units = reply.win_rate, lineup_text(miner.plan.roster, reply.lineup)
+        state = (
+            "close to an equilibrium" if rate.high <= CLOSE else "not shown to be an equilibrium"
+        )
+        yield (
+            f"The metagame is {state}: a fresh search wins {rate.value:.1%} "
+            f"(± {100 * rate.margin:.1f}) against it, with {units}."
+            + " More --rounds or --fights would narrow that."
+            * (rate.high > CLOSE)
+        )
+
+
+def caveats(miner: Miner) -> Iterator[str]:
+    tally = miner.simulator.tally
+    if tally.stopped > RARELY_STOPPED * tally.fights:
+        yield f"{tally.stopped / tally.fights:.1%} of the fights hit a limit, and scored as ties."
+
+
+def caps_table(
+    miner: Miner, rankings: dict[int | None, Ranking], replies: dict[int | None, Reply]
+) -> Iterator[Table]:
+    rows = [
+        (
+            str("any" if cap is None else cap),
+            lineup_text(miner.plan.roster, ranking.lineups[0]),
+            *([f"{replies[cap].win_rate.value:.0%}"] if replies else []),
+        )
+        for cap, ranking in rankings.items()
+    ]
+    if len(rows) > 1:
+        columns = ("Up to level", "Units, from left to right", *["Best reply"] * bool(replies))
+        note = "What a fresh search wins against that cap's mixture; 50% at an equilibrium."
+        yield Table("The best lineup under each level cap", columns, rows, note * bool(replies), 2)
 
 
 def _blocks(miner: Miner, ranking: Ranking) -> Iterator[Block]:
@@ -81,26 +109,18 @@ def _blocks(miner: Miner, ranking: Ranking) -> Iterator[Block]:
         + " The weights are a Nash mixture: no lineup here beats it." * (not is_fixed),
         labels=2,
     )
-    counters = zip(numbers, [counter(miner, lineup) for lineup in ranking.lineups], strict=True)
+    counters = zip(
+        numbers, [counter(miner, own) for own in ranking.lineups[: miner.plan.top]], strict=False
+    )
     yield Table(
         "Counters",
         ("Against", "The best lineup found", "Win rate"),
         [
-            (number, lineup_text(roster, lineup), f"{rate:.1%}")
+            (number, lineup_text(roster, lineup), f"{rate.value:.1%}")
             for number, (lineup, rate) in counters
         ],
         "A rate below 50% means that no counter was found.",
         labels=2,
     )
-    note = f"The row's win rate in percent against the column, over {MATCHUP_FIGHTS:,} fights."
-    yield heatmap(100 * ranking.matrix, numbers, "Matchups", note)
-    if caps := [cap for cap in miner.spaces if cap is not None]:
-        yield Table(
-            "The best lineup under each level cap",
-            ("Up to level", "Units, from left to right"),
-            [(str(cap), lineup_text(roster, rank(miner, cap).lineups[0])) for cap in caps],
-            "Each comes from a shorter search"
-            + " in the metagame of its own level" * (not is_fixed)
-            + ".",
-            labels=2,
-        )
+    note = "The row's win rate in percent against the column."
+    yield heatmap(100 * ranking.matrix[:CHARTED, :CHARTED], numbers[:CHARTED], "Matchups", note)

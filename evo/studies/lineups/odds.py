@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evo.studies.lineups.estimates import Z
 from evo.studies.lineups.racing import race
-from evo.tasks.battler.fights.simulator import Lineup, Margins, Simulator
+from evo.support.arrays import Ints
+from evo.tasks.battler.fights.simulator import Lineup, Simulator
 from evo.tasks.battler.lineups.files import Mixture
-
-Z = 1.959964  # for 95% intervals
 
 
 class Odds(NamedTuple):
@@ -21,12 +21,19 @@ class Odds(NamedTuple):
     fights: int
     damage_dealt: float
     damage_taken: float
+    limit: float = 0.0
+    """The share that hit a limit, and so had no result."""
 
     @staticmethod
-    def of(margins: Margins) -> "Odds":
-        win, tie, loss = (float((np.sign(margins) == sign).mean()) for sign in (1, 0, -1))
+    def of(simulator: Simulator, first: Lineup, second: Lineup, seeds: Ints) -> "Odds":
+        before, margins = simulator.tally.stopped, simulator.duel(first, second, seeds)
+        stopped = simulator.tally.stopped - before
+        wins, ties, losses = (int((np.sign(margins) == sign).sum()) for sign in (1, 0, -1))
+        win, tie, loss, limit = (
+            count / len(seeds) for count in (wins, ties - stopped, losses, stopped)
+        )
         dealt, taken = (float(np.maximum(sign * margins, 0).mean()) for sign in (1, -1))
-        return Odds(win, tie, loss, len(margins), dealt, taken)
+        return Odds(win, tie, loss, len(margins), dealt, taken, limit)
 
     def interval(self, share: float) -> tuple[float, float]:
         """Wilson's."""

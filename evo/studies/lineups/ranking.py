@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo.studies.lineups.evaluator import Evaluator
-from evo.studies.lineups.metagame import Metagame
+from evo.studies.lineups.estimates import Estimate
+from evo.studies.lineups.evaluator import EXAMPLES, FIGHTS, Evaluator
+from evo.studies.lineups.metagame import Matchups, nash
 from evo.studies.lineups.mining import Miner
 from evo.studies.lineups.racing import race
 from evo.support.arrays import Floats
@@ -16,87 +17,114 @@ from evo.tasks.battler.lineups.files import Mixture
 from evo.tasks.battler.lineups.space import LineupSpace
 from evo.tasks.battler.lineups.task import against
 
-MATCHUP_FIGHTS, FIELD_FIGHTS, FIXED_FIELD_FIGHTS = 4000, 10_000, 40_000
-COUNTER_HEAT = 8000
-SPARE_FINALISTS = 4  # Fresh seeds may shift the mixture to them.
+# As shares of a round's fights:
+MATCHUP_SHARE, FIELD_SHARE, FIXED_FIELD_SHARE, COUNTER_SHARE = 1 / 250, 1 / 100, 1 / 25, 1 / 75
+FEWEST_FIGHTS, AS_GOOD = 16, 0.05
+SPARE_FINALISTS = 12  # Fresh seeds may shift the mixture to them.
 
 
 class Ranking(NamedTuple):
-    """Lineups with distinct sets of units, best first."""
+    """Best first. Only lineups with a weight may be orders of the same units."""
 
     lineups: list[Lineup]
     weights: Floats
     win_rates: Floats
     matrix: Floats
 
+    @property
+    def shares(self) -> Floats:
+        """The weights. Against fixed opponents, those about as good as the best share alike."""
+        is_close = self.win_rates >= self.win_rates.max() - AS_GOOD
+        return self.weights if self.weights.any() else is_close / is_close.sum()
+
+    @property
+    def mixture(self) -> Mixture:
+        return Mixture(lineups=tuple(self.lineups), weights=tuple(self.shares))
+
+    def share_of(self, *units: int) -> float:
+        """The weight of the lineups that have them all."""
+        return float(self.shares @ [set(units) <= set(lineup) for lineup in self.lineups])
+
+
+class Reply(NamedTuple):
+    lineup: Lineup
+    win_rate: Estimate
+
 
 def rank(miner: Miner, cap: int | None) -> Ranking:
     plan = miner.plan
     top = plan.top if cap is None else 1
     finalists = _finalists(miner, cap, top)
-    final = Metagame(
-        miner.simulator, episode_seeds(Purpose.TEST, plan.seed, MATCHUP_FIGHTS), finalists
-    )
+    fights = miner.fights(MATCHUP_SHARE / (1 if cap is None else 3), FEWEST_FIGHTS)
+    final = Matchups(miner.simulator, episode_seeds(Purpose.TEST, plan.seed, fights))
+    matrix = final.matrix(finalists)
     if plan.opponents:
         weights = np.zeros(len(finalists))
-        rates = _win_rates(miner, finalists, plan.opponents, FIXED_FIELD_FIGHTS)
+        rates = scores_against(miner, finalists, plan.opponents, FIXED_FIELD_SHARE).mean(axis=1)
     else:
-        weights = final.weights()
-        rates = _win_rates(miner, finalists, Mixture.even(miner.found(cap)), FIELD_FIGHTS)
-    order = np.lexsort((-rates, -weights))[: max(top, int(np.count_nonzero(weights)))]
-    lineups = [finalists[index] for index in order]
-    return Ranking(lineups, weights[order], rates[order], final.matrix[np.ix_(order, order)])
+        weights = nash(matrix)
+        rates = scores_against(miner, finalists, Mixture.even(miner.found(cap)), FIELD_SHARE).mean(
+            axis=1
+        )
+    played = int(np.count_nonzero(weights))
+    ranked = [finalists[index] for index in np.lexsort((-rates, -weights))]
+    lineups = _distinct(ranked, played)[: max(top, played)]
+    order = [finalists.index(lineup) for lineup in lineups]
+    return Ranking(lineups, weights[order], rates[order], matrix[np.ix_(order, order)])
 
 
-def counter(miner: Miner, lineup: Lineup) -> tuple[Lineup, float]:
-    """The lineup found that does best against this one, and its win rate."""
-    target = Mixture.even([lineup])
+def counter(miner: Miner, lineup: Lineup) -> Reply:
+    """The lineup found that does best against this one."""
+    target, heat = Mixture.even([lineup]), miner.fights(COUNTER_SHARE)
     others = [other for other in miner.found(None) if other != lineup] or [lineup]
-    best = race(miner.simulator, others, target, miner.plan.seed, keep=1, heat=COUNTER_HEAT)
-    return best[0], _win_rates(miner, best, target, MATCHUP_FIGHTS).item()
+    best = race(miner.simulator, others, target, miner.plan.seed, keep=1, heat=heat)
+    return Reply(best[0], Estimate.of(scores_against(miner, best, target, MATCHUP_SHARE)[0]))
 
 
-def challenger(miner: Miner, ranking: Ranking) -> tuple[Lineup, float]:
-    """What one more search finds against the final mixture, and its win rate."""
-    mixture = Mixture(lineups=tuple(ranking.lineups), weights=tuple(ranking.weights))
-    seed = miner.round_seed(len(miner.plan.done))
-    best = miner.search(miner.spaces[None], mixture, ranking.lineups, seed)[0]
-    return best, _win_rates(miner, [best], mixture, MATCHUP_FIGHTS).item()
+def best_replies(miner: Miner, rankings: dict[int | None, Ranking]) -> dict[int | None, Reply]:
+    """What a fresh search finds against each cap's final mixture, where there is one."""
+    replies = {}
+    for number, (cap, ranking) in enumerate(
+        rankings.items() if not miner.plan.opponents else (), 1
+    ):
+        best = miner.reply(cap, ranking.mixture, number)
+        scores = scores_against(miner, [best], ranking.mixture, FIELD_SHARE * 2)
+        replies[cap] = Reply(best, Estimate.of(scores[0]))
+    return replies
 
 
-def final_evaluator(miner: Miner, ranking: Ranking) -> Evaluator:
+def final_evaluator(miner: Miner, ranking: Ranking) -> Evaluator | None:
     plan = miner.plan
+    if plan.fights_a_round < EXAMPLES * FIGHTS:
+        return None
     space = LineupSpace(plan.roster, plan.constraints, miner.found(None))
-    return Evaluator(
-        miner.simulator, space, plan.opponents or Mixture.even(ranking.lineups), plan.seed
-    )
+    field = plan.opponents or Mixture.even(ranking.lineups)
+    evaluator = Evaluator(miner.simulator, space, field, plan.seed)
+    return None if evaluator.error is None else evaluator
 
 
-def _win_rates(miner: Miner, lineups: list[Lineup], field: Mixture, fights: int) -> Floats:
-    seeds = episode_seeds(Purpose.TEST, miner.plan.seed, fights)
-    return np.asarray(against(miner.simulator, lineups, field, seeds).mean(axis=1))
+def scores_against(miner: Miner, lineups: list[Lineup], field: Mixture, share: float) -> Floats:
+    seeds = episode_seeds(Purpose.TEST, miner.plan.seed, miner.fights(share, FEWEST_FIGHTS))
+    return against(miner.simulator, lineups, field, seeds)
 
 
 def _finalists(miner: Miner, cap: int | None, top: int) -> list[Lineup]:
     simulator, field, seed = miner.simulator, miner.plan.opponents, miner.plan.seed
     if field:
-        leaders = race(
-            simulator, miner.found(cap), field, seed, keep=3 * top, heat=10 * FIXED_FIELD_FIGHTS
-        )
-        heat = FIXED_FIELD_FIGHTS * len(leaders)
-        return _distinct(race(simulator, leaders, field, seed + 1, keep=len(leaders), heat=heat))[
-            :top
-        ]
-    metagame = miner.metagame(cap)
-    weights = metagame.weights()
-    order = np.lexsort((-(metagame.matrix @ weights), -weights))
-    count = max(top, int(np.count_nonzero(weights))) + SPARE_FINALISTS
-    return _distinct([metagame.lineups[index] for index in order])[:count]
+        heat = miner.fights(FIXED_FIELD_SHARE)
+        leaders = race(simulator, miner.found(cap), field, seed, keep=10 * top, heat=5 * heat)
+        leaders = race(simulator, leaders, field, seed + 1, keep=len(leaders), heat=top * heat)
+        return _distinct(leaders)[:top]
+    standings = miner.matchups.standings(miner.contenders(cap))
+    played = len(standings.played)
+    close = list(standings.lineups[: played + min(SPARE_FINALISTS, miner.fights(1 / 10_000))])
+    others = [*standings.lineups, *miner.found(cap)[::-1]]
+    return list(dict.fromkeys(close + _distinct(others)[:top]))
 
 
-def _distinct(lineups: Sequence[Lineup]) -> list[Lineup]:
-    """The first order of each set of units."""
+def _distinct(lineups: Sequence[Lineup], kept: int = 0) -> list[Lineup]:
+    """The first `kept`, and then the first order of each other set of units."""
     firsts: dict[Lineup, Lineup] = {}
     for lineup in lineups:
         firsts.setdefault(tuple(sorted(lineup)), lineup)
-    return list(firsts.values())
+    return list(dict.fromkeys([*lineups[:kept], *firsts.values()]))

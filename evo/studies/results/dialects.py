@@ -1,6 +1,5 @@
 """The logs of particular tools, put in terms that the roles of columns can be read from."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 from evo.errors import InputError, unknown
 from evo.spreadsheets.frames import sheet_of
 from evo.spreadsheets.readers.json_tables import INNER, OUTER
+from evo.spreadsheets.selecting import selected
 from evo.spreadsheets.sheet import Sheet
 from evo.studies.results import vocabulary as words
 from evo.studies.results.roles import Roles, column_named
@@ -132,7 +132,7 @@ def _one_metric(sheet: Sheet) -> Sheet:
         if len(metrics) > 1 and (has_values or stem(name) != "tag"):
             metric = _chosen(sheet, metrics, f"--where {name}=")
             note = f"{sheet.path}: took the rows of {metric}; --where {name}=NAME takes others."
-            sheet = selected(sheet, [(name, metric)])
+            sheet = selected(sheet, [(name, metric)], column_named)
             return replace(sheet, notes=[*sheet.notes, note])
     return sheet
 
@@ -152,26 +152,3 @@ def _finished_runs(sheet: Sheet) -> Sheet:
             note = f"{sheet.path}: left out {left_out:,} rows whose {name} is {unfinished}."
             return replace(sheet.only(rows), notes=[*sheet.notes, note])
     return sheet
-
-
-def selected(sheet: Sheet, conditions: Sequence[tuple[str, str]]) -> Sheet:
-    """The rows that have, in each named column, one of the values that are given for it."""
-    wanted: dict[int, list[str]] = {}
-    for name, value in conditions:
-        wanted.setdefault(column_named(sheet, name), []).append(value)
-    for column, values in wanted.items():
-        cells = sheet.columns[column]
-        present = {cell: _plain(cell) for cell in dict.fromkeys(cells)}
-        for value in values:
-            if _plain(value) not in present.values():
-                raise unknown(f"{sheet.names[column]} in {sheet.path}:", value, present)
-        kept = set(map(_plain, values))
-        sheet = sheet.only([row for row, cell in enumerate(cells) if present[cell] in kept])
-    return sheet
-
-
-def _plain(cell: str) -> str:
-    try:
-        return repr(float(cell.replace(",", ".")))
-    except ValueError:
-        return cell.strip().casefold()

@@ -15,10 +15,11 @@ from evo.errors import InputError, unknown
 from evo.policies.policy import Policy
 from evo.spreadsheets.frames import sheet_of
 from evo.spreadsheets.readers.json_tables import KEY
+from evo.spreadsheets.selecting import as_texts, conditions_in, selected
 from evo.spreadsheets.sheet import Sheet, read_sheet
 from evo.studies.comparison.samples import listed
 from evo.studies.results.curves import At, read_at
-from evo.studies.results.dialects import in_common_terms, selected
+from evo.studies.results.dialects import in_common_terms
 from evo.studies.results.roles import ACROSS, Roles, column_named, find_layout
 from evo.studies.results.structure import as_tasks, settled
 from evo.studies.results.table import ResultTable, from_sheet
@@ -74,15 +75,15 @@ class Reading:
     def of(keywords: Mapping[str, Any], paired: bool | None, lower_is_better: bool) -> "Reading":
         given = {name: value for name, value in keywords.items() if value is not None}
         if "id" in given:  # as the flag is spelt
-            given["ids"] = (*_as_tuple(given.get("ids")), *_as_tuple(given.pop("id")))
+            given["ids"] = (*as_texts(given.get("ids")), *as_texts(given.pop("id")))
         where, sheet, at = (given.pop(name, None) for name in ("where", "sheet", "at"))
         for name in given.keys() - Roles._fields:
             raise unknown("keyword", name, (*Roles._fields, "where", "sheet", "at"))
         if given.get("across", "runs") not in ACROSS:
             raise unknown("--across", given["across"], ACROSS)
-        given |= {name: _as_tuple(given[name]) for name in given.keys() & {"by", "ids", "ignore"}}
+        given |= {name: as_texts(given[name]) for name in given.keys() & {"by", "ids", "ignore"}}
         return Reading(
-            Roles(**given), _conditions(where), sheet, read_at(at), paired, lower_is_better
+            Roles(**given), conditions_in(where), sheet, read_at(at), paired, lower_is_better
         )
 
     def words(self) -> list[str]:
@@ -92,7 +93,7 @@ class Reading:
         return [
             word
             for name, values in flags.items()
-            for value in _as_tuple(values)
+            for value in as_texts(values)
             for word in ("--" + name.replace("_", "-"), value)
         ]
 
@@ -149,7 +150,9 @@ class Reading:
 
     def _table(self, sheet: Sheet, name: str, alone: bool) -> ResultTable:
         sheet, roles = in_common_terms(
-            selected(sheet, self.where), self.roles, lower_is_better=self.lower_is_better
+            selected(sheet, self.where, column_named),
+            self.roles,
+            lower_is_better=self.lower_is_better,
         )
         layout = find_layout(sheet, roles, alone=alone)
         layout.ignored += [
@@ -161,21 +164,6 @@ class Reading:
         return settled(
             table, roles, has_pairing=self.paired is not None, has_at=self.at is not None
         )
-
-
-def _as_tuple(values: Any) -> tuple[str, ...]:
-    if isinstance(values, list | tuple | set):
-        return tuple(map(str, values))
-    return () if values is None else (str(values),)
-
-
-def _conditions(where: Any) -> list[tuple[str, str]]:
-    if isinstance(where, Mapping):
-        return [(str(name), value) for name, own in where.items() for value in _as_tuple(own)]
-    parts = [text.partition("=") for text in _as_tuple(where)]
-    for name in (name for name, equals, _ in parts if not equals):
-        raise InputError(f"Write --where {name!r} as COLUMN=VALUE.")
-    return [(name.strip(), value) for name, _, value in parts]
 
 
 def _joined(place: Path, sheets: Sequence[Sheet]) -> Sheet:

@@ -137,7 +137,7 @@ def define(name: str, options: Options) -> TaskDefinition:
     choice = CHOICES[name]
     if options.readout != "highest" and choice != "swap":
         raise InputError(f"The readout {options.readout} is for battler-swap only.")
-    arena = ChoiceArena(choice, options, options.identity(name, options.roster()))
+    arena = ChoiceArena(choice, options, options.identity(name, options.table().roster))
     validation, test = (len(arena.sets[p].rates) for p in (Purpose.VALIDATION, Purpose.TEST))
     return TaskDefinition(
         arena=arena,

@@ -27,7 +27,8 @@ def play(fight: Fight, tables: FightTables, first: Any, second: Any) -> int:
         _settle(fight, tables, side)
     strikes = 0
     while fight.count[0] and fight.count[1] and fight.armed[0] | fight.armed[1]:
-        if strikes >= board.MAX_STRIKES or fight.endless:
+        fight.endless |= strikes >= board.MAX_STRIKES
+        if fight.endless:
             return 0
         if fight.armed[side]:
             strikes += _take_turn(fight, tables, side)

@@ -9,7 +9,8 @@ from evo.tasks.battler.rosters.units import Keyword, Roster, Trigger
 SIDES = "AB"
 
 
-def narrate(events: list[list[int]], roster: Roster, margin: int) -> Iterator[str]:
+def narrate(events: list[list[int]], roster: Roster, margin: int | None) -> Iterator[str]:
+    """The margin is None if the fight hit a limit."""
     names = {side: f"{SIDES[side]}'s tribe bonus" for side in range(2)}
     seen: Counter[str] = Counter()
     indent = ""
@@ -36,4 +37,7 @@ def narrate(events: list[list[int]], roster: Roster, margin: int) -> Iterator[st
                 yield f"  {who} becomes {x}/{y}"
             case board.GRANTED:
                 yield f"  {who} gains {str(Keyword(x).name).lower()}"
-    yield f"{SIDES[margin < 0]} wins by {abs(margin)}" if margin else "A tie"
+    if margin is None:
+        yield "The fight hits a limit, and has no result"
+    else:
+        yield f"{SIDES[margin < 0]} wins by {abs(margin)}" if margin else "A tie"

@@ -1,8 +1,9 @@
 """Many fights at once, on threads or on a card."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,7 +26,7 @@ _Pairings: TypeAlias = tuple[NDArray[Any], ...]
 """The lineups, the indices of the first and second ones, and the seeds."""
 
 BLOCK = 256  # fights that a thread claims at a time
-LOG_LINES = 50_000
+LOG_LINES, USUAL_EVENTS = 50_000, 150
 SAMPLE = 64  # rows and columns of a card's first fights, which the CPU plays too
 
 
@@ -58,6 +59,8 @@ def _fight_kernel() -> Kernel:
                 first = lineups[_broadcast(firsts, row, column)]
                 second = lineups[_broadcast(seconds, row, column)]
                 margins[row, column] = course.play(fight, tables, first, second)
+                if fight.endless:
+                    claim(queue[1:], 1)
                 row, column = (row, column + 1) if column + 1 < columns else (row + 1, 0)
             start = claim(queue, block)
         return int(fight.logged)
@@ -70,15 +73,37 @@ def points(margins: Margins) -> Floats:
     return np.asarray((np.sign(margins) + 1) / 2.0)
 
 
+@dataclass
+class Tally:
+    fights: int = 0
+    stopped: int = 0
+    """Those that hit a limit. They score as ties."""
+
+
 @dataclass(frozen=True)
 class Simulator:
     tables: FightTables
     workers: Workers
-    _checked_on_card: list[bool] = field(default_factory=list)
+    tally: Tally = field(default_factory=Tally)
 
     @staticmethod
     def of(roster: Roster, workers: Workers) -> "Simulator":
         return Simulator(fight_tables(roster), workers)
+
+    def of_roster(self, roster: Roster) -> "Simulator":
+        """Its fights count with these."""
+        return replace(self, tables=fight_tables(roster))
+
+    def kinds_in(self, roster: Roster) -> Ints:
+        """For each unit, the first that fights exactly as it does."""
+        firsts: dict[object, int] = {}
+        units = enumerate(roster.units)
+        return np.array([firsts.setdefault(unit.in_a_fight, index) for index, unit in units])
+
+    def effort(self, lineups: Sequence[Lineup]) -> float:
+        """How long fights among these are, where 1 is the usual for seven a side or less."""
+        events = [len(self.log(*pair, seed)) for seed, pair in enumerate(pairwise(lineups))]
+        return max(float(np.mean(events)) / USUAL_EVENTS, 1)
 
     def margins(
         self,
@@ -90,9 +115,12 @@ class Simulator:
     ) -> Margins:
         """`ours[firsts]` against `theirs[seconds]` on `seeds`, broadcast to two dimensions."""
         pairings = _pairings(ours, theirs, firsts, seconds, seeds)
-        return self._on_card(pairings) if self.workers.on_card else self._on_threads(pairings)
+        margins, stopped = (self._on_card if self.workers.on_card else self._on_threads)(pairings)
+        self.tally.fights += margins.size
+        self.tally.stopped += stopped
+        return margins
 
-    def _on_threads(self, pairings: _Pairings) -> Margins:
+    def _on_threads(self, pairings: _Pairings) -> tuple[Margins, int]:
         queue, margins = _blanks(pairings)
         if not _fight_kernel().signatures:
             self.log((), (), 0)
@@ -101,21 +129,22 @@ class Simulator:
             self.workers.on_threads(work, -(-margins.size // BLOCK))
         finally:
             queue[0] = margins.size  # After Ctrl-C, the threads take no more.
-        return margins
+        return margins, int(queue[1])
 
-    def _on_card(self, pairings: _Pairings) -> Margins:
+    def _on_card(self, pairings: _Pairings) -> tuple[Margins, int]:
         queue, margins = _blanks(pairings)
         arguments = (self.tables, *pairings, Fixed(1), Output(queue), Output(margins))
         launch(_fight_kernel, arguments, margins.size, "the fights")
-        if not self._checked_on_card:
+        if not self.tally.fights:
             lineups, *indices = pairings
-            sample = self._on_threads((lineups, *(own[:SAMPLE, :SAMPLE].copy() for own in indices)))
+            sample, _ = self._on_threads(
+                (lineups, *(own[:SAMPLE, :SAMPLE].copy() for own in indices))
+            )
             if not np.array_equal(sample, margins[:SAMPLE, :SAMPLE]):
                 raise InputError(
                     "Fights end differently on the card and on the CPU. Use --device cpu."
                 )
-            self._checked_on_card.append(True)
-        return margins
+        return margins, int(queue[1])
 
     def duel(self, first: Lineup, second: Lineup, seeds: Ints) -> Margins:
         return self.margins([first], [second], 0, 0, seeds).ravel()
@@ -132,7 +161,7 @@ class Simulator:
 def _pairings(
     ours: Lineups, theirs: Lineups, firsts: ArrayLike, seconds: ArrayLike, seeds: ArrayLike
 ) -> _Pairings:
-    lineups = np.vstack([_padded(ours), _padded(theirs)])
+    lineups = np.vstack([padded(ours), padded(theirs)])
     indices = [
         np.array(a, np.int64, ndmin=2, order="C")
         for a in (firsts, np.add(seconds, len(ours)), seeds)
@@ -141,12 +170,12 @@ def _pairings(
 
 
 def _blanks(pairings: _Pairings) -> tuple[Ints, Margins]:
-    """The queue and the margins."""
+    """The margins, after the queue: the next fight, and how many have hit a limit."""
     shape = np.broadcast_shapes(*(indices.shape for indices in pairings[1:]))
-    return np.zeros(1, np.int64), np.zeros(shape, np.int16)
+    return np.zeros(2, np.int64), np.zeros(shape, np.int16)
 
 
-def _padded(lineups: Lineups) -> NDArray[np.int16]:
+def padded(lineups: Lineups) -> NDArray[np.int16]:
     table = np.full((len(lineups), BOARD), board.EMPTY, np.int16)
     if isinstance(lineups, np.ndarray):
         table[:, : lineups.shape[1]] = lineups

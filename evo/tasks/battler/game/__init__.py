@@ -43,6 +43,10 @@ PLAIN_GAME = replace(
 # Where a leaf's action is illegal, a tree takes its first legal one. In the game's own order that
 # would be `rearrange`, again and again until the turn's actions are spent.
 TREE_ACTIONS = ("buy", "refresh", "pass", "level_up", "sell", "freeze", "rearrange")
+NEEDS_LEVELS = (
+    "The full game stocks its shops by level, and the table has no such column. "
+    'Add one, or name it, as in --set map={"level":"Cost"}.'
+)
 
 
 class Options(TableOptions):
@@ -56,7 +60,7 @@ class Options(TableOptions):
 
 
 def define(name: str, options: Options) -> TaskDefinition:
-    roster = options.roster()
+    roster = (table := options.table()).roster
     tables = catalog(roster, merge=options.merge, thesis_rewards=options.score == "thesis")
     is_plain = options.observations == "plain"
     arena = CompiledArena(PLAIN_GAME if is_plain else GAME, options.identity(name, roster), tables)
@@ -75,6 +79,8 @@ def define(name: str, options: Options) -> TaskDefinition:
         arena=arena,
         defaults=defaults,
         players=players,
+        remark=" ".join(roster.notes) if options.units else "",
+        objection="" if "level" in table.columns else NEEDS_LEVELS,
         rivals=("greedy", "smart", "random"),  # mcts takes too long to play after every run
         renderer=renderer(with_merged_units(roster) if options.merge else roster),
         context=Context(opponents=(greedy,)),

@@ -9,16 +9,18 @@ from unicodedata import normalize
 
 import numpy as np
 
-from evo.errors import InputError
+from evo.errors import InputError, unknown
 from evo.spreadsheets.formats import read_rows
 from evo.spreadsheets.margins import key_of
-from evo.spreadsheets.sheet import read_sheet
+from evo.spreadsheets.numbers import is_number
+from evo.spreadsheets.selecting import selected
+from evo.spreadsheets.sheet import Sheet, sheet_of_rows
 from evo.support.arrays import Ints
 from evo.support.records import Record
 from evo.tasks.battler.fights.simulator import Lineup
 from evo.tasks.battler.rosters.units import BOARD, Roster
 
-MAX_OPPONENTS = 10_000
+MAX_OPPONENTS, MAX_LOG_ROWS = 10_000, 500_000
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -31,6 +33,10 @@ class Mixture(Record):
     @staticmethod
     def even(lineups: Sequence[Lineup]) -> "Mixture":
         return Mixture(lineups=tuple(lineups), weights=(1 / len(lineups),) * len(lineups))
+
+    @property
+    def played(self) -> list[Lineup]:
+        return [lineup for lineup, weight in zip(self.lineups, self.weights, strict=True) if weight]
 
     def draw(self, seeds: Ints) -> Ints:
         """A lineup's index for each seed. Consecutive seeds meet each in due proportion."""
@@ -55,7 +61,8 @@ def join_names(names: Iterable[str]) -> str:
 
 def parse_lineup(names: str | Sequence[str], roster: Roster) -> Lineup:
     if isinstance(names, str):
-        names = [names] if roster.knows(names) else split_names(names)
+        listed = re.sub(r"[;|]", ",", names) if "," not in names else names
+        names = [names] if roster.knows(names) else split_names(listed)
     if not 1 <= len(names) <= BOARD:
         raise InputError(f"A lineup has 1 to {BOARD} units, not {len(names)}.")
     for pair in map(", ".join, pairwise(names)):
@@ -64,23 +71,28 @@ def parse_lineup(names: str | Sequence[str], roster: Roster) -> Lineup:
     return tuple(roster.find(name) for name in names)
 
 
-def read_lineups(path: str | Path, roster: Roster) -> Mixture:
-    """A row for each: in columns "unit 1" and so on, in one named "lineup", or with no header."""
-    lines = read_rows(Path(path), MAX_OPPONENTS).cells
-    rows = [row for cells in lines if (row := [cell for cell in cells if cell.strip()])]
-    if not any(_is_lineup_column(cell) for row in rows[:20] for cell in row):
+def read_lineups(
+    path: str | Path, roster: Roster, conditions: Sequence[tuple[str, str]] = ()
+) -> Mixture:
+    """A row for each: in columns "unit 1" and so on, in one such as "board", or with no header."""
+    lines = read_rows(Path(path), MAX_LOG_ROWS)
+    rows = [row for cells in lines.cells if (row := [cell for cell in cells if cell.strip()])]
+    headings = (cell for row in rows[:20] for cell in row if not roster.knows(cell))
+    if not (any(map(_is_lineup_column, headings)) or conditions):
         _check_count(len(rows), path)
         return Mixture.even(
             [_parsed(row, roster, f"{path}, lineup {n}") for n, row in enumerate(rows, 1)]
         )
-    sheet = read_sheet(path, _is_lineup_column, is_data=roster.knows)
+    sheet = sheet_of_rows(lines, Path(path), _is_lineup_column, is_data=roster.knows)
+    sheet = selected(sheet, conditions, _column_named)
+    places = _places(sheet)
+    sheet = sheet.only(
+        n
+        for n, cells in enumerate(zip(*map(sheet.columns.__getitem__, places), strict=True))
+        if any(cells)
+    )
     _check_count(len(sheet.row_numbers), path)
-    keys = [key_of(name) for name in sheet.names]
-    # A column's number is the place in the lineup, wherever the column stands.
-    places = sorted((key, index) for index, key in enumerate(keys) if _is_lineup_column(key))
-    columns = [sheet.columns[index] for _, index in places]
-    # Unquoted names run on past the last heading.
-    columns += [sheet.columns[i] for i, name in enumerate(sheet.names) if i and not name]
+    keys, columns = list(map(key_of, sheet.names)), [sheet.columns[index] for index in places]
     lineups = [
         _parsed(list(filter(None, cells)), roster, f"{path}, row {number}")
         for number, *cells in zip(sheet.row_numbers, *columns, strict=True)
@@ -98,15 +110,38 @@ def read_lineups(path: str | Path, roster: Roster) -> Mixture:
     return Mixture(lineups=tuple(played), weights=tuple(weights[weights > 0] / weights.sum()))
 
 
+def _column_named(sheet: Sheet, name: str) -> int:
+    if key_of(name) not in (keys := list(map(key_of, sheet.names))):
+        raise unknown(f"column of {sheet.path}:", name, sheet.names)
+    return keys.index(key_of(name))
+
+
+def _places(sheet: Sheet) -> list[int]:
+    """The columns with names. A column's number is its place in the lineup, wherever it stands."""
+    named = {
+        index: re.sub(r"\D", "", name)
+        for index, name in enumerate(sheet.names)
+        if _is_lineup_column(name) and not any(map(is_number, sheet.columns[index][:20]))
+    }
+    numbered = sorted((i for i in named if named[i]), key=lambda index: int(named[index]))
+    if not named or (not numbered and len(named) > 1):
+        raise InputError(
+            f"{sheet.path} needs one column named lineup or board, or columns unit 1 and so on."
+        )
+    # Unquoted names run on past the last heading.
+    return (numbered or list(named)) + [i for i, name in enumerate(sheet.names) if i and not name]
+
+
 def _check_count(count: int, path: str | Path) -> None:
     if not count:
         raise InputError(f"{path} has no lineups.")
     if count > MAX_OPPONENTS:
-        raise InputError(f"{path} has over {MAX_OPPONENTS:,} lineups.")
+        raise InputError(f"{path} has over {MAX_OPPONENTS:,} lineups. Choose some with --where.")
 
 
 def _is_lineup_column(name: str) -> bool:
-    return bool(re.fullmatch(r"unit\d|units|lineup", key_of(name)))
+    pattern = r"(unit|slot|minion)\d+|units|minions|lineup|(final)?board|team|comp(osition)?|army"
+    return bool(re.fullmatch(pattern, key_of(name)))
 
 
 def _parsed(cells: list[str], roster: Roster, place: str) -> Lineup:

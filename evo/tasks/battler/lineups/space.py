@@ -50,7 +50,7 @@ class LineupSpace(Discrete):
         ranks = [(unit.level, unit.attack * unit.health) for unit in roster.units]
         self._strongest = sorted(self.pool, key=ranks.__getitem__, reverse=True)
         tribes = ([u for u in self._strongest if roster.units[u].is_of(t)] for t in roster.tribes)
-        self._kin = [members for members in tribes if len(members) > 1]
+        self.kin = [members for members in tribes if len(members) > 1]
         self._check_feasible()
 
     def is_valid(self, lineup: Sequence[int]) -> bool:
@@ -61,6 +61,11 @@ class LineupSpace(Discrete):
             and all(lineup.count(unit) >= self.required.count(unit) for unit in self.required)
         )
 
+    def affords(self, units: Sequence[int]) -> bool:
+        """Whether some lineup has these units beside the required ones."""
+        chosen = [*(Counter(self.required) | Counter(units)).elements()]
+        return len(chosen) <= self.size and self._least_cost(chosen) <= self.budget
+
     def sample(self, rng: np.random.Generator) -> Floats:
         if self.known and rng.random() < 0.5:
             return self.neighbour(np.array(pick(self.known, rng), np.float64), rng)
@@ -69,8 +74,8 @@ class LineupSpace(Discrete):
     def neighbour(self, candidate: Floats, rng: np.random.Generator) -> Floats:
         """One unit or a few are replaced, moved or swapped."""
         lineup, places = candidate.tolist(), range(self.size)
-        if self._kin and rng.random() < TRIBAL_SHARE:  # A tribe pays only once several are in.
-            kin = pick(self._kin, rng)
+        if self.kin and rng.random() < TRIBAL_SHARE:  # A tribe pays only once several are in.
+            kin = pick(self.kin, rng)
             for place in rng.permutation(self.size)[: rng.integers(2, 5)]:
                 lineup[place] = kin[int(rng.random() ** 2 * len(kin))]
         for _ in range(rng.geometric(0.65)):

@@ -151,8 +151,12 @@ def definition_for(
 
 
 def define(name: str, options: Options) -> TaskDefinition:
-    roster = options.roster()
+    roster = (table := options.table()).roster
     simulator, space = Simulator.of(roster, Workers.of(None)), LineupSpace(roster, options)
     opponents = read_lineups(options.opponents, roster) if options.opponents else None
     identity = options.identity(name, roster, opponents)
-    return definition_for(simulator, space, opponents or strong_field(simulator, space), identity)
+    return replace(
+        definition_for(simulator, space, opponents or strong_field(simulator, space), identity),
+        remark=" ".join(roster.notes) if options.units else "",
+        objection="" if options.max_cost is None else table.cost_problem(),
+    )

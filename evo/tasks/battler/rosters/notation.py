@@ -54,7 +54,7 @@ _WITH_ANOTHER = (Trigger.ATTACK, Trigger.HURT, Trigger.FRIEND_SUMMON)
 
 def _trigger(text: str, roster: Roster) -> dict[str, Any]:
     text = text.removeprefix("on ").removesuffix(" of fight")
-    if counted := re.fullmatch(r"with (\d+) (\S+)", text):
+    if counted := re.fullmatch(r"with (\d+) (.+)", text):
         return {
             "trigger": Trigger.START,
             "needs": counted[1],
@@ -62,7 +62,7 @@ def _trigger(text: str, roster: Roster) -> dict[str, Any]:
         }
     if text in _TRIGGERS:
         return {"trigger": _TRIGGERS[text]}
-    if tribal := re.fullmatch(r"friend (\S+) (death|summon)", text):
+    if tribal := re.fullmatch(r"friend (.+) (death|summon)", text):
         return {"trigger": _TRIGGERS[f"friend {tribal[2]}"], "about": roster.find_tribe(tribal[1])}
     raise unknown("trigger", text[:40], [*_TRIGGERS, "with N TRIBE"])
 

@@ -12,15 +12,16 @@ from pydantic import Field
 
 from evo.authoring import TaskId
 from evo.errors import InputError, unknown
+from evo.spreadsheets.editing import Edits
 from evo.spreadsheets.margins import key_of
-from evo.spreadsheets.numbers import MISSING
+from evo.spreadsheets.numbers import MISSING, is_number
 from evo.spreadsheets.sheet import Sheet, read_sheet
 from evo.support.arrays import Floats
 from evo.support.fingerprint import data_fingerprint
 from evo.support.records import Record
 from evo.tasks.battler.rosters.notation import parse_abilities
+from evo.tasks.battler.rosters.tribes import tribes_in
 from evo.tasks.battler.rosters.units import (
-    EVERY_TRIBE,
     KEYWORD_SPELLINGS,
     MAX_TRIBES,
     MAX_UNITS,
@@ -40,9 +41,9 @@ _SPELLINGS = {
     "attack": "attack atk damage dmg attackdamage power",
     "health": "health maxhp maxhealth hp hitpoints life toughness",
     "level": "level tier taverntier lvl techlevel",
-    "cost": "cost price gold goldcost mana manacost",
-    "tribes": "tribes tribe tribe1 tribe2 tribe3 type types type1 type2 type3 race races traits",
-    "keywords": "keywords keyword keyword1 keyword2 keyword3 mechanics",
+    "cost": "cost price gold goldcost unitcost supplycost supply manacost mana",
+    "tribes": "tribes tribe type types race races traits trait",
+    "keywords": "keywords keyword mechanics",
     "abilities": "abilities ability",
     "token": "token istoken",
     "draftable": "draftable",
@@ -51,7 +52,11 @@ _SPELLINGS = {
     for keyword in Keyword
 }
 _STATS = ("attack", "health", "level", "cost")
+_PRICES = ("level", "cost")
 _SINGLE = ("name", *_STATS)
+_NUMBERED = ("tribes", "keywords")
+"""They may have any number of columns, such as "Type 4"."""
+_DEAREST_CARD = 20
 _FLAGS = dict.fromkeys(("true", "yes", "y", "x", "\N{CHECK MARK}"), 1.0)
 _FLAGS |= dict.fromkeys(("false", "no", "n"), 0.0)
 
@@ -65,9 +70,13 @@ class UnitTable:
         )
         if len(self.sheet.row_numbers) > MAX_UNITS:
             raise InputError(f"{path} has over {MAX_UNITS:,} units.")
-        self.columns = self._find_columns(mapping or {})
+        self.mapping = dict(mapping or {})
+        self.options = {"map": self.mapping} | ({"units": str(path)} if path else {})
+        """As a task takes them."""
+        self.columns = self._find_columns(self.mapping)
         self.rows: list[int] = []
         """The sheet's row of each unit."""
+        self._bonus_rows: dict[int, tuple[Ability, ...]] = {}
         self._other_keywords: set[str] = set()
         self.roster = self._read("The built-in set" if path is None else Path(path).name)
 
@@ -80,10 +89,14 @@ class UnitTable:
             if name and key_of(name) not in keys:
                 raise unknown("column", name, self.sheet.names)
             columns[field] = [keys.index(key_of(name))] if name else []
-        taken = {index for found in columns.values() for index in found}
+        # One column may serve as both prices.
+        taken = {i for field, found in columns.items() for i in found if field not in _PRICES}
         for field, spellings in _SPELLINGS.items():
-            found = [i for s in spellings.split() for i, key in enumerate(keys) if key == s]
+            stems = [key.rstrip("0123456789") if field in _NUMBERED else key for key in keys]
+            found = [i for s in spellings.split() for i, stem in enumerate(stems) if stem == s]
             free = [index for index in found if index not in taken]
+            if field == "cost":
+                free = [i for i in free if not self._is_for_spells(i, bool(columns["level"]))]
             columns.setdefault(field, free[:1] if field in _SINGLE else free)
             if field in _SINGLE and field not in mapping and free and keys.count(keys[free[0]]) > 1:
                 raise InputError(
@@ -96,6 +109,69 @@ class UnitTable:
                     f"--map {field}=COLUMN with one of: {', '.join(self.sheet.names)[:300]}"
                 )
         return {field: found for field, found in columns.items() if found}
+
+    def _is_for_spells(self, column: int, has_levels: bool) -> bool:
+        """Mana is a price only in a game of cards: one without tiers, where it stays small."""
+        if "mana" not in key_of(self.sheet.names[column]):
+            return False
+        cells = (cell for cell in self.sheet.columns[column] if cell.casefold() not in MISSING)
+        return has_levels or not all(own.isdecimal() and int(own) <= _DEAREST_CARD for own in cells)
+
+    @property
+    def unread_numbers(self) -> list[int]:
+        """The columns of numbers that no field has."""
+        used = {index for found in self.columns.values() for index in found}
+        return [
+            index
+            for index, cells in enumerate(self.sheet.columns)
+            if index not in used
+            and (own := [cell for cell in cells if cell.casefold() not in MISSING])
+            and 2 * sum(is_number(cell.partition("/")[0].strip()) for cell in own) > len(own)
+        ]
+
+    def cost_problem(self) -> str:
+        """Why a limit on the cost would mislead. Levels stand in where nothing else could."""
+        others = [self.sheet.names[index] for index in self.unread_numbers]
+        if "cost" in self.columns or ("level" in self.columns and not others):
+            return ""
+        hint = f", as one of: {', '.join(others)[:300]}"
+        return (
+            f"There is a limit on the cost, but no cost was read from {self.sheet.path}. "
+            f"Name its column with --map cost=COLUMN{hint * bool(others)}."
+        )
+
+    @property
+    def adjustable(self) -> list[int]:
+        """The columns of numbers that a patch may change."""
+        own = {self.columns[f][0] for f in ("attack", "health", "cost") if f in self.columns}
+        return sorted(own - set(self.columns.get("level", ())))
+
+    def name_in(self, row: int) -> str:
+        return " ".join(self.sheet.columns[self.columns["name"][0]][row].split())
+
+    def rows_of_bonus(self, tribe: str, needs: int) -> list[int]:
+        rows = self._bonus_rows.items()
+        return [row for row, own in rows if any((b.about, b.needs) == (tribe, needs) for b in own)]
+
+    def with_cells(self, row: int, cells: Mapping[int, float | str]) -> Unit | tuple[Ability, ...]:
+        """The unit or the bonuses of that row, if it had these cells."""
+        own = self.columns.get("abilities", ())
+        text = ",".join(filter(None, (str(cells.get(c, self.sheet.columns[c][row])) for c in own)))
+        changes: dict[str, Any] = {}
+        if cells.keys() & own:
+            changes["abilities"] = parse_abilities(text, self.roster)
+        if row in self._bonus_rows:
+            return tuple(changes["abilities"])
+        for field in _STATS:
+            if field in self.columns and self.columns[field][0] in cells:
+                changes[field] = cells[self.columns[field][0]]
+        return self.roster.units[self.rows.index(row)].replace(**changes)
+
+    def patched(self, edits: Edits) -> Roster:
+        new = {row: self.with_cells(row, cells) for row, cells in edits.items()}
+        units = [new.get(row, unit) for row, unit in zip(self.rows, self.roster.units, strict=True)]
+        rows = [new.get(row, own) for row, own in self._bonus_rows.items()]
+        return self.roster.replace(units=units, bonuses=[bonus for own in rows for bonus in own])
 
     def _text(self, field: str, row: int) -> str:
         cells = (self.sheet.columns[column][row] for column in self.columns.get(field, ()))
@@ -123,8 +199,10 @@ class UnitTable:
     def _read(self, label: str) -> Roster:
         texts = ("name", "tribes", "keywords", "abilities")
         numbers = {field: self._numbers(field) for field in self.columns if field not in texts}
-        units, bonus_rows, spellings = [], [], {"all": EVERY_TRIBE}
-        for row in range(len(self.sheet.row_numbers)):
+        units, bonus_rows, rows = [], [], range(len(self.sheet.row_numbers))
+        abilities = ";".join(self._text("abilities", row) for row in rows)
+        tribes = tribes_in([self._text("tribes", row) for row in rows], abilities)
+        for row in rows:
             values = {
                 field: float(own[row]) for field, own in numbers.items() if not np.isnan(own[row])
             }
@@ -132,7 +210,7 @@ class UnitTable:
                 bonus_rows.append(row)
             else:
                 self.rows.append(row)
-                units.append(self._unit(row, values, spellings))
+                units.append(self._unit(row, values, tribes[row]))
         plain = Roster.checked({"units": units}, "table")
         self._check(plain)
         units = [
@@ -141,17 +219,18 @@ class UnitTable:
             else unit
             for row, unit in zip(self.rows, units, strict=True)
         ]
-        bonuses = [ability for row in bonus_rows for ability in self._bonuses(row, plain)]
+        self._bonus_rows = {row: self._bonuses(row, plain) for row in bonus_rows}
+        bonuses = [bonus for own in self._bonus_rows.values() for bonus in own]
         roster = plain.replace(units=units, bonuses=bonuses, priced="cost" in self.columns)
         return roster.replace(notes=tuple(self._notes(roster, label)))
 
-    def _unit(self, row: int, values: dict[str, float], spellings: dict[str, str]) -> Unit:
-        name = self.sheet.columns[self.columns["name"][0]][row]
+    def _unit(self, row: int, values: dict[str, float], tribes: tuple[str, ...]) -> Unit:
+        name = self.name_in(row)
         token = bool(values.get("token")) or (
             "draftable" in self.columns and not values.get("draftable")
         )
         fields: dict[str, Any] = {
-            "name": " ".join(name.split()),
+            "name": name,
             "attack": 0,
             "health": 1,
             "token": token,
@@ -162,12 +241,9 @@ class UnitTable:
                     if field in values:
                         fields[field] = values[field]
                         Unit.checked(fields, "value of")
-                    elif not (name if field == "name" else token and field in ("level", "cost")):
+                    elif not (name if field == "name" else token and field in _PRICES):
                         raise InputError("it is empty.")
-        tribes = [
-            word for word in _words(self._text("tribes", row)) if word.casefold() != "neutral"
-        ]
-        fields["tribes"] = [spellings.setdefault(tribe.casefold(), tribe) for tribe in tribes]
+        fields["tribes"] = tribes
         fields["keywords"] = self._keywords(row, values)
         return Unit.checked({"cost": fields.get("level", 1)} | fields)
 
@@ -230,7 +306,7 @@ class UnitTable:
         )
         yield f"Read: {', '.join(shown)}."
         if roster.tribes:
-            yield f"Tribes, one word each: {', '.join(roster.tribes)}."
+            yield f"Tribes: {', '.join(roster.tribes)}."
         used = {index for found in self.columns.values() for index in found}
         if others := [name or "(unnamed)" for i, name in enumerate(names) if i not in used]:
             yield f"Columns that are not simulated: {', '.join(others)}."
@@ -249,8 +325,8 @@ class TableOptions(Record):
     units: str | None = Field(None, description="a unit table; by default the built-in one")
     map: dict[str, str] = Field(default_factory=dict, description="its columns, by field")
 
-    def roster(self) -> Roster:
-        return UnitTable(self.units, self.map).roster
+    def table(self) -> UnitTable:
+        return UnitTable(self.units, self.map)
 
     def identity(self, name: str, roster: Roster, *other_data: object) -> TaskId:
         # Edited files make another game, on which a run must not be resumed.

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from enum import IntEnum, IntFlag
 from functools import cached_property
-from typing import Self
 from unicodedata import normalize
 
 from pydantic import Field
@@ -89,6 +88,15 @@ class Unit(Record):
     token: bool = False
     """A token cannot be drafted."""
 
+    @property
+    def in_a_fight(self) -> tuple[object, ...]:
+        """All that bears on who wins."""
+        return self.attack, self.health, frozenset(self.tribes), self.keywords, self.abilities
+
+    @property
+    def stats(self) -> str:
+        return f"{self.attack:g}/{self.health:g}"
+
     def is_of(self, tribe: str) -> bool:
         return not {tribe, EVERY_TRIBE}.isdisjoint(self.tribes)
 
@@ -139,12 +147,18 @@ class Roster(Record):
     def find_tribe(self, name: str) -> str:
         """In any letter case, singular or plural."""
         for tribe in self.tribes:
-            if name.casefold() in (tribe.casefold(), f"{tribe.casefold()}s"):
+            if name_key(name) in (name_key(tribe), f"{name_key(tribe)}s"):
                 return tribe
         raise unknown("tribe", name, self.tribes)
 
-    def with_unit(self, index: int, unit: Unit) -> Self:
-        return self.replace(units=(*self.units[:index], unit, *self.units[index + 1 :]))
+    @property
+    def price(self) -> str:
+        return "cost" if self.priced else "level"
+
+    def with_extra(self, unit: Unit) -> "Roster":
+        """With a last unit that no ability can name."""
+        extra = unit.replace(name=f"{unit.name};")
+        return Roster.model_construct(units=(*self.units, extra), bonuses=self.bonuses)
 
     def names(self, lineup: Iterable[int]) -> list[str]:
         return [self.units[index].name for index in lineup]

@@ -1,0 +1,232 @@
+"""The smallest patch that helps, and its test on fresh seeds."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise, product
+from typing import NamedTuple
+
+import numpy as np
+
+from evo.spreadsheets.editing import Edits
+from evo.studies.lineups.adjustments import Adjuster, Step
+from evo.studies.lineups.balance import Balance, bench_for
+from evo.studies.lineups.bench import Bench
+from evo.studies.lineups.combinations import (
+    BROKEN_BONUS,
+    BROKEN_PAIR,
+    Bonus,
+    Combo,
+    bonus_of,
+    combo_of,
+)
+from evo.studies.lineups.estimates import Estimate, in_points
+from evo.studies.lineups.strength import Ratings
+from evo.support.seeds import Purpose
+from evo.tasks.battler.rosters.units import Unit
+
+CHANGED_SHARE, FEWEST_CHANGED, MOST_CHANGED, MOST_TAMED = 0.25, 3, 30, 3
+OUTLIER, CLOSE_ENOUGH, LEAST_GAIN = 0.04, 0.02, 0.02
+PRICE_OF_A_NUMBER, PRICE_OF_SIZE = 0.015, 0.03
+"""The points of win rate that a changed number has to be worth, and one that is changed wholly."""
+MOST_NUMBERS = 4
+# As shares of the fights:
+RATING_SHARE, TRIAL_SHARE, LADDER_SHARE = 0.08, 1 / 5000, 1 / 2000
+
+
+class Change(NamedTuple):
+    row: int
+    """Of the sheet."""
+    steps: list[Step]
+    is_nerf: bool
+    reason: str
+    unit: int | None = None
+    tamed: Combo | Bonus | None = None
+
+
+@dataclass(frozen=True)
+class Patch:
+    changes: list[Change]
+    """Empty if none was found that clearly helps."""
+    before: Ratings
+    after: Ratings
+    tamed: list[tuple[Combo | Bonus, Estimate, Estimate]]
+    """What was broken, before and after."""
+
+    @property
+    def gain(self) -> Estimate:
+        """By how much the spread of strengths falls."""
+        return self.before.spread.less(self.after.spread)
+
+
+class Patcher:
+    def __init__(self, balance: Balance, adjuster: Adjuster, fights: int) -> None:
+        self.balance, self.adjuster, self.table = balance, adjuster, adjuster.table
+        self.fights, self.trials = fights, max(int(TRIAL_SHARE * fights), 50)
+
+    def patch(self) -> Patch:
+        """Broken combinations come first, since mending one moves the strengths of its units."""
+        balance, changes = self.balance, list[Change]()
+        for combination in balance.broken[:MOST_TAMED]:
+            changes += self._tamed(combination, changes)
+        ratings = self._ratings(changes, Purpose.TRAINING) if changes else balance.ratings
+        changes = self._in_order(changes + list(self._evened(ratings, changes)))
+        return self._confirmed(changes) if changes else Patch([], ratings, ratings, [])
+
+    def _confirmed(self, changes: list[Change]) -> Patch:
+        before, after = (self._ratings(own, Purpose.EVALUATION) for own in ([], changes))
+        trials = 4 * self.trials
+        tamed = [
+            (own, self._excess(own, before.bench, trials), self._excess(own, after.bench, trials))
+            for change in changes
+            if (own := change.tamed)
+        ]
+        patch = Patch(changes, before, after, tamed)
+        has_tamed = any(old.less(new).low > 0 for _, old, new in tamed)
+        helps = patch.gain.low > 0 or (has_tamed and patch.gain.high >= 0)
+        return patch if helps else Patch([], before, before, [])
+
+    def edits(self, changes: list[Change]) -> Edits:
+        return {change.row: self.adjuster.cells(change.row, change.steps) for change in changes}
+
+    def _bench(self, changes: list[Change], purpose: Purpose) -> Bench:
+        miner, roster = self.balance.miner, self.table.patched(self.edits(changes))
+        return bench_for(miner.plan, miner.simulator.of_roster(roster), roster, purpose)
+
+    def _ratings(self, changes: list[Change], purpose: Purpose) -> Ratings:
+        return Ratings(self._bench(changes, purpose), int(RATING_SHARE * self.fights))
+
+    def _excess(self, combination: Combo | Bonus, bench: Bench, trials: int) -> Estimate:
+        if isinstance(combination, Combo):
+            again: Combo | Bonus | None = combo_of(bench, combination.units, trials)
+        else:
+            # The patch may ask for one member more.
+            needs = {own.needs for own in bench.roster.bonuses if own.about == combination.tribe}
+            nearest = min(needs, key=lambda count: abs(count - combination.needs))
+            again = bonus_of(bench, combination.tribe, nearest, trials)
+        return again.excess if again else Estimate(0, 1)
+
+    def _tamed(self, combination: Combo | Bonus, earlier: list[Change]) -> list[Change]:
+        """The least step in an ability that mends it, or else the one that helps most."""
+        owners: dict[int, int | None]
+        if isinstance(combination, Combo):
+            owners, limit = {self.table.rows[unit]: unit for unit in combination.units}, BROKEN_PAIR
+        else:
+            rows = self.table.rows_of_bonus(combination.tribe, combination.needs)
+            owners, limit = dict.fromkeys(rows), BROKEN_BONUS
+        name = self.balance.name_of(combination)
+        reason = f"Broken, at {in_points(combination.excess.value)} points: {name}."
+        offers = [
+            Change(row, [step], True, reason, unit, combination)
+            for row, unit in owners.items()
+            if all(row != change.row for change in earlier)
+            for steps in self.adjuster.ability_steps(row)
+            for step in steps
+        ]
+        now, *outcomes = (
+            self._excess(combination, self._bench(earlier + own, Purpose.TRAINING), self.trials)
+            for own in [[], *([offer] for offer in offers)]
+        )
+        helpful = [
+            (max(new.value, limit), offer.steps[0].size, index)
+            for index, (offer, new) in enumerate(zip(offers, outcomes, strict=True))
+            if now.less(new).low > 0
+        ]
+        return [offers[min(helpful)[-1]]] if helpful else []
+
+    def _evened(self, ratings: Ratings, earlier: list[Change]) -> Iterator[Change]:
+        """The worst outliers, each brought as near to its peers as the steps allow."""
+        strengths, price = ratings.strengths, ratings.bench.roster.price
+        room = min(max(int(CHANGED_SHARE * len(strengths)), FEWEST_CHANGED), MOST_CHANGED)
+        outliers = [unit for unit, own in strengths.items() if own.distance.low > OUTLIER]
+        for unit in sorted(outliers, key=lambda unit: -abs(strengths[unit].value))[:room]:
+            row, strength = self.table.rows[unit], strengths[unit].value
+            if any(row == change.row for change in earlier):
+                continue
+            if steps := _best_steps(strength, self._effects(ratings, unit)):
+                side = "above" if strength > 0 else "below"
+                reason = f"{abs(100 * strength):.1f} points {side} the others of its {price}."
+                yield Change(row, steps, strength > 0, reason, unit)
+
+    def _effects(self, ratings: Ratings, unit: int) -> list[list[tuple[Step, float]]]:
+        """For each of the unit's numbers: its steps, and what each does to the strength."""
+        row, bracket = self.table.rows[unit], ratings.bracket_of(unit)
+        gain_of = self._trial(ratings, unit)
+        costs, effects = self.table.columns.get("cost", ()), []
+        for column in self.table.adjustable:
+            steps = self.adjuster.stat_steps(row, column)
+            if column not in costs:
+                effects.append([(step, gain_of(step)) for step in steps])
+            elif bracket.is_on_curve:  # Any other would change its tier.
+                slope = bracket.slopes[bracket.units == unit].item()
+                effects.append([(step, slope * (step.old - step.new)) for step in steps])
+        for steps in self.adjuster.ability_steps(row):
+            effects.append([(step, gain_of(step)) for step in steps])
+        return effects
+
+    def _trial(self, ratings: Ratings, unit: int) -> Callable[[Step], float]:
+        """Plays the unit's own bouts again, with a variant in its place."""
+        bench, bouts, row = ratings.bench, ratings.bracket_of(unit).bouts[0], self.table.rows[unit]
+        ours, theirs = np.vstack(bouts[:2]), np.vstack(bouts[1::-1])
+        rows = np.flatnonzero((ours == unit).sum(axis=1) > (theirs == unit).sum(axis=1))
+        rows = np.resize(bench.rng.permutation(rows), self.trials if len(rows) else 0)
+        ours, theirs, seeds = ours[rows], theirs[rows], bench.seeds(len(rows), 1)
+        before = bench.leads(ours, theirs, seeds)
+        ours[np.arange(len(rows)), (ours == unit).argmax(axis=1)] = len(bench.roster.units)
+
+        def gain_of(step: Step) -> float:
+            variant = self.table.with_cells(row, self.adjuster.cells(row, [step]))
+            assert isinstance(variant, Unit)
+            simulator = bench.simulator.of_roster(bench.roster.with_extra(variant))
+            return float((bench.leads(ours, theirs, seeds, simulator) - before).sum() / self.trials)
+
+        return gain_of
+
+    def _in_order(self, changes: list[Change]) -> list[Change]:
+        """Without those that would let a level lose to the one below it."""
+        before, roster = self._ladder([]), self.balance.roster
+        while changes:
+            after = self._ladder(changes)
+            lost = [pair for pair, rate in after.items() if rate < min(0.55, before[pair] - 0.02)]
+            narrowing = [
+                change
+                for change in changes
+                for levels in lost
+                if change.unit is not None
+                and roster.units[change.unit].level == levels[change.is_nerf]
+            ]
+            if not narrowing:
+                break
+            changes = [change for change in changes if change is not narrowing[-1]]
+        return changes
+
+    def _ladder(self, changes: list[Change]) -> dict[tuple[int, int], float]:
+        return ladder(self._bench(changes, Purpose.VALIDATION), int(LADDER_SHARE * self.fights) + 1)
+
+
+def ladder(bench: Bench, fights: int) -> dict[tuple[int, int], float]:
+    """For each level and the next: how often random units of the higher one win."""
+    levels = np.array([bench.roster.units[unit].level for unit in bench.space.pool])
+    rates, shape = {}, (fights, bench.space.size)
+    for pair in pairwise(np.unique(levels).tolist()):
+        lower, higher = (
+            bench.rng.choice(np.compress(levels == own, bench.space.pool), shape) for own in pair
+        )
+        rates[pair] = float(bench.play(higher, lower, bench.seeds(fights, 1)).mean())
+    return rates
+
+
+def _best_steps(strength: float, effects: list[list[tuple[Step, float]]]) -> list[Step]:
+    """At most one for each number. Their effects are taken to add up."""
+    helpful = [[(step, gain) for step, gain in own if gain * strength < 0] for own in effects]
+    helpful.sort(key=lambda own: -max((abs(gain) for _, gain in own), default=0))
+
+    def outcome(chosen: list[tuple[Step, float]]) -> float:
+        return abs(strength + sum(gain for _, gain in chosen))
+
+    def regret(chosen: list[tuple[Step, float]]) -> float:
+        price = sum(PRICE_OF_A_NUMBER + PRICE_OF_SIZE * step.size for step, _ in chosen)
+        return max(outcome(chosen), CLOSE_ENOUGH) + price
+
+    options = product(*([None, *own] for own in helpful[:MOST_NUMBERS]))
+    best = min((list(filter(None, option)) for option in options), key=regret)
+    return [step for step, _ in best] if outcome(best) < abs(strength) - LEAST_GAIN else []
