@@ -32,6 +32,11 @@ print("Plain 7v7, stats from 1 to 10:", rate(plain, plain.draftable))
 print("Built-in units:", rate(built_in, built_in.draftable))
 with_abilities = [index for index in built_in.draftable if built_in.units[index].abilities]
 print("Built-in units that all have abilities:", rate(built_in, with_abilities))
+speeds = RNG.choice([0.5, 0.65, 0.8, 1, 1.25], 200).tolist()
+timed = [u.replace(speed=s, health=2 * u.health) for u, s in zip(plain.units, speeds, strict=True)]
+for rules, roster in {"front": plain, "timed": plain.replace(units=timed)}.items():
+    print(f"--rules {rules}, plain:", rate(roster.replace(rules=rules), roster.draftable))
+    print("  the built-in units:", rate(built_in.replace(rules=rules), built_in.draftable))
 
 script = Path(__file__).parent / "peers" / "firestone.cjs"
 peer = subprocess.run(["node", script, json.dumps([stats[:7], stats[7:14]])], capture_output=True)

@@ -4,6 +4,7 @@ python benchmarks/mining.py [times] [enumeration] [screening] [exploitation] [TA
 """
 
 import csv
+import random
 import sys
 import tempfile
 from contextlib import chdir
@@ -16,12 +17,15 @@ import numpy as np
 
 import evo
 from evo.parallel.workers import Workers
+from evo.studies.lineups.mining import Miner, Mining
 from evo.studies.lineups.racing import race
 from evo.tasks.battler.fights.simulator import Simulator
+from evo.tasks.battler.lineups.files import Mixture
 from evo.tasks.battler.lineups.space import Constraints, LineupSpace
 from evo.tasks.battler.lineups.task import against, strong_field
 from evo.tasks.battler.rosters.unit_table import UnitTable
 
+LONG_SEARCH = 30
 ROSTER = UnitTable(None).roster
 SIMULATOR = Simulator.of(ROSTER, Workers.of(None))
 
@@ -73,10 +77,24 @@ def screening() -> None:
         print(f"screen {screen}, {rounds} rounds: {rate:.3f} in {seconds:.1f} s")
 
 
-def exploitation() -> None:
-    mixture = evo.mine(seed=1).path.with_name("lineups.csv")
-    rate = evo.mine(opponents=mixture, rounds=240, seed=2).lineups[0].win_rate
-    print(f"A search of ten times the rounds wins {rate:.3f} against the mixture")
+def exploitation(table: Path | None = None) -> None:
+    """How well many searches do, each as long as the one that mining reports."""
+    seed, units = random.randrange(10**6), f"--units {table}" * bool(table)
+    mined = measure.evo(
+        f"mine {units} --seed {seed} --out {Path(f'mined-{seed}').resolve()} --json"
+    )
+    plan = Mining.load(f"mined-{seed}/mining.json")
+    weights = [own["weight"] for own in mined.json["lineups"]]
+    lineups = [tuple(map(plan.roster.find, own["units"])) for own in mined.json["lineups"]]
+    mixture = Mixture(lineups=lineups, weights=weights)
+    miner = Miner(plan.replace(seed=seed + 1), Simulator.of(plan.roster, Workers.of(None)))
+    replies = [miner.reply(None, mixture, number) for number in range(LONG_SEARCH)]
+    rates = against(miner.referee, replies, mixture, np.arange(20_000)).mean(axis=1)
+    print(
+        f"Seed {seed}: {mined.seconds:.1f} s, best reply {mined.json['best_reply']:.3f}; "
+        f"{LONG_SEARCH} such searches reach {rates.max():.3f}, the first ten {rates[:10].max():.3f}",
+        flush=True,
+    )
 
 
 if __name__ == "__main__":
@@ -87,4 +105,4 @@ if __name__ == "__main__":
             if name in parts:
                 parts[name]()
         for table in tables:
-            timed(f"mine --units {table}")
+            exploitation(table)

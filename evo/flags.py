@@ -23,6 +23,12 @@ Opponent = Annotated[
 ]
 Real = Annotated[bool, Option("--real", help="Play the real game that the task imitates.")]
 Units = Annotated[Path | None, Option(help="A unit table; short for --set units=FILE.")]
+Fight = Annotated[
+    str | None, Option(metavar="FILE.py:NAME", help="Your own fight(first, second, seed).")
+]
+FightCommand = Annotated[
+    str | None, Option(metavar="COMMAND", help="Your own fight, as a program of JSON lines.")
+]
 Space = Annotated[
     str | None,
     Option(metavar="FILE", help="A function's named parameters; short for --set space=FILE."),
@@ -47,6 +53,9 @@ def budget(
     cluster: Cluster = None,
     device: Device = None,
 ) -> None: ...
+
+
+def own_fight(fight: Fight = None, fight_command: FightCommand = None) -> None: ...
 
 
 def run(
@@ -130,8 +139,8 @@ def trials(
 
 
 OF_TRAINING: dict[str, tuple[Callable[..., None], ...]] = {
-    "anneal": (cooling, budget, run, network, function),
-    "evolve": (optimizer, budget, run, network, function),
+    "anneal": (cooling, budget, run, network, function, own_fight),
+    "evolve": (optimizer, budget, run, network, function, own_fight),
     "baseline": (tree, budget, run),
     "search": (optimizer, trials, budget, run, network),
 }

@@ -1,6 +1,7 @@
 """Imports point one way, between folders and between modules."""
 
 import ast
+import re
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -61,7 +62,7 @@ def test_games_import_the_authoring_api_and_not_each_other():
         if part(module, 1) == "tasks" and part(module, 2) not in {"", *NO_GAMES}:
             assert {part(other, 1) for other in imported} <= FOR_GAMES, module
             games = {part(other, 2) for other in imported if part(other, 1) == "tasks"}
-            assert games <= {part(module, 2)}, module
+            assert games <= {part(module, 2), "own"}, module
 
 
 def test_only_what_is_about_units_imports_a_game():
@@ -71,7 +72,7 @@ def test_only_what_is_about_units_imports_a_game():
             *NO_GAMES,
         }
         assert part(module, 1) == "tasks" or games <= (
-            {"battler"} if "lineups" in module or module == "evo.api.balancing" else set()
+            {"battler"} if re.search("lineups|balancing|fight_setup", module) else set()
         )
 
 

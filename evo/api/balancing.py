@@ -1,16 +1,16 @@
 """Rate a designer's units, suggest a patch, and say what one did."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evo.api.devices import workers_for
+from evo.api.fight_setup import Setup, resume_line
 from evo.api.lineups import mining_plan, play_rounds
 from evo.api.players import Player, fresh_seeds, seat_all
 from evo.arenas.compiled import CompiledArena
-from evo.parallel.workers import Workers
+from evo.errors import InputError
 from evo.reports.document import Report
 from evo.reports.files import write_report
 from evo.studies.lineups.adjustments import Adjuster
@@ -22,9 +22,12 @@ from evo.studies.lineups.patching import Patcher
 from evo.studies.lineups.versions import Shift, shifts_between
 from evo.support.folders import check_free, free_path, write_file
 from evo.support.jobs import JobFolder
-from evo.tasks.battler.fights.simulator import Simulator
+from evo.tasks.battler.fights.base import Referee
 from evo.tasks.battler.game.purchases import Purchase, purchases
+from evo.tasks.battler.rosters.columns import names_in
+from evo.tasks.battler.rosters.options import TableOptions
 from evo.tasks.battler.rosters.unit_table import UnitTable
+from evo.tasks.battler.rosters.units import Roster
 
 USUAL_FIGHTS, BOT_GAMES = 25_000_000, 500
 NEW_TABLE = "units-suggested"
@@ -65,82 +68,89 @@ class BalanceResult:
 def balance(
     units: str | Path | None = None,
     *,
-    columns: Mapping[str, str] | None = None,
     suggest: bool = False,
     max_step: float | None = None,
+    adjust: str | Sequence[str] | None = None,
     against: str | Path | None = None,
     fail_above: float | None = None,
     bot: Player | None = None,
     out: str | Path | None = None,
-    jobs: int | None = None,
-    device: str | None = None,
-    **settings: Any,
+    **given: Any,
 ) -> BalanceResult:
-    """Rate every unit, pair and tribe bonus. `settings` are those of `mine`.
+    """Rate every unit, pair and tribe bonus. `given` are those of `mine`.
 
     With `suggest`, write a better balanced table beside the report. `against` is an older table.
     """
     if out:
         check_free(Path(out))
-    workers, own = (
-        workers_for(jobs, device=device),
-        {"max_step": max_step, "fail_above": fail_above},
-    )
+    setup = Setup.of({"units": units, **given})
+    referee = setup.referee((table := setup.table()).roster)
+    own = {"max_step": max_step, "adjust": names_in(adjust) or None, "fail_above": fail_above}
+    if (max_step or adjust) and not suggest:
+        raise InputError("--max-step and --adjust are for --suggest.")
     flags = {"suggest": suggest or None, **own, "against": against, "bot": bot}
     share = 1 / (1 + suggest + (against is not None))
 
     def planned(table: UnitTable) -> Mining:
-        return mining_plan("balance", table, workers, settings, flags, share * MINING_SHARE)
+        its_referee = referee.of_roster(table.roster)
+        return mining_plan("balance", setup, table, its_referee, flags, share * MINING_SHARE)
 
-    table = UnitTable(units, columns)
-    mining, old = planned(table), planned(UnitTable(against, columns)) if against else None
+    mining, fights = planned(table), given.get("fights") or referee.usual_fights
     usual = USUAL_FIGHTS * min(mining.fights_a_round / FIGHTS_A_ROUND * 2, 1)
     plan = Balancing.checked(
         {
             "mining": mining,
-            "old": old,
-            "fights": int(share * settings["fights"] if settings.get("fights") else usual),
+            "old": planned(setup.table(against)) if against else None,
+            "fights": int(share * fights if fights else usual),
             "table": "units" + "".join(table.sheet.path.suffixes[-2:]) if suggest else None,
-            "columns": columns or {},
+            "reading": table.reading,
             **{name: value for name, value in own.items() if value is not None},
         }
     )
+    if suggest:
+        table.adjustable(plan.adjust)
     if bot is not None:
-        plan = plan.replace(purchases=_purchases(bot, table, mining.seed))
+        plan = plan.replace(purchases=_purchases(bot, setup, table.roster, mining.seed))
     job = JobFolder.begin(Path(out) if out else free_path(Path("reports"), "balance"), plan)
     if plan.table:
         write_file(job.path / plan.table, table.sheet.path.read_bytes())
-    return _finish(job, workers)
+    return _finish(job, referee)
 
 
-def resume_balance(
-    folder: str | Path, *, jobs: int | None = None, device: str | None = None
-) -> BalanceResult:
-    return _finish(JobFolder.open(folder, Balancing), workers_for(jobs, device=device))
+def resume_balance(folder: str | Path, **given: Any) -> BalanceResult:
+    job = JobFolder.open(folder, Balancing)
+    return _finish(job, Setup.of(given).referee_again(job.plan.mining))
 
 
-def _purchases(bot: Player, table: UnitTable, seed: int) -> list[Purchase]:
-    (policy,), definition = seat_all([bot], "battler", table.options)
+def _purchases(bot: Player, setup: Setup, roster: Roster, seed: int) -> list[Purchase]:
+    if setup.options.is_own or roster.rules != "random":
+        raise InputError("The full game has the rules random alone. Drop --bot.")
+    options = setup.options.model_dump(include={*TableOptions.model_fields})
+    (policy,), definition = seat_all([bot], "battler", options)
+    if definition.objection:
+        raise InputError(definition.objection)
     assert isinstance(definition.arena, CompiledArena)
     logger.info("Watching the bot play %d games.", BOT_GAMES)
-    return list(purchases(definition.arena, policy, table.roster, fresh_seeds(seed, BOT_GAMES)))
+    return list(purchases(definition.arena, policy, roster, fresh_seeds(seed, BOT_GAMES)))
 
 
-def _finish(job: JobFolder[Balancing], workers: Workers) -> BalanceResult:
-    plan, simulator = job.plan, Simulator.of(job.plan.mining.roster, workers)
+def _finish(job: JobFolder[Balancing], referee: Referee) -> BalanceResult:
+    plan = job.plan
 
     def analyzed(mining: Mining, field: str) -> Balance:
-        miner = Miner(mining, simulator.of_roster(mining.roster))
+        miner = Miner(mining, referee.of_roster(mining.roster))
         play_rounds(miner, lambda done: job.keep(job.plan.replace(**{field: done})))
         return analyze(miner, plan.fights)
 
-    with job.working():
+    with job.working(resume_line(job.path, plan.mining)):
         new = analyzed(plan.mining, "mining")
         old = analyzed(plan.old, "old") if plan.old else None
         report, suggested, changes = balance_report(new, plan.purchases), None, []
         if plan.table:
             logger.info("Searching for a patch.")
-            adjuster = Adjuster(UnitTable(job.path / plan.table, plan.columns), plan.max_step)
+            adjuster = Adjuster(
+                UnitTable(job.path / plan.table, plan.reading), plan.max_step, plan.adjust
+            )
             patcher = Patcher(new, adjuster, plan.fights)
             if (patch := patcher.patch()).changes:
                 content, suffix = adjuster.editor.edited(patcher.edits(patch.changes))
@@ -175,7 +185,7 @@ def _finish(job: JobFolder[Balancing], workers: Workers) -> BalanceResult:
             else None,
             purchases=[own.model_dump() for own in plan.purchases],
             failed=[shift.name for shift in beyond],
-            fights=simulator.tally.fights,
+            fights=referee.tally.fights,
             **_ratings(new),
         )
 

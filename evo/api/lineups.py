@@ -2,16 +2,15 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from time import monotonic, perf_counter
 from typing import Any, NamedTuple
 
-from evo.api.devices import workers_for
+from evo.api.fight_setup import Setup, resume_line
 from evo.api.players import fresh_seeds
 from evo.api.replays import write_replay
 from evo.errors import InputError
-from evo.parallel.workers import Workers
 from evo.reports.document import Report
 from evo.reports.files import write_report
 from evo.reports.replay.page import replay_page
@@ -25,16 +24,19 @@ from evo.support.folders import (
     new_file,
 )
 from evo.support.jobs import JobFolder
+from evo.support.records import Record
+from evo.tasks.battler.fights.base import Lineup, Referee
 from evo.tasks.battler.fights.narration import narrate
+from evo.tasks.battler.fights.own import OwnReferee
 from evo.tasks.battler.fights.scenes import SCRIPT, fight_clip
 from evo.tasks.battler.fights.simulator import Simulator
-from evo.tasks.battler.lineups.files import join_names, parse_lineup, read_lineups
+from evo.tasks.battler.lineups.files import parse_lineup, read_lineups
 from evo.tasks.battler.lineups.space import Constraints
 from evo.tasks.battler.rosters.unit_table import UnitTable
-from evo.training.command import command_line
+from evo.tasks.battler.rosters.units import Roster
 
 SECONDS_BETWEEN_NOTES = 2.0
-FEWEST_FIGHTS, MOST_FIGHTS = 1000, 10**10
+FIGHTS, QUICK_FIGHTS, SLOW_FIGHTS = range(5000, 10**10 + 1), 100_000, 4000
 
 logger = logging.getLogger(__name__)
 
@@ -71,78 +73,90 @@ def fight(
     first: str | Sequence[str],
     second: str | Sequence[str],
     *,
-    units: str | Path | None = None,
-    columns: Mapping[str, str] | None = None,
-    fights: int = 100_000,
+    fights: int | None = None,
     seed: int = 0,
     order: bool = False,
     watch: str | Path | None = None,
-    jobs: int | None = None,
-    device: str | None = None,
+    **given: Any,
 ) -> FightResult:
     """The odds of two lineups of unit names. With `order`, also the first one's best order.
 
-    `watch` is a new .html or .gif file for a replay of the first fight.
+    `watch` is a new .html or .gif file for a replay of the first fight. `given` has the table, the
+    rules and the workers.
     """
-    roster, seeds = UnitTable(units, columns).roster, fresh_seeds(seed, fights, "fights")
+    setup = Setup.of(given)
+    Record.checked(setup.others, "keyword")
+    roster, log = setup.table().roster, []
     ours, theirs = parse_lineup(first, roster), parse_lineup(second, roster)
-    simulator = Simulator.of(roster, workers_for(jobs, device=device))
-    events, started = simulator.log(ours, theirs, seeds[0]), perf_counter()
-    odds = Odds.of(simulator, ours, theirs, seeds)
+    referee = setup.referee(roster)
+    if isinstance(referee, OwnReferee):
+        referee = replace(referee, swaps=False)
+        if watch:
+            raise InputError("Your own fight tells evo its result alone, so it has no replay.")
+    usual = SLOW_FIGHTS if referee.usual_fights else QUICK_FIGHTS
+    seeds = fresh_seeds(seed, usual if fights is None else fights, "fights")
+    if isinstance(referee, Simulator):
+        log = _first_fight(referee, roster, ours, theirs, seed, watch)
+    started, odds = perf_counter(), Odds.of(referee, ours, theirs, seeds)
     seconds, reordered = perf_counter() - started, None
     if order:
-        best = best_order(simulator, ours, theirs, seed)
-        reordered = roster.names(best), Odds.of(simulator, best, theirs, seeds)
+        best = best_order(referee, ours, theirs, seed, 4 * usual)
+        reordered = roster.names(best), Odds.of(referee, best, theirs, seeds)
+    return FightResult(
+        odds, seconds, log, reordered, (*roster.notes, *filter(None, [roster.caveat]))
+    )
+
+
+def _first_fight(
+    simulator: Simulator,
+    roster: Roster,
+    ours: Lineup,
+    theirs: Lineup,
+    seed: int,
+    watch: str | Path | None,
+) -> list[str]:
+    seeds = fresh_seeds(seed, 1)
     if watch:
         clips = {"A": fight_clip(simulator, roster, ours, theirs, int(seeds[0]))}
         caption = f"The first fight of seed {seed}. A win scores 1, and a tie a half."
         write_replay(replay_page("A fight", caption, SCRIPT, clips), new_file(watch, "", ""))
-    first_fight = Odds.of(simulator, ours, theirs, seeds[:1])
-    margin = round(first_fight.damage_dealt - first_fight.damage_taken)
-    log = list(narrate(events, roster, None if first_fight.limit else margin))
-    return FightResult(odds, seconds, log, reordered, roster.notes)
+    odds = Odds.of(simulator, ours, theirs, seeds)
+    margin = None if odds.limit else round(odds.damage_dealt - odds.damage_taken)
+    return list(narrate(simulator.log(ours, theirs, seeds[0]), roster, margin))
 
 
 def mine(
-    units: str | Path | None = None,
-    *,
-    columns: Mapping[str, str] | None = None,
-    out: str | Path | None = None,
-    jobs: int | None = None,
-    device: str | None = None,
-    **settings: Any,
+    units: str | Path | None = None, *, out: str | Path | None = None, **given: Any
 ) -> MiningResult:
-    """Find the lineups that dominate. `settings` are the constraints and the other flags."""
-    workers = workers_for(jobs, device=device)
-    plan = mining_plan("mine", UnitTable(units, columns), workers, settings, {})
+    """Find the lineups that dominate. `given` are the constraints and the other flags."""
+    setup = Setup.of({"units": units, **given})
+    referee = setup.referee((table := setup.table()).roster)
+    plan = mining_plan("mine", setup, table, referee, {})
     path = Path(out) if out else free_path(Path("runs"), "mine")
-    return _finish_mining(JobFolder.begin(path, plan), workers)
+    return _finish_mining(JobFolder.begin(path, plan), referee)
 
 
-def resume_mining(
-    folder: str | Path, *, jobs: int | None = None, device: str | None = None
-) -> MiningResult:
-    """Go on with stopped mining. The folder has its own copy of the units."""
-    return _finish_mining(JobFolder.open(folder, Mining), workers_for(jobs, device=device))
+def resume_mining(folder: str | Path, **given: Any) -> MiningResult:
+    """Go on with stopped mining. The folder has its own copy of the units, but not your `fight`."""
+    job = JobFolder.open(folder, Mining)
+    return _finish_mining(job, Setup.of(given).referee_again(job.plan))
 
 
 def mining_plan(
     verb: str,
+    setup: Setup,
     table: UnitTable,
-    workers: Workers,
-    settings: Mapping[str, Any],
+    referee: Referee,
     more_flags: Mapping[str, object],
     share: float = 1,
 ) -> Mining:
-    """It gets that `share` of the user's budget."""
-    limits = {name: value for name, value in settings.items() if name in Constraints.model_fields}
-    own = {name: value for name, value in settings.items() if name not in limits}
-    fights, where = own.pop("fights", None), conditions_in(own.pop("where", None))
-    if fights is not None and not (
-        isinstance(fights, int) and FEWEST_FIGHTS <= fights <= MOST_FIGHTS
-    ):
+    """It gets that `share` of the budget."""
+    limits = {name: own for name, own in setup.others.items() if name in Constraints.model_fields}
+    own = {name: value for name, value in setup.others.items() if name not in limits}
+    fights, where = own.pop("fights", referee.usual_fights), conditions_in(own.pop("where", None))
+    if fights is not None and not (isinstance(fights, int) and fights in FIGHTS):
         raise InputError(
-            f"Invalid fights: must be from {FEWEST_FIGHTS:,} to {MOST_FIGHTS:,} (got {fights})."
+            f"Invalid fights: must be from {FIGHTS[0]:,} to {FIGHTS[-1]:,} (got {fights})."
         )
     if limits.get("max_cost") is not None and (problem := table.cost_problem()):
         raise InputError(problem)
@@ -150,19 +164,12 @@ def mining_plan(
         own["opponents"] = read_lineups(own["opponents"], table.roster, where)
     elif where:
         raise InputError("--where chooses among the rows of --opponents. Give that file too.")
-    flags = {k: join_names(v) if isinstance(v, list | tuple) else v for k, v in settings.items()}
-    words = [word for pair in table.mapping.items() for word in ("--map", "=".join(pair))]
-    words += [word for pair in where for word in ("--where", "=".join(pair))]
-    flags = {"units": table.options.get("units"), **flags, "where": None, **more_flags}
     fixed = {"roster": table.roster, "constraints": Constraints.checked(limits)}
-    plan = Mining.checked(own | fixed | {"command": command_line(verb, flags, {}, words)})
-    simulator = Simulator.of(table.roster, workers)
-    plan = plan.within(
-        fights and share * fights,
-        "rounds" in own,
-        usual_fights(plan, simulator) * (1 + (verb == "mine")) // 2,
-    )
-    Miner(plan, simulator)  # It refuses an unfit method before there is a folder.
+    texts = {"command": setup.command(verb, more_flags), "own_fight": setup.own_fight}
+    plan = Mining.checked(own | fixed | texts)
+    usual = usual_fights(plan, referee) // (1 if verb == "mine" else 2)
+    plan = plan.within(fights and share * fights, "rounds" in own, usual)
+    Miner(plan, referee)  # It refuses an unfit method before there is a folder.
     return plan
 
 
@@ -176,9 +183,9 @@ def play_rounds(miner: Miner, keep: Callable[[Mining], None]) -> None:
     keep(miner.plan)
 
 
-def _finish_mining(job: JobFolder[Mining], workers: Workers) -> MiningResult:
-    miner = Miner(job.plan, Simulator.of(job.plan.roster, workers))
-    with job.working():
+def _finish_mining(job: JobFolder[Mining], referee: Referee) -> MiningResult:
+    miner = Miner(job.plan, referee)
+    with job.working(resume_line(job.path, job.plan)):
         play_rounds(miner, job.keep)
         rankings = {cap: rank(miner, cap) for cap in miner.spaces}
         ranking, replies = rankings[None], best_replies(miner, rankings)
@@ -189,4 +196,4 @@ def _finish_mining(job: JobFolder[Mining], workers: Workers) -> MiningResult:
         ]
         best_reply = replies[None].win_rate.value if replies else None
         page = write_report(report, job.path)
-        return MiningResult(page, lineups, report, best_reply, miner.simulator.tally.fights)
+        return MiningResult(page, lineups, report, best_reply, miner.referee.tally.fights)

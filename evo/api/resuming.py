@@ -17,6 +17,7 @@ from evo.studies.lineups.balance import Balancing
 from evo.studies.lineups.mining import Mining
 from evo.studies.search.records import Search
 from evo.support.jobs import Plan
+from evo.tasks import CODE_OPTIONS
 from evo.training.folder import RunFolder
 from evo.training.settings import Budget
 
@@ -32,15 +33,20 @@ def resume(run: str | PathLike[str], **given: Any) -> Any:
     """Go on with a stopped run, search, study, mining or balance, and return what it would have.
 
     With `epochs`, `steps` or `time`, a run trains for that much more. Saved files hold no code, so
-    your own `task`, `method` or `schedule` has to be given again.
+    your own `task`, `fight`, `method` or `schedule` has to be given again.
     """
     path = Path(run)
     go_on = None if RunFolder(path).config.exists() else _resumer_of_job(path)
     if go_on is None:
-        return resume_run(path, **given)
+        options = {
+            name: given.pop(name) for name in (*CODE_OPTIONS, "fight_timeout") if name in given
+        }
+        return resume_run(path, **given, options=options)
     if given.keys() & Budget.model_fields:
         raise InputError("Only a training run can be extended. Resume this without a budget.")
     taken = inspect.signature(go_on).parameters
+    if any(own.kind == own.VAR_KEYWORD for own in taken.values()):
+        return go_on(path, **given)
     return go_on(path, **{name: value for name, value in given.items() if name in taken})
 
 

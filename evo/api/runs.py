@@ -209,6 +209,7 @@ def resume_run(
     *,
     task: TaskSpec | None = None,
     method: Method | None = None,
+    options: TaskOptions | None = None,
     schedule: Callable[[int], float] | None = None,
     jobs: int | None = None,
     cluster: str | None = None,
@@ -222,7 +223,7 @@ def resume_run(
     """
     folder, extension = RunFolder(run), Budget.checked(more)
     settings = folder.settings()
-    definition = tasks.reload(settings.task, task, folder.path).with_method(method)
+    definition = tasks.reload(settings.task, task, folder.path, options).with_method(method)
     settings = settings.replace(task=same_task(settings.task, definition))
     callables = callables_in({"schedule": schedule})
     _check_callables(settings, callables)

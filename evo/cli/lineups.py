@@ -7,7 +7,8 @@ from typer import Argument, Option
 
 import evo
 from evo.cli.parsing import keywords, pairs, taking
-from evo.flags import Device, Jobs, Json
+from evo.errors import InputError
+from evo.flags import Cluster, Device, Fight, FightCommand, Jobs, Json
 
 if TYPE_CHECKING:
     from evo.api import Odds
@@ -24,8 +25,22 @@ def table(
     columns: Annotated[
         list[str] | None, Option("--map", metavar="FIELD=COLUMN", help="As in attack=Might.")
     ] = None,
+    ignore: Annotated[
+        list[str] | None, Option(metavar="COLUMNS", help="They have no bearing on a fight.")
+    ] = None,
+    star: Annotated[
+        int | None, Option(help="Which of stats such as 40/60/90; 1 by default.")
+    ] = None,
+    rules: Annotated[str | None, Option(help="random (the default), front or timed.")] = None,
+    armor: Annotated[str | None, Option(help="subtract (the default) or percent.")] = None,
+    fight: Fight = None,
+    fight_command: FightCommand = None,
+    fight_timeout: Annotated[
+        float | None, Option(metavar="SECONDS", help="For one fight of your own; 30 by default.")
+    ] = None,
     seed: Annotated[int | None, Option(help="Fixes the result; 0 by default.")] = None,
     jobs: Jobs = None,
+    cluster: Cluster = None,
     device: Device = None,
 ) -> None: ...
 
@@ -65,7 +80,7 @@ def _keywords(given: dict[str, Any]) -> dict[str, Any]:
 def fight(
     first: Names,
     second: Names,
-    fights: Annotated[int, Option(help="How many to play.")] = 100_000,
+    fights: Annotated[int | None, Option(help="By default 100,000, or 4,000 of your own.")] = None,
     log: Annotated[bool, Option("--log", help="Tell the first fight, blow by blow.")] = False,
     order: Annotated[bool, Option("--order", help="Find the first lineup's best order.")] = False,
     watch: Annotated[
@@ -78,6 +93,8 @@ def fight(
     from evo.cli.output import monitoring, print_json
     from evo.tasks.battler.lineups.files import join_names
 
+    if (is_own := bool(given["fight"] or given["fight_command"])) and log:
+        raise InputError("Your own fight tells evo its result alone, so there is no --log.")
     with monitoring():
         result = evo.fight(
             first, second, fights=fights, order=order, watch=watch, **_keywords(given)
@@ -92,13 +109,14 @@ def fight(
         figures |= {"replay": watch} if watch else {}
         print_json(figures | ({"log": result.log} if log else {}))
         return
-    print(*result.notes, *(result.log if log else ()), *_in_words(result.odds), sep="\n")
+    odds = _in_words(result.odds, not is_own)
+    print(*result.notes, *(result.log if log else ()), *odds, sep="\n")
     if watch:
         print(f"Replay: {watch}")
     if result.best_order:
         print(
             f"Best order: {join_names(result.best_order[0])}",
-            *_in_words(result.best_order[1]),
+            *_in_words(result.best_order[1], not is_own),
             sep="\n",
         )
 
@@ -110,7 +128,7 @@ def _figures(odds: "Odds") -> dict[str, Any]:
     return odds._asdict() | {"intervals": intervals}
 
 
-def _in_words(odds: "Odds") -> list[str]:
+def _in_words(odds: "Odds", has_damage: bool) -> list[str]:
     shares = [
         f"  {name:<5}{getattr(odds, name):7.2%}  (95% interval {low:.2%} to {high:.2%})"
         for name, (low, high) in _figures(odds)["intervals"].items()
@@ -119,7 +137,7 @@ def _in_words(odds: "Odds") -> list[str]:
     if odds.limit:
         shares.append("  A limit stops a fight that does not end, which then has no result.")
     damage = f"  Expected damage: {odds.damage_dealt:.2f} dealt, {odds.damage_taken:.2f} taken."
-    return [f"For the first lineup, over {odds.fights:,} fights:", *shares, damage]
+    return [f"For the first lineup, over {odds.fights:,} fights:", *shares, *[damage] * has_damage]
 
 
 @taking(table, mining)
@@ -145,6 +163,9 @@ def balance(
     max_step: Annotated[
         float | None, Option(help="The share by which it may move a number; 0.25, or else by 1.")
     ] = None,
+    adjust: Annotated[
+        list[str] | None, Option(metavar="COLUMNS", help="The numbers that it may change.")
+    ] = None,
     against: Annotated[
         Path | None, Option(metavar="OLD_TABLE", help="Say what has changed since that table.")
     ] = None,
@@ -160,7 +181,7 @@ def balance(
     """Rate each unit for its level or cost, and find what is dominant, dead or broken."""
     from evo.cli.results import run_and_print
 
-    given |= {"suggest": suggest, "max_step": max_step, "bot": bot}
+    given |= {"suggest": suggest, "max_step": max_step, "adjust": adjust, "bot": bot}
     given |= {"against": against, "fail_above": fail_above}
     run_and_print(evo.balance, given.pop("units"), _keywords(given), json)
 

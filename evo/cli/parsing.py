@@ -34,6 +34,9 @@ def keywords(flags: dict[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in flags.items() if value is not None}
     if "options" in flags:
         given["options"] = task_options(flags["options"], given.pop("units", None))
+        given["options"] |= {
+            own: given.pop(own) for own in ("fight", "fight_command") if own in given
+        }
     if "fixed" in given:
         given["fixed"] = pairs(given["fixed"])
     if "hidden" in given:

@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 
 import evo
 from evo import flags
-from evo.cli.parsing import pairs, task_options
+from evo.cli.parsing import keywords, pairs, task_options
 from evo.errors import InputError
 from evo.flags import Cluster, Episodes, Jobs, Json, Opponent, OwnTask, PlayerName, Real, Set, Units
 
@@ -20,6 +20,8 @@ def evaluate(
     task: OwnTask = None,
     options: Set = None,
     units: Units = None,
+    fight: flags.Fight = None,
+    fight_command: flags.FightCommand = None,
     opponent: Opponent = None,
     real: Real = False,
     visible: Annotated[
@@ -38,7 +40,8 @@ def evaluate(
     json: Json = False,
 ) -> None:
     """Score a player on fresh games, or see how well an opponent can learn to beat it."""
-    shared: dict[str, Any] = {"task": task, "options": task_options(options, units), "seed": seed}
+    own = {"options": options, "units": units, "fight": fight, "fight_command": fight_command}
+    shared = keywords(own) | {"task": task, "seed": seed}
     shared |= {"episodes": episodes, "jobs": jobs, "cluster": cluster, "device": device}
     if exploit and (opponent or real or visible):
         raise InputError(

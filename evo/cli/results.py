@@ -61,6 +61,8 @@ def run_and_print(
         rivals = [rival for rival in given.get("opponent") or () if rival != SELF]
         flags = [word for rival in rivals for word in ("--opponent", rival)]
         flags += task_flags(result.policy.task.name)
+        for name in result.policy.task.options.keys() & {"fight", "fight_command"}:
+            flags += [f"--{name.replace('_', '-')}", str(result.policy.task.options[name])]
         print(f"Next:   {evo_command(verb, result.path, *flags)}")
     if isinstance(result, BalanceResult) and result.failed:
         raise Exit(1)

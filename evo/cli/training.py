@@ -30,7 +30,7 @@ def baseline(task: TaskName, json: Json = False, **given: Any) -> None:
     _train(evo.baseline, task, given, json)
 
 
-@taking(flags.budget)
+@taking(flags.budget, flags.own_fight)
 def resume(
     run: RunPath,
     task: Annotated[str | None, Option(help="Your own task, which a run does not hold.")] = None,

@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import shlex
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -89,6 +90,13 @@ def locked(folder: Path) -> Iterator[None]:
 
 def runs_code(task: str) -> bool:
     return ":" in task.removeprefix("gym:")  # Gymnasium too imports what precedes a colon.
+
+
+def again_with(option: str, value: str) -> str:
+    return (
+        "This was begun with a fight of your own, and saved files never run code by themselves. "
+        f"If you trust it, add --{option.replace('_', '-')} {shlex.quote(value)}"
+    )
 
 
 def task_flags(task: str) -> list[str]:

@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 from evo.errors import InputError, look_up
 from evo.policies.policy import TaskId
 from evo.problems.definition import TaskDefinition
-from evo.support.folders import runs_code
+from evo.support.folders import again_with, runs_code
 from evo.tasks import own
 from evo.tasks.locations import located
 
@@ -34,6 +34,7 @@ BUILT_IN = {
     "tanks": "tanks",
 }
 GYMNASIUM_VIEWS = ("dino", "dino-chrome", "cartpole", "combat", "tanks")
+CODE_OPTIONS = ("fight", "fight_command")
 WITH_PLAYERS = ("dino", "battler", "combat", "tanks")
 
 
@@ -77,6 +78,7 @@ def _load_own(task: TaskSpec, options: Mapping[str, Any]) -> TaskDefinition:
 
 def load_saved(task: TaskSpec, options: Mapping[str, Any], saved: Path) -> TaskDefinition:
     """`load` for options that were read from `saved`, perhaps in another working folder."""
+    _refuse_to_run(options if task in BUILT_IN else {})
     if task not in BUILT_IN or (found := located(options, saved)) == options:
         return load(task, options)
     definition = load(task, found)
@@ -84,6 +86,11 @@ def load_saved(task: TaskSpec, options: Mapping[str, Any], saved: Path) -> TaskD
     typed = {name: value for name, value in options.items() if value != found[name]}
     definition.arena.id = identity.replace(options=identity.options | typed)
     return definition
+
+
+def _refuse_to_run(saved: Mapping[str, Any]) -> None:
+    for name in saved.keys() & CODE_OPTIONS:
+        raise InputError(again_with(name, str(saved[name])))
 
 
 def reload(
@@ -101,6 +108,9 @@ def reload(
     is_own = runs_code(stored.name) and task not in BUILT_IN and not str(task).startswith("gym:")
     inherited = stored.options if is_own or task == stored.name else {}
     if options:  # These were typed here and now.
+        if task in BUILT_IN and options.keys() & CODE_OPTIONS:
+            inherited = {key: own for key, own in inherited.items() if key not in CODE_OPTIONS}
+        _refuse_to_run(inherited if task in BUILT_IN else {})
         return load(
             task, {**(located(inherited, saved) if task in BUILT_IN else inherited), **options}
         )

@@ -79,7 +79,7 @@ def test_no_lineup_breaks_a_constraint(size, slack, copies, tribes, seed):
         (["--require", "Hill Giant", "--max-level", 2], "above 2"),
         (["--require", "Pup"], "a token"),
         (["--require", "Hill Giant,Hill Giant"], "Raise --copies"),
-        (["--size", 8], "size"),
+        (["--size", 13], "size"),
         (["--tribes", "Beest"], "Did you mean 'Beast'?"),
         (["--method", "cmaes"], "needs real numbers"),
     ],
@@ -155,7 +155,7 @@ def test_batches_of_lineups_are_legal_by_the_rule_for_one():
 
 def test_a_match_log_gives_the_opponents_of_one_round():
     Path("log.csv").write_text(
-        'match_id,round,units,board,result\n1,3,2,"Pup, Cog",win\n2,4,1,Hill Giant,loss\n3,4,0,,win\n'
+        'match,round,units,board,result\n1,3,2,"Pup, Cog",win\n2,4,1,Hill Giant,loss\n3,4,0,,win\n'
     )
     assert len(read_lineups("log.csv", ROSTER).lineups) == 2
     assert read_lineups("log.csv", ROSTER, [("Round", "4")]).lineups == (
@@ -164,9 +164,7 @@ def test_a_match_log_gives_the_opponents_of_one_round():
 
 
 def test_a_limit_on_costs_needs_costs(command):
-    Path("units.csv").write_text(
-        "name,atk,hp,upkeep\nTitan,9,40,8\nOgre,7,30,6\nImp,2,6,1\n"
-    )
+    Path("units.csv").write_text("name,atk,hp,upkeep\nTitan,9,40,8\nOgre,7,30,6\nImp,2,6,1\n")
     assert "--map cost=COLUMN" in command.refusal("mine --units units.csv --size 2 --max-cost 8")
     line = "evolve --task lineup --units units.csv --set size=2 --set max_cost=8"
     assert "no cost was read" in command.refusal(line)

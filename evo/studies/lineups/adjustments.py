@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
@@ -12,6 +12,7 @@ import numpy as np
 from evo.errors import InputError
 from evo.spreadsheets.editing import Editor
 from evo.support.arrays import Floats
+from evo.tasks.battler.rosters.columns import stars_in
 from evo.tasks.battler.rosters.unit_table import UnitTable
 
 _FRACTIONS = (0.25, 0.5, 1)
@@ -33,9 +34,10 @@ class Step(NamedTuple):
 
 
 class Adjuster:
-    def __init__(self, table: UnitTable, max_step: float) -> None:
+    def __init__(self, table: UnitTable, max_step: float, names: Sequence[str]) -> None:
         self.table, self.max_step = table, max_step
-        self.editor, columns = Editor(table.sheet), table.adjustable
+        self.columns = columns = table.adjustable(names)
+        self.editor, self._has_abilities = Editor(table.file), not names
         self._numbers = {column: table.sheet.numbers(column, beside=columns) for column in columns}
         self._grains = {column: _grain(values) for column, values in self._numbers.items()}
 
@@ -46,7 +48,7 @@ class Adjuster:
 
     def ability_steps(self, row: int) -> Iterator[list[Step]]:
         """For each number in the row's abilities."""
-        for column in self.table.columns.get("abilities", ()):
+        for column in self.table.columns.get("abilities", ()) if self._has_abilities else ():
             numbers = _NUMBER.findall(self.table.sheet.columns[column][row])
             for place, old in enumerate(map(float, numbers)):
                 steps = [Step(column, place, old, new) for new in self._moved(old, 1)]
@@ -60,9 +62,21 @@ class Adjuster:
             cells[column] = _with_numbers(self.table.sheet.columns[column][row], moved)
         return cells
 
+    def file_cells(self, row: int, steps: list[Step]) -> dict[int, float | str]:
+        """As `cells`, but with the other stars of a stat, and its percent sign."""
+        cells = self.cells(row, steps)
+        for column, new in cells.items():
+            stars, star = stars_in(self.table.file.columns[column][row]), self.table.reading.star
+            if isinstance(new, float) and (len(stars) > 1 or stars[0].endswith("%")):
+                place = min(star, len(stars)) - 1
+                sign = "%" * stars[place].endswith("%")
+                stars[place] = self.editor.written(column, 100 * new if sign else new) + sign
+                cells[column] = "/".join(stars)
+        return cells
+
     def described(self, row: int, steps: list[Step]) -> list[tuple[str, str, str]]:
         """Each changed cell's heading, and its text before and after."""
-        sheet, cells = self.table.sheet, self.cells(row, steps).items()
+        sheet, cells = self.table.file, self.file_cells(row, steps).items()
         return [
             (sheet.names[c], sheet.columns[c][row], self.editor.written(c, new)) for c, new in cells
         ]

@@ -15,9 +15,10 @@ from evo.studies.lineups.strength import NOTABLE, Ratings
 from evo.support.arrays import Floats
 from evo.support.jobs import Plan
 from evo.support.seeds import Purpose
-from evo.tasks.battler.fights.simulator import Simulator
+from evo.tasks.battler.fights.base import Referee
 from evo.tasks.battler.game.purchases import Purchase
 from evo.tasks.battler.lineups.space import LineupSpace
+from evo.tasks.battler.rosters.columns import FightReading
 from evo.tasks.battler.rosters.units import Roster
 
 DOMINANT_SHARE, DEAD_SHARE = 0.5, 0.1
@@ -34,7 +35,8 @@ class Balancing(Plan):
     """For each table."""
     table: str | None = None
     """The name of the folder's copy of the user's file, if changes are to be suggested."""
-    columns: dict[str, str] = Field(default_factory=dict)
+    reading: FightReading
+    adjust: tuple[str, ...] = ()
     max_step: float = Field(0.25, gt=0, le=10)
     old: Mining | None = None
     """Of the table before a patch."""
@@ -124,7 +126,7 @@ def _effective_number(weights: Floats) -> float:
     return float(np.exp(-shares @ np.log(shares)))
 
 
-def bench_for(plan: Mining, simulator: Simulator, roster: Roster, purpose: Purpose) -> Bench:
+def bench_for(plan: Mining, referee: Referee, roster: Roster, purpose: Purpose) -> Bench:
     """Where a lineup takes every unit, smaller ones tell them apart."""
     space = LineupSpace(roster, plan.constraints)
     if (
@@ -134,14 +136,14 @@ def bench_for(plan: Mining, simulator: Simulator, roster: Roster, purpose: Purpo
         == space.size
     ):
         space = LineupSpace(space.roster, plan.constraints.replace(size=half))
-    return Bench(simulator, space, plan.seed, purpose, plan.opponents)
+    return Bench(referee, space, plan.seed, purpose, plan.opponents)
 
 
 def analyze(miner: Miner, fights: int) -> Balance:
     """Once its rounds are played."""
     rankings = {cap: rank(miner, cap) for cap in miner.spaces}
     replies = best_replies(miner, rankings)
-    bench = bench_for(miner.plan, miner.simulator, miner.plan.roster, Purpose.TEST)
+    bench = bench_for(miner.plan, miner.referee, miner.plan.roster, Purpose.TEST)
     ratings, verdicts = Ratings(bench, int(RATING_SHARE * fights)), []
     for unit in bench.space.pool:
         level = bench.roster.units[unit].level

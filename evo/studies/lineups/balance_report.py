@@ -71,6 +71,7 @@ def _findings(balance: Balance) -> Iterator[str]:
     elif rated:
         margin = 100 * max(own.margin for _, own in rated)
         yield f"No unit clearly differs from others of its {roster.price} (± {margin:.1f} points)."
+    yield from filter(None, [roster.caveat])
     labelled = {
         label: roster.names(v.unit for v in balance.verdicts if v.label == label)
         for label in ("dominant", "dead", "unaffordable", "unrated")

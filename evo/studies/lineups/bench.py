@@ -8,7 +8,7 @@ import numpy as np
 from evo.studies.lineups.sampling import draw
 from evo.support.arrays import Floats, Ints
 from evo.support.seeds import Purpose, episode_seeds
-from evo.tasks.battler.fights.simulator import Simulator, padded, points
+from evo.tasks.battler.fights.base import Referee, padded, points, width_of
 from evo.tasks.battler.lineups.files import Mixture
 from evo.tasks.battler.lineups.space import LineupSpace
 
@@ -31,24 +31,26 @@ class Bouts(NamedTuple):
 class Bench:
     def __init__(
         self,
-        simulator: Simulator,
+        referee: Referee,
         space: LineupSpace,
         seed: int,
         purpose: Purpose,
         opponents: Mixture | None,
     ) -> None:
-        self.simulator, self.space, self.roster = simulator, space, space.roster
+        self.referee, self.space, self.roster = referee, space, space.roster
         self.rng, self._seed, self._used = (
             np.random.default_rng([seed, purpose]),
             (purpose, seed),
             0,
         )
-        self.kinds = simulator.kinds_in(space.roster)
+        self.kinds = referee.kinds_in(space.roster)
         self.prices = np.array([*space.costs, 0])  # The last is that of an empty place.
         self._field: Ints | None = None
         if opponents:
             met = opponents.draw(np.arange(FIELD_DRAWS))
-            self._field = padded(opponents.lineups)[met].astype(np.int64)
+            self._field = padded(opponents.lineups, width_of(opponents.lineups))[met].astype(
+                np.int64
+            )
         pool = self.rng.permutation([unit for unit in space.pool if space.affords([unit])])
         self.pool: Ints = pool[np.argsort(self.prices[pool], kind="stable")]
         """From cheap to dear."""
@@ -75,22 +77,20 @@ class Bench:
         first, self._used = self._used, self._used + rows * repeats
         return episode_seeds(*self._seed, rows * repeats, first).reshape(rows, repeats)
 
-    def play(
-        self, ours: Ints, theirs: Ints, seeds: Ints, simulator: Simulator | None = None
-    ) -> Floats:
+    def play(self, ours: Ints, theirs: Ints, seeds: Ints, referee: Referee | None = None) -> Floats:
         """The win rate of each row against the same row."""
         rows = np.arange(len(ours))[:, None]
-        margins = (simulator or self.simulator).margins(ours, theirs, rows, rows, seeds)
+        margins = (referee or self.referee).margins(ours, theirs, rows, rows, seeds)
         return np.asarray(points(margins).mean(axis=1))
 
     def leads(
-        self, ours: Ints, theirs: Ints, seeds: Ints, simulator: Simulator | None = None
+        self, ours: Ints, theirs: Ints, seeds: Ints, referee: Referee | None = None
     ) -> Floats:
         """Of each row over the same row: face to face, or else against the user's opponents."""
         if self._field is None or not len(ours):
-            return self.play(ours, theirs, seeds, simulator) - 0.5
+            return self.play(ours, theirs, seeds, referee) - 0.5
         foes = self.equals_for(theirs, self._field, seeds[:, 0])
-        return self.play(ours, foes, seeds, simulator) - self.play(theirs, foes, seeds, simulator)
+        return self.play(ours, foes, seeds, referee) - self.play(theirs, foes, seeds, referee)
 
     def equals_for(self, lineups: Ints, offered: Ints, seeds: Ints) -> Ints:
         """For each lineup one of the `offered` whose total price is as near as can be."""

@@ -165,7 +165,7 @@ def bonus_of(bench: Bench, tribe: str, needs: int, trials: int) -> Bonus | None:
     if not ours:
         return None
     kept = [own for own in bench.roster.bonuses if (own.about, own.needs) != (tribe, needs)]
-    without = bench.simulator.of_roster(bench.roster.replace(bonuses=kept))
+    without = bench.referee.of_roster(bench.roster.replace(bonuses=kept))
     sides = np.concatenate(ours), np.concatenate(theirs)
     leads = bench.leads(*sides, seeds := bench.seeds(len(sides[0]), 1))
     adds = Estimate.of(leads - bench.leads(*sides, seeds, without))

@@ -7,7 +7,7 @@ import numpy as np
 
 from evo.support.arrays import Floats, Ints
 from evo.support.seeds import Purpose, episode_seeds
-from evo.tasks.battler.fights.simulator import Simulator
+from evo.tasks.battler.fights.base import Referee
 from evo.tasks.battler.lineups.files import Mixture
 from evo.tasks.battler.lineups.space import LineupSpace, as_lineup
 from evo.tasks.battler.lineups.task import against
@@ -22,9 +22,7 @@ OFFERS = 4
 class Evaluator:
     """Learns from lineups near the known ones. `error` is None if there are too few of them."""
 
-    def __init__(
-        self, simulator: Simulator, space: LineupSpace, opponents: Mixture, seed: int
-    ) -> None:
+    def __init__(self, referee: Referee, space: LineupSpace, opponents: Mixture, seed: int) -> None:
         from sklearn.exceptions import ConvergenceWarning  # scikit-learn is slow to import.
         from sklearn.neural_network import MLPRegressor
 
@@ -36,7 +34,7 @@ class Evaluator:
             return
         self._describe_units(space, lineups)
         rates = against(
-            simulator, lineups, opponents, episode_seeds(Purpose.TRAINING, seed, FIGHTS)
+            referee, lineups, opponents, episode_seeds(Purpose.TRAINING, seed, FIGHTS)
         ).mean(1)
         self.held_out = held_out = int(HELD_OUT_SHARE * len(lineups))
         self.model = MLPRegressor(
@@ -49,7 +47,7 @@ class Evaluator:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             self.model.fit(self._features(lineups[held_out:]), rates[held_out:])
         seeds = episode_seeds(Purpose.TEST, seed, 5 * FIGHTS)
-        truth = against(simulator, lineups[:held_out], opponents, seeds).mean(1)
+        truth = against(referee, lineups[:held_out], opponents, seeds).mean(1)
         self.error = _root_mean_square(self.predict(lineups[:held_out]) - truth)
         self.constant_error = _root_mean_square(rates[held_out:].mean() - truth)
 

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from evo.support.arrays import Floats, Ints
-from evo.tasks.battler.fights.simulator import Lineup, Simulator, points
+from evo.tasks.battler.fights.base import Lineup, Referee, points
 from evo.tasks.battler.lineups.files import Mixture
 
 NEGLIGIBLE = 1e-3
@@ -15,8 +15,8 @@ NEGLIGIBLE = 1e-3
 class Matchups:
     """Win rates on fixed seeds, where a tie counts half. Each pair is played once."""
 
-    def __init__(self, simulator: Simulator, seeds: Ints) -> None:
-        self.simulator, self.seeds = simulator, seeds
+    def __init__(self, referee: Referee, seeds: Ints) -> None:
+        self.referee, self.seeds = referee, seeds
         self._known: dict[tuple[Lineup, Lineup], float] = {}
 
     def matrix(self, lineups: Sequence[Lineup]) -> Floats:
@@ -27,7 +27,7 @@ class Matchups:
             firsts, seconds = np.array([[places[own] for own in pair] for pair in new]).T[
                 :, :, None
             ]
-            margins = self.simulator.margins(lineups, lineups, firsts, seconds, self.seeds)
+            margins = self.referee.margins(lineups, lineups, firsts, seconds, self.seeds)
             self._known.update(zip(new, points(margins).mean(axis=1).tolist(), strict=True))
         matrix, (earlier, later) = (
             np.full((len(lineups),) * 2, 0.5),

@@ -16,7 +16,7 @@ from evo.studies.lineups.replies import climb, sift
 from evo.support.jobs import Plan
 from evo.support.records import Record
 from evo.support.seeds import MAX_SEED, Purpose, episode_seeds
-from evo.tasks.battler.fights.simulator import Lineup, Simulator
+from evo.tasks.battler.fights.base import Lineup, Referee
 from evo.tasks.battler.lineups.files import Mixture
 from evo.tasks.battler.lineups.space import Constraints, LineupSpace, as_lineup
 from evo.tasks.battler.lineups.task import against, definition_for
@@ -68,6 +68,8 @@ class Mining(Plan):
     method: str = "genetic"
     screen: bool = False
     command: str = ""
+    own_fight: tuple[str, str] | None = None
+    """The option and its value, which are for the user to give again."""
     done: tuple[Round, ...] = ()
 
     def within(self, fights: float | None, has_rounds: bool, usual: int) -> Self:
@@ -82,10 +84,10 @@ class Mining(Plan):
         return plan
 
 
-def usual_fights(plan: Mining, simulator: Simulator) -> int:
+def usual_fights(plan: Mining, referee: Referee) -> int:
     """For a round. Long fights get fewer, judged by their events and never by the clock."""
     space, rng = LineupSpace(plan.roster, plan.constraints), np.random.default_rng(0)
-    return int(FIGHTS_A_ROUND / simulator.effort([as_lineup(space.sample(rng)) for _ in range(16)]))
+    return int(FIGHTS_A_ROUND / referee.effort([as_lineup(space.sample(rng)) for _ in range(16)]))
 
 
 def spaces_of(plan: Mining) -> dict[int | None, LineupSpace]:
@@ -100,10 +102,10 @@ def spaces_of(plan: Mining) -> dict[int | None, LineupSpace]:
 
 
 class Miner:
-    def __init__(self, plan: Mining, simulator: Simulator) -> None:
-        self.plan, self.simulator, self.spaces = plan, simulator, spaces_of(plan)
+    def __init__(self, plan: Mining, referee: Referee) -> None:
+        self.plan, self.referee, self.spaces = plan, referee, spaces_of(plan)
         fights = min(self.fights(MATCHUP_SHARE, FEWEST_MATCHUP_FIGHTS), MOST_MATCHUP_FIGHTS)
-        self.matchups = Matchups(simulator, episode_seeds(Purpose.VALIDATION, plan.seed, fights))
+        self.matchups = Matchups(referee, episode_seeds(Purpose.VALIDATION, plan.seed, fights))
         # This refuses an unfit method before any work.
         self._training(self.spaces[None], Mixture.even([()]), 0)
 
@@ -133,7 +135,7 @@ class Miner:
         seed, fights = self._seed(len(self.plan.done) + number), self.fights(LONGEST_SEARCH)
         searches = (self._search(n, cap, opponents, [], fights, seed + 20 * n) for n in range(3))
         finds = [lineup for leaders in searches for lineup in leaders]
-        return race(self.simulator, finds, opponents, seed, keep=1, heat=self.fights(0.03))[0]
+        return race(self.referee, finds, opponents, seed, keep=1, heat=self.fights(0.03))[0]
 
     def _is_done(self, cap: int | None) -> bool:
         plan, own = self.plan, [done.best_reply for done in self.plan.done if done.cap == cap]
@@ -162,7 +164,7 @@ class Miner:
             leaders = self._search(number, cap, opponents, list(opponents.lineups), fights, seed)
             new = [lineup for lineup in leaders if lineup not in contenders][:FINDS_A_SEARCH]
             seeds = episode_seeds(Purpose.TRAINING, seed, fights // 100 + 8)
-            scores = against(self.simulator, new, opponents, seeds).mean(axis=1)
+            scores = against(self.referee, new, opponents, seeds).mean(axis=1)
             worthy = [own for own, rate in zip(new, scores, strict=True) if rate > 0.505]
             contenders = self._thinned(contenders + (worthy if contenders else new))
             rates.append(scores.max(initial=0.5))
@@ -209,15 +211,15 @@ class Miner:
             starts = known
         if not starts:  # A small budget learns more from many lineups than from few, played often.
             sifted = max(fights // 6, min(fights // 2, 2000))
-            starts, fights = sift(self.simulator, space, opponents, sifted, seed), fights - sifted
+            starts, fights = sift(self.referee, space, opponents, sifted, seed), fights - sifted
         starts = starts or [as_lineup(space.sample(np.random.default_rng(seed)))]
-        return climb(self.simulator, space, opponents, starts, fights, seed)
+        return climb(self.referee, space, opponents, starts, fights, seed)
 
     def _training(self, space: LineupSpace, opponents: Mixture, seed: int) -> Training:
-        definition = definition_for(self.simulator, space, opponents, TaskId(name="lineup"))
+        definition = definition_for(self.referee, space, opponents, TaskId(name="lineup"))
         given = {"steps": self.fights(RUN_SHARE), "seed": seed}
         return training_for(
-            configure(definition, self.plan.method, given), definition, self.simulator.workers
+            configure(definition, self.plan.method, given), definition, self.referee.workers
         )
 
     def _run(
@@ -227,7 +229,7 @@ class Miner:
         space = LineupSpace(space.roster, space.rules, known)
         if (
             self.plan.screen
-            and (evaluator := Evaluator(self.simulator, space, opponents, seed)).error
+            and (evaluator := Evaluator(self.referee, space, opponents, seed)).error
         ):
             space = ScreenedSpace(space, evaluator)
         training = self._training(space, opponents, seed)

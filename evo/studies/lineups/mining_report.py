@@ -6,7 +6,7 @@ from evo.reports.charts import heatmap
 from evo.reports.document import Block, Data, Report, Table
 from evo.studies.lineups.mining import Miner
 from evo.studies.lineups.ranking import Ranking, Reply, counter, final_evaluator
-from evo.tasks.battler.fights.simulator import Lineup
+from evo.tasks.battler.fights.base import Lineup
 from evo.tasks.battler.lineups.files import join_names
 from evo.tasks.battler.rosters.units import Roster
 
@@ -45,7 +45,7 @@ def mining_report(
     ]
     return Report(
         "Lineup mining",
-        [verdict, *checks, *plan.roster.notes],
+        [verdict, *filter(None, [plan.roster.caveat]), *checks, *plan.roster.notes],
         [*_blocks(miner, ranking), *caps_table(miner, rankings, replies)],
         {"Command": plan.command, "Seed": str(plan.seed)},
         [Data("lineups", (*columns, "weight", "win_rate"), lambda: rows)],
@@ -67,7 +67,7 @@ def closeness(miner: Miner, replies: dict[int | None, Reply]) -> Iterator[str]:
 
 
 def caveats(miner: Miner) -> Iterator[str]:
-    tally = miner.simulator.tally
+    tally = miner.referee.tally
     if tally.stopped > RARELY_STOPPED * tally.fights:
         yield f"{tally.stopped / tally.fights:.1%} of the fights hit a limit, and scored as ties."
 

@@ -30,7 +30,9 @@ PRICE_OF_A_NUMBER, PRICE_OF_SIZE = 0.015, 0.03
 """The points of win rate that a changed number has to be worth, and one that is changed wholly."""
 MOST_NUMBERS = 4
 # As shares of the fights:
-RATING_SHARE, TRIAL_SHARE, LADDER_SHARE = 0.08, 1 / 5000, 1 / 2000
+RATING_SHARE, TRIALS_SHARE, LADDER_SHARE = 0.25, 0.4, 1 / 2000
+MOST_RATING_FIGHTS, MOST_TRIALS, STEPS_A_COLUMN = 2_000_000, 5000, 6
+FEW_TRIALS = 1000
 
 
 class Change(NamedTuple):
@@ -61,7 +63,10 @@ class Patch:
 class Patcher:
     def __init__(self, balance: Balance, adjuster: Adjuster, fights: int) -> None:
         self.balance, self.adjuster, self.table = balance, adjuster, adjuster.table
-        self.fights, self.trials = fights, max(int(TRIAL_SHARE * fights), 50)
+        self.fights, rated = fights, len(balance.ratings.strengths)
+        self.room = min(max(int(CHANGED_SHARE * rated), FEWEST_CHANGED), MOST_CHANGED)
+        steps = self.room * (STEPS_A_COLUMN * len(adjuster.columns) + 1)
+        self.trials = min(max(int(TRIALS_SHARE * fights / steps), 20), MOST_TRIALS)
 
     def patch(self) -> Patch:
         """Broken combinations come first, since mending one moves the strengths of its units."""
@@ -86,14 +91,19 @@ class Patcher:
         return patch if helps else Patch([], before, before, [])
 
     def edits(self, changes: list[Change]) -> Edits:
-        return {change.row: self.adjuster.cells(change.row, change.steps) for change in changes}
+        return {
+            change.row: self.adjuster.file_cells(change.row, change.steps) for change in changes
+        }
 
     def _bench(self, changes: list[Change], purpose: Purpose) -> Bench:
-        miner, roster = self.balance.miner, self.table.patched(self.edits(changes))
-        return bench_for(miner.plan, miner.simulator.of_roster(roster), roster, purpose)
+        cells = {change.row: self.adjuster.cells(change.row, change.steps) for change in changes}
+        miner, roster = self.balance.miner, self.table.patched(cells)
+        return bench_for(miner.plan, miner.referee.of_roster(roster), roster, purpose)
 
     def _ratings(self, changes: list[Change], purpose: Purpose) -> Ratings:
-        return Ratings(self._bench(changes, purpose), int(RATING_SHARE * self.fights))
+        return Ratings(
+            self._bench(changes, purpose), min(int(RATING_SHARE * self.fights), MOST_RATING_FIGHTS)
+        )
 
     def _excess(self, combination: Combo | Bonus, bench: Bench, trials: int) -> Estimate:
         if isinstance(combination, Combo):
@@ -136,9 +146,8 @@ class Patcher:
     def _evened(self, ratings: Ratings, earlier: list[Change]) -> Iterator[Change]:
         """The worst outliers, each brought as near to its peers as the steps allow."""
         strengths, price = ratings.strengths, ratings.bench.roster.price
-        room = min(max(int(CHANGED_SHARE * len(strengths)), FEWEST_CHANGED), MOST_CHANGED)
         outliers = [unit for unit, own in strengths.items() if own.distance.low > OUTLIER]
-        for unit in sorted(outliers, key=lambda unit: -abs(strengths[unit].value))[:room]:
+        for unit in sorted(outliers, key=lambda unit: -abs(strengths[unit].value))[: self.room]:
             row, strength = self.table.rows[unit], strengths[unit].value
             if any(row == change.row for change in earlier):
                 continue
@@ -152,16 +161,23 @@ class Patcher:
         row, bracket = self.table.rows[unit], ratings.bracket_of(unit)
         gain_of = self._trial(ratings, unit)
         costs, effects = self.table.columns.get("cost", ()), []
-        for column in self.table.adjustable:
+        for column in self.adjuster.columns:
             steps = self.adjuster.stat_steps(row, column)
             if column not in costs:
-                effects.append([(step, gain_of(step)) for step in steps])
+                effects.append(self._smoothed(steps, [gain_of(step) for step in steps]))
             elif bracket.is_on_curve:  # Any other would change its tier.
                 slope = bracket.slopes[bracket.units == unit].item()
                 effects.append([(step, slope * (step.old - step.new)) for step in steps])
         for steps in self.adjuster.ability_steps(row):
             effects.append([(step, gain_of(step)) for step in steps])
         return effects
+
+    def _smoothed(self, steps: list[Step], gains: list[float]) -> list[tuple[Step, float]]:
+        """With few fights, a line through all of a number's steps tells more than each alone."""
+        if steps and self.trials < FEW_TRIALS:
+            moves = np.array([step.new - step.old for step in steps])
+            gains = (moves * (moves @ gains) / (moves @ moves)).tolist()
+        return list(zip(steps, gains, strict=True))
 
     def _trial(self, ratings: Ratings, unit: int) -> Callable[[Step], float]:
         """Plays the unit's own bouts again, with a variant in its place."""
@@ -176,8 +192,8 @@ class Patcher:
         def gain_of(step: Step) -> float:
             variant = self.table.with_cells(row, self.adjuster.cells(row, [step]))
             assert isinstance(variant, Unit)
-            simulator = bench.simulator.of_roster(bench.roster.with_extra(variant))
-            return float((bench.leads(ours, theirs, seeds, simulator) - before).sum() / self.trials)
+            referee = bench.referee.of_roster(bench.roster.with_extra(variant))
+            return float((bench.leads(ours, theirs, seeds, referee) - before).sum() / self.trials)
 
         return gain_of
 

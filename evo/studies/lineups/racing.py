@@ -6,7 +6,7 @@ import numpy as np
 
 from evo.support.arrays import Ints
 from evo.support.seeds import Purpose, episode_seeds
-from evo.tasks.battler.fights.simulator import Lineup, Simulator, points
+from evo.tasks.battler.fights.base import Lineup, Referee, points
 from evo.tasks.battler.lineups.files import Mixture
 
 CUT = 3
@@ -15,7 +15,7 @@ TELLING_FIGHTS = 100
 
 
 def race(
-    simulator: Simulator,
+    referee: Referee,
     entrants: Iterable[Lineup] | Ints,
     opponents: Mixture,
     seed: int,
@@ -34,7 +34,7 @@ def race(
     running = np.arange(len(lineups))
     while True:
         seeds = episode_seeds(Purpose.VALIDATION, seed, max(heat // len(running), 1), played)
-        margins = simulator.margins(
+        margins = referee.margins(
             lineups, opponents.lineups, running[:, None], opponents.draw(seeds), seeds
         )
         wins[running] += points(margins).sum(axis=1)

@@ -12,7 +12,7 @@ from evo.studies.lineups.mining import Miner
 from evo.studies.lineups.racing import race
 from evo.support.arrays import Floats
 from evo.support.seeds import Purpose, episode_seeds
-from evo.tasks.battler.fights.simulator import Lineup
+from evo.tasks.battler.fights.base import Lineup
 from evo.tasks.battler.lineups.files import Mixture
 from evo.tasks.battler.lineups.space import LineupSpace
 from evo.tasks.battler.lineups.task import against
@@ -56,7 +56,7 @@ def rank(miner: Miner, cap: int | None) -> Ranking:
     top = plan.top if cap is None else 1
     finalists = _finalists(miner, cap, top)
     fights = miner.fights(MATCHUP_SHARE / (1 if cap is None else 3), FEWEST_FIGHTS)
-    final = Matchups(miner.simulator, episode_seeds(Purpose.TEST, plan.seed, fights))
+    final = Matchups(miner.referee, episode_seeds(Purpose.TEST, plan.seed, fights))
     matrix = final.matrix(finalists)
     if plan.opponents:
         weights = np.zeros(len(finalists))
@@ -77,7 +77,7 @@ def counter(miner: Miner, lineup: Lineup) -> Reply:
     """The lineup found that does best against this one."""
     target, heat = Mixture.even([lineup]), miner.fights(COUNTER_SHARE)
     others = [other for other in miner.found(None) if other != lineup] or [lineup]
-    best = race(miner.simulator, others, target, miner.plan.seed, keep=1, heat=heat)
+    best = race(miner.referee, others, target, miner.plan.seed, keep=1, heat=heat)
     return Reply(best[0], Estimate.of(scores_against(miner, best, target, MATCHUP_SHARE)[0]))
 
 
@@ -99,21 +99,21 @@ def final_evaluator(miner: Miner, ranking: Ranking) -> Evaluator | None:
         return None
     space = LineupSpace(plan.roster, plan.constraints, miner.found(None))
     field = plan.opponents or Mixture.even(ranking.lineups)
-    evaluator = Evaluator(miner.simulator, space, field, plan.seed)
+    evaluator = Evaluator(miner.referee, space, field, plan.seed)
     return None if evaluator.error is None else evaluator
 
 
 def scores_against(miner: Miner, lineups: list[Lineup], field: Mixture, share: float) -> Floats:
     seeds = episode_seeds(Purpose.TEST, miner.plan.seed, miner.fights(share, FEWEST_FIGHTS))
-    return against(miner.simulator, lineups, field, seeds)
+    return against(miner.referee, lineups, field, seeds)
 
 
 def _finalists(miner: Miner, cap: int | None, top: int) -> list[Lineup]:
-    simulator, field, seed = miner.simulator, miner.plan.opponents, miner.plan.seed
+    referee, field, seed = miner.referee, miner.plan.opponents, miner.plan.seed
     if field:
         heat = miner.fights(FIXED_FIELD_SHARE)
-        leaders = race(simulator, miner.found(cap), field, seed, keep=10 * top, heat=5 * heat)
-        leaders = race(simulator, leaders, field, seed + 1, keep=len(leaders), heat=top * heat)
+        leaders = race(referee, miner.found(cap), field, seed, keep=10 * top, heat=5 * heat)
+        leaders = race(referee, leaders, field, seed + 1, keep=len(leaders), heat=top * heat)
         return _distinct(leaders)[:top]
     standings = miner.matchups.standings(miner.contenders(cap))
     played = len(standings.played)

@@ -8,7 +8,7 @@ from evo.studies.lineups.racing import race
 from evo.studies.lineups.sampling import draw, varied
 from evo.support.randomness import pick
 from evo.support.seeds import Purpose, episode_seeds
-from evo.tasks.battler.fights.simulator import Lineup, Simulator
+from evo.tasks.battler.fights.base import Lineup, Referee
 from evo.tasks.battler.lineups.files import Mixture
 from evo.tasks.battler.lineups.space import LineupSpace
 
@@ -19,7 +19,7 @@ SIFTINGS, KEPT_SHARE, MOST_SIFTED, MOST_STARTS = 8, 0.15, 3000, 600
 
 
 def sift(
-    simulator: Simulator, space: LineupSpace, opponents: Mixture, fights: int, seed: int
+    referee: Referee, space: LineupSpace, opponents: Mixture, fights: int, seed: int
 ) -> list[Lineup]:
     """From scratch, by cross-entropy: the units of the best random lineups make up the next ones.
 
@@ -35,14 +35,14 @@ def sift(
             break
         seeds = episode_seeds(Purpose.TRAINING, seed, len(lineups), sifting * count)
         rows = np.arange(len(lineups))
-        margins = simulator.margins(lineups, opponents.lineups, rows, opponents.draw(seeds), seeds)
+        margins = referee.margins(lineups, opponents.lineups, rows, opponents.draw(seeds), seeds)
         best = lineups[np.argsort(-margins.ravel(), kind="stable")[: int(KEPT_SHARE * count) + 1]]
         window = np.concatenate([best.ravel(), rng.choice(space.pool, len(best) // 2 + 1)])
     return [tuple(lineup) for lineup in best[:MOST_STARTS].tolist()]
 
 
 def climb(
-    simulator: Simulator,
+    referee: Referee,
     space: LineupSpace,
     opponents: Mixture,
     starts: Sequence[Lineup],
@@ -55,7 +55,7 @@ def climb(
     heat = fights // (generations + 1) // HEATS
     # More fights go half to more neighbours, and half to knowing each better.
     count = max(round(7 * heat**0.5), FEWEST_NEIGHBOURS) if heat > 200 else max(heat // 2, 8)
-    leaders = race(simulator, starts[: heat // 2 + 1], opponents, seed, keep=LEADERS, heat=heat)
+    leaders = race(referee, starts[: heat // 2 + 1], opponents, seed, keep=LEADERS, heat=heat)
     proven = np.concatenate([np.ravel(starts[:MOST_STARTS]), *opponents.lineups])
     proven = np.intersect1d(proven, space.pool)
     for generation in range(1, generations + 1):
@@ -63,6 +63,6 @@ def climb(
         donors = np.concatenate([rng.choice(proven, 2 * count), rng.choice(space.pool, count)])
         entrants = np.vstack([leaders, varied(space, parents, donors, rng)[:count]])
         leaders = race(
-            simulator, entrants, opponents, seed + generation, keep=LEADERS, heat=heat, seeded=2
+            referee, entrants, opponents, seed + generation, keep=LEADERS, heat=heat, seeded=2
         )
     return leaders

@@ -35,7 +35,7 @@ _HELPERS: dict[str, dict[str, int | None]] = {}
 
 
 @exit_as_failure("that is being imported")
-def find(spec: str) -> OwnTask:
+def find(spec: str, what: str = "task") -> OwnTask:
     """Run FILE.py or import MODULE, and return its NAME."""
     place, _, name = spec.rpartition(":")
     is_file = place.endswith(".py")
@@ -48,9 +48,9 @@ def find(spec: str) -> OwnTask:
     elif not is_file and _is_importable(place):
         members = vars(import_module(place))
     else:
-        raise InputError(f"There is no {'file' if is_file else 'module'} {place!r} for --task.")
+        raise InputError(f"There is no {'file' if is_file else 'module'} {place!r} for --{what}.")
     tasks = {key: value for key, value in members.items() if callable(value) or type(value) is Game}
-    task: OwnTask = look_up(f"task in {place}:", name, tasks)
+    task: OwnTask = look_up(f"{what} in {place}:", name, tasks)
     return task
 
 

@@ -27,7 +27,7 @@ from evo.tasks.battler.choices import readouts
 from evo.tasks.battler.choices.examples import STATES, Choice, Examples, gather, options_of
 from evo.tasks.battler.choices.readouts import Readout
 from evo.tasks.battler.game.observations import DECISIONS, OBSERVATIONS
-from evo.tasks.battler.rosters.unit_table import TableOptions
+from evo.tasks.battler.rosters.options import TableOptions
 
 CHOICES: dict[str, Choice] = {"battler-buy": "buy", "battler-sell": "sell", "battler-swap": "swap"}
 STUDIES = {"battler-thesis": f"{__name__}.thesis:Thesis"}

@@ -9,8 +9,9 @@ from evo.authoring import CompiledArena, Context, TaskDefinition, Workers
 from evo.errors import InputError
 from evo.support.arrays import Floats, Floats32, Ints
 from evo.support.seeds import Purpose, episode_seeds
+from evo.tasks.battler.fights.base import points
 from evo.tasks.battler.fights.board import EMPTY
-from evo.tasks.battler.fights.simulator import Simulator, points
+from evo.tasks.battler.fights.simulator import Simulator
 from evo.tasks.battler.game import rules
 from evo.tasks.battler.game.observations import OBSERVATIONS
 from evo.tasks.battler.game.planning import PASS

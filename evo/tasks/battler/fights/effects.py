@@ -8,12 +8,15 @@ from evo.game import compiled
 from evo.tasks.battler.fights import board
 from evo.tasks.battler.fights.board import EMPTY, Fight, note, occupied, place_of, unit_at
 from evo.tasks.battler.fights.tables import FightTables
-from evo.tasks.battler.rosters.units import BOARD, Effect, Target, Trigger
+from evo.tasks.battler.rosters.units import WIDEST_BOARD, Effect, Target, Trigger
 
-START, ATTACK, HURT, DEATH, FRIEND_DEATH, FRIEND_SUMMON = map(int, Trigger)
+START, ATTACK, HURT, DEATH, FRIEND_DEATH, FRIEND_SUMMON, FRIEND_BUFF, FRIEND_ATTACKED = map(
+    int, Trigger
+)
 SUMMON, BUFF, DAMAGE, GRANT = map(int, Effect)
 SELF, IT, NEIGHBOURS, FRIENDS, ENEMIES = map(int, Target)
 REBIRTH = len(Trigger)  # No ability has it, but it waits in the same queue.
+_MOST = 1 << 30
 
 
 @compiled
@@ -36,7 +39,7 @@ def alert(fight: Fight, unit: int, trigger: int, other: int) -> None:
 def alert_side(fight: Fight, side: int, trigger: int, other: int) -> None:
     if fight.listening[side] >> trigger & 1:
         listeners = 0
-        for place in range(BOARD):
+        for place in range(board.width_of(fight)):
             unit = unit_at(fight, side, place)
             listeners |= (fight.triggers[unit] >> trigger & (unit != other)) << place
         listeners &= occupied(fight, side)
@@ -56,7 +59,7 @@ def harm(
         note(fight, tables, board.SHIELDED, victim, source, 0, 0)
         return
     left = fight.health[victim] - amount
-    fight.health[victim] = max(min(left, 0) if poison else left, -(1 << 30))
+    fight.health[victim] = max(min(left, 0) if poison else left, -_MOST)
     fight.dying |= fight.health[victim] <= 0
     note(fight, tables, board.HARMED, victim, source, amount, fight.health[victim])
     alert(fight, victim, HURT, source)
@@ -86,7 +89,7 @@ def bury(fight: Fight, tables: FightTables, first_side: int) -> None:
     fight.falls = fight.dying = 0
     for side in (first_side, 1 - first_side):
         dead = 0
-        for place in range(BOARD):
+        for place in range(board.width_of(fight)):
             dead |= (fight.health[unit_at(fight, side, place)] <= 0) << place
         while dead:
             place = board.leftmost(dead)
@@ -106,10 +109,10 @@ def bury(fight: Fight, tables: FightTables, first_side: int) -> None:
 
 
 @compiled
-def _of_tribe(fight: Fight, tables: FightTables, side: int, tribes: int) -> int:
+def of_tribe(fight: Fight, tables: FightTables, side: int, tribes: int) -> int:
     """The places of the units that have health left and one of these tribes."""
     places = 0
-    for place in range(BOARD):  # A fixed count unrolls, and leaves no branch to mispredict.
+    for place in range(board.width_of(fight)):  # It unrolls, and leaves no branch to mispredict.
         unit = unit_at(fight, side, place)
         belongs = (tribes == 0) | (tables.kinds[fight.kind[unit]].tribes & tribes != 0)
         places |= (belongs & (fight.health[unit] > 0)) << place
@@ -119,9 +122,9 @@ def _of_tribe(fight: Fight, tables: FightTables, side: int, tribes: int) -> int:
 @compiled
 def _applies(fight: Fight, tables: FightTables, ability: Any, unit: int, other: int) -> bool:
     if ability.needs:  # It counts the lineup as it came, whatever has been summoned or killed.
-        members, row = 0, fight.drafted_row[fight.side[unit] & 1]
-        for place in range(BOARD):  # An empty place holds unit 0, which has no tribe.
-            kind = np.uint64(fight.kind[row >> 8 * place & 255])
+        members, side = 0, fight.side[unit] & 1
+        for place in range(board.width_of(fight)):  # An empty one holds unit 0, of no tribe.
+            kind = np.uint64(fight.kind[board.unit_in(fight.drafted_row, side, place)])
             members += tables.kinds[kind].tribes & ability.about != 0
         return bool(members >= ability.needs)
     return bool(not ability.about or tables.kinds[fight.kind[other]].tribes & ability.about)
@@ -134,7 +137,7 @@ def _perform(fight: Fight, tables: FightTables, ability: Any, unit: int, other: 
             _summon(fight, tables, unit, ability.token, False)
         return
     side, places = _targets(fight, tables, ability, unit, other)
-    picks = ability.picks or BOARD
+    picks = ability.picks or WIDEST_BOARD
     while places and picks:
         place = board.any_of(fight, places) if ability.picks else board.leftmost(places)
         places, picks = places ^ 1 << place, picks - 1
@@ -142,8 +145,8 @@ def _perform(fight: Fight, tables: FightTables, ability: Any, unit: int, other: 
         if ability.effect == DAMAGE:
             harm(fight, tables, unit, target, ability.health, 0)
         elif ability.effect == BUFF:
-            fight.attack[target] = max(fight.attack[target] + ability.attack, 0)
-            fight.health[target] += ability.health
+            fight.attack[target] = min(max(fight.attack[target] + ability.attack, 0), _MOST)
+            fight.health[target] = min(fight.health[target] + ability.health, _MOST)
             fight.dying |= fight.health[target] <= 0
             is_armed = fight.attack[target] > 0
             fight.armed[side] = fight.armed[side] & ~(1 << place) | is_armed << place
@@ -156,6 +159,9 @@ def _perform(fight: Fight, tables: FightTables, ability: Any, unit: int, other: 
                 fight.attack[target],
                 fight.health[target],
             )
+            # A buff in answer to a buff would never end.
+            if ability.trigger != FRIEND_BUFF and max(ability.attack, ability.health) > 0:
+                alert_side(fight, side, FRIEND_BUFF, target)
         else:
             fight.keywords[target] |= ability.keyword
             fight.taunting[side] |= (ability.keyword & board.TAUNT) << place
@@ -178,13 +184,13 @@ def _targets(
         places = ~own
     else:
         places = occupied(fight, side) if ability.target == ENEMIES else own
-    return side, places & _of_tribe(fight, tables, side, ability.among)
+    return side, places & of_tribe(fight, tables, side, ability.among)
 
 
 @compiled
 def _summon(fight: Fight, tables: FightTables, source: int, kind: int, is_rebirth: bool) -> None:
     side, place = fight.side[source] & 1, place_of(fight, source)
-    if fight.count[side] == BOARD:
+    if fight.count[side] == fight.room:
         return
     if fight.units == fight.drafted + board.MAX_SUMMONS:
         fight.endless = True
@@ -197,7 +203,7 @@ def _summon(fight: Fight, tables: FightTables, source: int, kind: int, is_rebirt
         gap, is_due = place + 1, board.is_due(fight, side, place)
     unit = board.create(fight, tables, kind, side)
     if is_rebirth:
-        fight.health[unit] = 1
+        fight.health[unit] = min(tables.scale, fight.health[unit])
         fight.keywords[unit] &= ~board.REBORN
     fight.heirs[source] += place == EMPTY
     board.insert(fight, side, gap, unit, is_due)

@@ -8,8 +8,9 @@ import numpy as np
 
 from evo.authoring import Clip
 from evo.tasks.battler.fights import board
+from evo.tasks.battler.fights.base import Lineup, points
 from evo.tasks.battler.fights.narration import narrate
-from evo.tasks.battler.fights.simulator import Lineup, Simulator, points
+from evo.tasks.battler.fights.simulator import Simulator
 from evo.tasks.battler.rosters.units import Keyword, Roster
 
 SCRIPT = Path(__file__).with_name("scene.js")

@@ -1,10 +1,10 @@
-"""Many fights at once, on threads or on a card."""
+"""Many fights by evo's own rules at once, on threads or on a card."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,19 +12,17 @@ from numpy.typing import ArrayLike, NDArray
 from evo.authoring import Fixed, Kernel, Output, Workers, claim, compile_by, kernel, launch
 from evo.errors import InputError
 from evo.game import compiled, stack
-from evo.support.arrays import Floats, Ints
-from evo.tasks.battler.fights import board, course
-from evo.tasks.battler.fights.board import FIGHT
+from evo.support.arrays import Ints
+from evo.tasks.battler.fights import board, course, front, timed
+from evo.tasks.battler.fights.base import Lineup, Lineups, Margins, Referee, Tally, padded, width_of
 from evo.tasks.battler.fights.tables import FightTables, fight_tables
-from evo.tasks.battler.rosters.units import BOARD, Roster
+from evo.tasks.battler.rosters.units import BOARD, WIDEST_BOARD, Roster, Rules
 
-Lineup: TypeAlias = tuple[int, ...]
-"""Indices of a roster's units, from left to right."""
-Lineups: TypeAlias = Sequence[Lineup] | Ints
-Margins: TypeAlias = NDArray[np.int16]
 _Pairings: TypeAlias = tuple[NDArray[Any], ...]
 """The lineups, the indices of the first and second ones, and the seeds."""
 
+_RULES = {"random": course.play, "front": front.play, "timed": timed.play}
+_STATS_LOGGED = {board.ENTERS: (4,), board.HARMED: (3, 4), board.BUFFED: (3, 4)}
 BLOCK = 256  # fights that a thread claims at a time
 LOG_LINES, USUAL_EVENTS = 50_000, 150
 SAMPLE = 64  # rows and columns of a card's first fights, which the CPU plays too
@@ -37,7 +35,9 @@ def _broadcast(values: Ints, row: int, column: int) -> int:
 
 
 @cache
-def _fight_kernel() -> Kernel:
+def _fight_kernel(rules: Rules, places: int) -> Kernel:
+    play, record = _RULES[rules], board.fight_type(places)
+
     def fight_all(
         tables: FightTables,
         lineups: Any,
@@ -48,7 +48,7 @@ def _fight_kernel() -> Kernel:
         queue: Ints,
         margins: Margins,
     ) -> int:
-        fight, columns = stack(1, FIGHT)[0], margins.shape[1]
+        fight, columns = stack(1, record)[0], margins.shape[1]
         fight.logged = 0
         start = claim(queue, block)
         while start < margins.size:
@@ -58,7 +58,7 @@ def _fight_kernel() -> Kernel:
                 fight.seed, fight.draws = luck, luck >> 32  # The full game starts further on.
                 first = lineups[_broadcast(firsts, row, column)]
                 second = lineups[_broadcast(seconds, row, column)]
-                margins[row, column] = course.play(fight, tables, first, second)
+                margins[row, column] = play(fight, tables, first, second)
                 if fight.endless:
                     claim(queue[1:], 1)
                 row, column = (row, column + 1) if column + 1 < columns else (row + 1, 0)
@@ -68,40 +68,29 @@ def _fight_kernel() -> Kernel:
     return kernel(fight_all)
 
 
-def points(margins: Margins) -> Floats:
-    """1 for a win, a half for a tie and 0 for a loss."""
-    return np.asarray((np.sign(margins) + 1) / 2.0)
-
-
-@dataclass
-class Tally:
-    fights: int = 0
-    stopped: int = 0
-    """Those that hit a limit. They score as ties."""
-
-
 @dataclass(frozen=True)
-class Simulator:
+class Simulator(Referee):
     tables: FightTables
     workers: Workers
+    rules: Rules = "random"
     tally: Tally = field(default_factory=Tally)
 
     @staticmethod
     def of(roster: Roster, workers: Workers) -> "Simulator":
-        return Simulator(fight_tables(roster), workers)
+        return Simulator(fight_tables(roster), workers, roster.rules)
 
-    def of_roster(self, roster: Roster) -> "Simulator":
-        """Its fights count with these."""
-        return replace(self, tables=fight_tables(roster))
+    def of_roster(self, roster: Roster) -> Self:
+        return replace(self, tables=fight_tables(roster), rules=roster.rules)
+
+    def on(self, workers: Workers) -> Self:
+        return replace(self, workers=workers)
 
     def kinds_in(self, roster: Roster) -> Ints:
-        """For each unit, the first that fights exactly as it does."""
         firsts: dict[object, int] = {}
         units = enumerate(roster.units)
         return np.array([firsts.setdefault(unit.in_a_fight, index) for index, unit in units])
 
     def effort(self, lineups: Sequence[Lineup]) -> float:
-        """How long fights among these are, where 1 is the usual for seven a side or less."""
         events = [len(self.log(*pair, seed)) for seed, pair in enumerate(pairwise(lineups))]
         return max(float(np.mean(events)) / USUAL_EVENTS, 1)
 
@@ -113,7 +102,6 @@ class Simulator:
         seconds: ArrayLike,
         seeds: ArrayLike,
     ) -> Margins:
-        """`ours[firsts]` against `theirs[seconds]` on `seeds`, broadcast to two dimensions."""
         pairings = _pairings(ours, theirs, firsts, seconds, seeds)
         margins, stopped = (self._on_card if self.workers.on_card else self._on_threads)(pairings)
         self.tally.fights += margins.size
@@ -122,10 +110,14 @@ class Simulator:
 
     def _on_threads(self, pairings: _Pairings) -> tuple[Margins, int]:
         queue, margins = _blanks(pairings)
-        if not _fight_kernel().signatures:
-            self.log((), (), 0)
+        fight_all = _fight_kernel(self.rules, pairings[0].shape[1])
+        if not fight_all.signatures:
+            nothing = np.array([margins.size, 0])  # It compiles here, and not on each thread.
+            compile_by(
+                partial(fight_all, self.tables, *pairings, BLOCK, nothing, margins), "the fights"
+            )
         try:
-            work = partial(_fight_kernel(), self.tables, *pairings, BLOCK, queue, margins)
+            work = partial(fight_all, self.tables, *pairings, BLOCK, queue, margins)
             self.workers.on_threads(work, -(-margins.size // BLOCK))
         finally:
             queue[0] = margins.size  # After Ctrl-C, the threads take no more.
@@ -134,7 +126,12 @@ class Simulator:
     def _on_card(self, pairings: _Pairings) -> tuple[Margins, int]:
         queue, margins = _blanks(pairings)
         arguments = (self.tables, *pairings, Fixed(1), Output(queue), Output(margins))
-        launch(_fight_kernel, arguments, margins.size, "the fights")
+        launch(
+            partial(_fight_kernel, self.rules, pairings[0].shape[1]),
+            arguments,
+            margins.size,
+            "the fights",
+        )
         if not self.tally.fights:
             lineups, *indices = pairings
             sample, _ = self._on_threads(
@@ -146,22 +143,30 @@ class Simulator:
                 )
         return margins, int(queue[1])
 
-    def duel(self, first: Lineup, second: Lineup, seeds: Ints) -> Margins:
-        return self.margins([first], [second], 0, 0, seeds).ravel()
-
-    def log(self, first: Lineup, second: Lineup, seed: int) -> list[list[int]]:
+    def log(self, first: Lineup, second: Lineup, seed: int) -> list[list[Any]]:
         """The events of one fight."""
         tables = self.tables._replace(log=np.zeros((LOG_LINES, 5), np.int32))
         pairings = _pairings([first], [second], 0, 0, seed)
-        work = partial(_fight_kernel(), tables, *pairings, BLOCK, *_blanks(pairings))
-        lines: list[list[int]] = tables.log[: compile_by(work, "the fights")].tolist()
+        work = partial(
+            _fight_kernel(self.rules, pairings[0].shape[1]),
+            tables,
+            *pairings,
+            BLOCK,
+            *_blanks(pairings),
+        )
+        lines: list[list[Any]] = tables.log[: compile_by(work, "the fights")].tolist()
+        for line in lines:
+            for at in _STATS_LOGGED.get(line[0], ()):
+                whole, rest = divmod(line[at], tables.scale)
+                line[at] = line[at] / tables.scale if rest else whole
         return lines
 
 
 def _pairings(
     ours: Lineups, theirs: Lineups, firsts: ArrayLike, seconds: ArrayLike, seeds: ArrayLike
 ) -> _Pairings:
-    lineups = np.vstack([padded(ours), padded(theirs)])
+    width = BOARD if max(width_of(ours), width_of(theirs)) <= BOARD else WIDEST_BOARD
+    lineups = np.vstack([padded(ours, width), padded(theirs, width)])
     indices = [
         np.array(a, np.int64, ndmin=2, order="C")
         for a in (firsts, np.add(seconds, len(ours)), seeds)
@@ -173,13 +178,3 @@ def _blanks(pairings: _Pairings) -> tuple[Ints, Margins]:
     """The margins, after the queue: the next fight, and how many have hit a limit."""
     shape = np.broadcast_shapes(*(indices.shape for indices in pairings[1:]))
     return np.zeros(2, np.int64), np.zeros(shape, np.int16)
-
-
-def padded(lineups: Lineups) -> NDArray[np.int16]:
-    table = np.full((len(lineups), BOARD), board.EMPTY, np.int16)
-    if isinstance(lineups, np.ndarray):
-        table[:, : lineups.shape[1]] = lineups
-    else:
-        for row, lineup in zip(table, lineups, strict=True):
-            row[: len(lineup)] = lineup
-    return table

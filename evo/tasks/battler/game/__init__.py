@@ -11,7 +11,7 @@ from evo.tasks.battler.game import observations, plain, rules, scripts
 from evo.tasks.battler.game.catalog import catalog, with_merged_units
 from evo.tasks.battler.game.meanings import meanings_of
 from evo.tasks.battler.game.scenes import renderer
-from evo.tasks.battler.rosters.unit_table import TableOptions
+from evo.tasks.battler.rosters.options import TableOptions
 
 GAME = Game(
     name="battler",
@@ -43,6 +43,7 @@ PLAIN_GAME = replace(
 # Where a leaf's action is illegal, a tree takes its first legal one. In the game's own order that
 # would be `rearrange`, again and again until the turn's actions are spent.
 TREE_ACTIONS = ("buy", "refresh", "pass", "level_up", "sell", "freeze", "rearrange")
+REMEDY = "The full game has only these. If the columns do not matter, give --set ignore=COLUMNS."
 NEEDS_LEVELS = (
     "The full game stocks its shops by level, and the table has no such column. "
     'Add one, or name it, as in --set map={"level":"Cost"}.'
@@ -79,8 +80,8 @@ def define(name: str, options: Options) -> TaskDefinition:
         arena=arena,
         defaults=defaults,
         players=players,
-        remark=" ".join(roster.notes) if options.units else "",
-        objection="" if "level" in table.columns else NEEDS_LEVELS,
+        remark=" ".join([roster.caveat, *roster.notes]).strip() if options.units else "",
+        objection=table.rules_problem(REMEDY) if "level" in table.columns else NEEDS_LEVELS,
         rivals=("greedy", "smart", "random"),  # mcts takes too long to play after every run
         renderer=renderer(with_merged_units(roster) if options.merge else roster),
         context=Context(opponents=(greedy,)),

@@ -9,8 +9,9 @@ from evo.authoring import Workers
 from evo.errors import InputError
 from evo.support.arrays import Floats, Floats32, Ints
 from evo.support.seeds import Purpose, episode_seeds
+from evo.tasks.battler.fights.base import points
 from evo.tasks.battler.fights.board import EMPTY
-from evo.tasks.battler.fights.simulator import Simulator, points
+from evo.tasks.battler.fights.simulator import Simulator
 from evo.tasks.battler.fights.tables import FightTables, fight_tables
 from evo.tasks.battler.rosters.units import BOARD, MAX_STAT, Effect, Keyword, Roster, Trigger, Unit
 
@@ -98,7 +99,7 @@ def _described(roster: Roster, kind: int, worth: Floats, largest: Ints) -> dict[
     tokens = [a.picks * shares(roster.units[roster.find(a.token, token=True)]) for a in summons]
     triggers = {ability.trigger for ability in unit.abilities}
     on_death = Trigger.DEATH in triggers
-    on_friends = bool(triggers & {Trigger.FRIEND_DEATH, Trigger.FRIEND_SUMMON})
+    on_friends = any(trigger >= Trigger.FRIEND_DEATH for trigger in triggers)
     # Who gains by attacking goes in front; who gains by lasting, or draws fire, behind.
     strikes = keywords["cleave"] or keywords["windfury"] or Trigger.ATTACK in triggers
     return {

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from evo.authoring import Frames, Renderer, Trajectory, Workers, renderer_for
+from evo.tasks.battler.fights.base import Lineup
 from evo.tasks.battler.fights.board import EMPTY
 from evo.tasks.battler.fights.scenes import SCRIPT, Picture, card, fight_pictures
-from evo.tasks.battler.fights.simulator import Lineup, Simulator
+from evo.tasks.battler.fights.simulator import Simulator
 from evo.tasks.battler.game import rules
 from evo.tasks.battler.rosters.units import Roster
 

@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from evo.errors import InputError, unknown
+from evo.errors import InputError
 from evo.spreadsheets.formats import read_rows
 from evo.spreadsheets.margins import key_of
 from evo.spreadsheets.numbers import is_number
@@ -17,8 +17,9 @@ from evo.spreadsheets.selecting import selected
 from evo.spreadsheets.sheet import Sheet, sheet_of_rows
 from evo.support.arrays import Ints
 from evo.support.records import Record
-from evo.tasks.battler.fights.simulator import Lineup
-from evo.tasks.battler.rosters.units import BOARD, Roster
+from evo.tasks.battler.fights.base import Lineup
+from evo.tasks.battler.rosters.columns import column_named
+from evo.tasks.battler.rosters.units import WIDEST_BOARD, Roster
 
 MAX_OPPONENTS, MAX_LOG_ROWS = 10_000, 500_000
 _GOLDEN = (5**0.5 - 1) / 2
@@ -63,8 +64,8 @@ def parse_lineup(names: str | Sequence[str], roster: Roster) -> Lineup:
     if isinstance(names, str):
         listed = re.sub(r"[;|]", ",", names) if "," not in names else names
         names = [names] if roster.knows(names) else split_names(listed)
-    if not 1 <= len(names) <= BOARD:
-        raise InputError(f"A lineup has 1 to {BOARD} units, not {len(names)}.")
+    if not 1 <= len(names) <= WIDEST_BOARD:
+        raise InputError(f"A lineup has 1 to {WIDEST_BOARD} units, not {len(names)}.")
     for pair in map(", ".join, pairwise(names)):
         if roster.knows(pair) and not all(map(roster.knows, names)):
             raise InputError(f'The name {pair!r} has a comma. Put it in double quotes: "{pair}".')
@@ -84,7 +85,7 @@ def read_lineups(
             [_parsed(row, roster, f"{path}, lineup {n}") for n, row in enumerate(rows, 1)]
         )
     sheet = sheet_of_rows(lines, Path(path), _is_lineup_column, is_data=roster.knows)
-    sheet = selected(sheet, conditions, _column_named)
+    sheet = selected(sheet, conditions, column_named)
     places = _places(sheet)
     sheet = sheet.only(
         n
@@ -108,12 +109,6 @@ def read_lineups(
         raise InputError(f"{path} has weights that are too large to add up.")
     played = [lineup for lineup, weight in zip(lineups, weights, strict=True) if weight]
     return Mixture(lineups=tuple(played), weights=tuple(weights[weights > 0] / weights.sum()))
-
-
-def _column_named(sheet: Sheet, name: str) -> int:
-    if key_of(name) not in (keys := list(map(key_of, sheet.names))):
-        raise unknown(f"column of {sheet.path}:", name, sheet.names)
-    return keys.index(key_of(name))
 
 
 def _places(sheet: Sheet) -> list[int]:

@@ -12,9 +12,9 @@ from evo.errors import InputError
 from evo.support.arrays import Floats
 from evo.support.randomness import pick
 from evo.support.records import Record
-from evo.tasks.battler.fights.simulator import Lineup
+from evo.tasks.battler.fights.base import Lineup
 from evo.tasks.battler.lineups.files import split_names
-from evo.tasks.battler.rosters.units import BOARD, Roster
+from evo.tasks.battler.rosters.units import BOARD, WIDEST_BOARD, Roster
 
 ROUNDING = 1e-9  # of a sum of costs
 TRIES = 20
@@ -22,7 +22,9 @@ TRIBAL_SHARE = 0.1
 
 
 class Constraints(Record):
-    size: int | None = Field(None, ge=1, le=BOARD, description="units in a lineup; 7 by default")
+    size: int | None = Field(
+        None, ge=1, le=WIDEST_BOARD, description="units in a lineup; 7 by default"
+    )
     max_cost: float | None = Field(None, ge=0, description="the highest total cost")
     max_level: int | None = Field(None, description="the highest level of a unit")
     copies: int = Field(1, ge=1, description="the most copies of one unit")
@@ -44,9 +46,9 @@ class LineupSpace(Discrete):
         self.budget = np.inf if rules.max_cost is None else rules.max_cost + ROUNDING
         self.required = [roster.find(name) for name in rules.require]
         self.pool = self._allowed()
-        self.copies = min(rules.copies, BOARD)
+        self.copies = min(rules.copies, WIDEST_BOARD)
         self.size = rules.size or min(BOARD, len(self.pool) * self.copies)
-        self._cheapest = sorted(self.pool, key=self.costs.__getitem__)[:BOARD]
+        self._cheapest = sorted(self.pool, key=self.costs.__getitem__)[:WIDEST_BOARD]
         ranks = [(unit.level, unit.attack * unit.health) for unit in roster.units]
         self._strongest = sorted(self.pool, key=ranks.__getitem__, reverse=True)
         tribes = ([u for u in self._strongest if roster.units[u].is_of(t)] for t in roster.tribes)

@@ -22,13 +22,15 @@ from evo.authoring import (
     TaskId,
     Workers,
 )
+from evo.errors import InputError
 from evo.game import Decision
 from evo.support.arrays import Floats, Ints
+from evo.tasks.battler.fights.base import Lineup, Referee, points
 from evo.tasks.battler.fights.scenes import SCRIPT, fight_clip
-from evo.tasks.battler.fights.simulator import Lineup, Simulator, points
+from evo.tasks.battler.fights.simulator import Simulator
 from evo.tasks.battler.lineups.files import Mixture, read_lineups
+from evo.tasks.battler.lineups.options import REMEDIES, FightOptions
 from evo.tasks.battler.lineups.space import Constraints, LineupSpace, as_lineup
-from evo.tasks.battler.rosters.unit_table import TableOptions
 
 FIELD_ENTRANTS, FIELD_SIZE = 4096, 24
 
@@ -41,9 +43,15 @@ DEFAULTS = {
     "test_episodes": 20_000,
     "anneal": {"population": 16, "heat": 0.05},
 }
+FOR_SLOW_FIGHTS = {
+    "steps": 100_000,
+    "episodes": 8,
+    "validation_episodes": 200,
+    "test_episodes": 4000,
+}
 
 
-class Options(TableOptions, Constraints):
+class Options(FightOptions, Constraints):
     opponents: str | None = Field(None, description="a file of lineups")
 
 
@@ -51,15 +59,15 @@ class LineupArena(Arena):
     """An episode is one fight against the opponent that its seed picks. A tie scores a half."""
 
     def __init__(
-        self, simulator: Simulator, space: LineupSpace, opponents: Mixture, identity: TaskId
+        self, referee: Referee, space: LineupSpace, opponents: Mixture, identity: TaskId
     ) -> None:
-        self.simulator, self.space, self.opponents, self.id = simulator, space, opponents, identity
+        self.referee, self.space, self.opponents, self.id = referee, space, opponents, identity
         self.interface = Interface(actions=tuple(unit.name for unit in space.roster.units))
         self.parts = {"lineup": Point(size=space.size)}
         self.decisions = {"lineup": Decision((), self.interface.actions)}
 
     def prepare(self, parts: Mapping[str, Part], context: Context) -> None:
-        self.simulator.log((), (), 0)
+        self.referee.duel(as_lineup(self.space.sample(np.random.default_rng(0))), (), np.arange(0))
 
     def play_here(
         self,
@@ -77,8 +85,8 @@ class LineupArena(Arena):
         return self._fights(candidates, seeds, Workers(1, on_card=True))
 
     def _fights(self, candidates: Floats, seeds: Ints, workers: Workers) -> Scores:
-        simulator = replace(self.simulator, workers=workers)
-        values = against(simulator, candidates.astype(np.int64), self.opponents, seeds)
+        referee = self.referee.on(workers)
+        values = against(referee, candidates.astype(np.int64), self.opponents, seeds)
         return Scores(values, values.size, {})
 
     def render(self, policy: Policy, seed: int, context: Context) -> Clip:
@@ -86,7 +94,8 @@ class LineupArena(Arena):
             as_lineup(policy.vector),
             self.opponents.lineups[self.opponents.draw(np.array([seed]))[0]],
         )
-        return fight_clip(self.simulator, self.space.roster, *pair, seed)
+        assert isinstance(self.referee, Simulator)
+        return fight_clip(self.referee, self.space.roster, *pair, seed)
 
     def _misfits(self, policy: Policy) -> Iterator[str]:
         lineup = as_lineup(policy.vector)
@@ -117,46 +126,48 @@ class LineupTask(Task):
 
 
 def against(
-    simulator: Simulator, lineups: Sequence[Lineup] | Ints, opponents: Mixture, seeds: Ints
+    referee: Referee, lineups: Sequence[Lineup] | Ints, opponents: Mixture, seeds: Ints
 ) -> Floats:
     """Points, [lineup, seed]."""
     rows = np.arange(len(lineups))[:, None]
-    return points(simulator.margins(lineups, opponents.lineups, rows, opponents.draw(seeds), seeds))
+    return points(referee.margins(lineups, opponents.lineups, rows, opponents.draw(seeds), seeds))
 
 
-def strong_field(simulator: Simulator, space: LineupSpace) -> Mixture:
+def strong_field(referee: Referee, space: LineupSpace) -> Mixture:
     """The best of many random lineups: against random ones, too many would never lose."""
     rng = np.random.default_rng(0)
-    field = list(dict.fromkeys(as_lineup(space.sample(rng)) for _ in range(FIELD_ENTRANTS)))
+    entrants, heat = (FIELD_ENTRANTS, 100_000) if referee.usual_fights is None else (400, 2400)
+    field = list(dict.fromkeys(as_lineup(space.sample(rng)) for _ in range(entrants)))
     while len(field) > FIELD_SIZE:
-        rates = against(
-            simulator, field, Mixture.even(field), np.arange(100_000 // len(field))
-        ).mean(1)
+        rates = against(referee, field, Mixture.even(field), np.arange(heat // len(field))).mean(1)
         kept = np.argsort(-rates, kind="stable")[: max(len(field) // 6, FIELD_SIZE)]
         field = [field[index] for index in kept]
     return Mixture.even(field)
 
 
 def definition_for(
-    simulator: Simulator, space: LineupSpace, opponents: Mixture, identity: TaskId
+    referee: Referee, space: LineupSpace, opponents: Mixture, identity: TaskId
 ) -> TaskDefinition:
-    arena = LineupArena(simulator, space, opponents, identity)
+    arena = LineupArena(referee, space, opponents, identity)
     return TaskDefinition(
         arena=arena,
-        defaults=DEFAULTS,
+        defaults=DEFAULTS if referee.usual_fights is None else DEFAULTS | FOR_SLOW_FIGHTS,
         method="genetic",
         families={"lineup": LineupTask},
-        renderer=Renderer(SCRIPT, LineupArena.render),
+        renderer=Renderer(SCRIPT, LineupArena.render) if isinstance(referee, Simulator) else None,
     )
 
 
 def define(name: str, options: Options) -> TaskDefinition:
     roster = (table := options.table()).roster
-    simulator, space = Simulator.of(roster, Workers.of(None)), LineupSpace(roster, options)
+    referee, space = options.referee(roster, Workers.of(None)), LineupSpace(roster, options)
     opponents = read_lineups(options.opponents, roster) if options.opponents else None
+    if callable(options.fight):
+        raise InputError("A run keeps its options, so give this task's fight as FILE.py:NAME.")
     identity = options.identity(name, roster, opponents)
+    too_dear = "" if options.max_cost is None else table.cost_problem()
     return replace(
-        definition_for(simulator, space, opponents or strong_field(simulator, space), identity),
-        remark=" ".join(roster.notes) if options.units else "",
-        objection="" if options.max_cost is None else table.cost_problem(),
+        definition_for(referee, space, opponents or strong_field(referee, space), identity),
+        remark=" ".join([roster.caveat, *roster.notes]).strip() if options.units else "",
+        objection=table.rules_problem(REMEDIES) or too_dear,
     )

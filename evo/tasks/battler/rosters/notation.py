@@ -44,16 +44,22 @@ def parse_abilities(text: str, roster: Roster) -> tuple[Ability, ...]:
             raise InputError(f"{clause[:40]!r} needs a trigger, as in 'death: summon Cub'.")
         ability = Ability.checked(when | _effect(clause, roster), "ability")
         if ability.target == Target.IT and ability.trigger not in _WITH_ANOTHER:
-            raise InputError("'it' has a meaning only after attack, hurt and friend summon.")
+            raise InputError("'it' has no meaning after start, with, death or friend death.")
         abilities.append(ability)
     return tuple(abilities)
 
 
-_WITH_ANOTHER = (Trigger.ATTACK, Trigger.HURT, Trigger.FRIEND_SUMMON)
+_WITH_ANOTHER = (
+    Trigger.ATTACK,
+    Trigger.HURT,
+    Trigger.FRIEND_SUMMON,
+    Trigger.FRIEND_BUFF,
+    Trigger.FRIEND_ATTACKED,
+)
 
 
 def _trigger(text: str, roster: Roster) -> dict[str, Any]:
-    text = text.removeprefix("on ").removesuffix(" of fight")
+    text = text.removeprefix("on ").removesuffix(" of fight").replace("buffed", "buff")
     if counted := re.fullmatch(r"with (\d+) (.+)", text):
         return {
             "trigger": Trigger.START,
@@ -62,7 +68,7 @@ def _trigger(text: str, roster: Roster) -> dict[str, Any]:
         }
     if text in _TRIGGERS:
         return {"trigger": _TRIGGERS[text]}
-    if tribal := re.fullmatch(r"friend (.+) (death|summon)", text):
+    if tribal := re.fullmatch(r"friend (.+) (death|summon|buff|attacked)", text):
         return {"trigger": _TRIGGERS[f"friend {tribal[2]}"], "about": roster.find_tribe(tribal[1])}
     raise unknown("trigger", text[:40], [*_TRIGGERS, "with N TRIBE"])
 

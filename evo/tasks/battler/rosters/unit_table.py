@@ -1,24 +1,31 @@
 """Read a designer's unit table."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import Field
 
-from evo.authoring import TaskId
 from evo.errors import InputError, unknown
 from evo.spreadsheets.editing import Edits
 from evo.spreadsheets.margins import key_of
-from evo.spreadsheets.numbers import MISSING, is_number
+from evo.spreadsheets.numbers import MISSING
 from evo.spreadsheets.sheet import Sheet, read_sheet
 from evo.support.arrays import Floats
-from evo.support.fingerprint import data_fingerprint
-from evo.support.records import Record
+from evo.tasks.battler.rosters.columns import (
+    PRICES,
+    SPELLINGS,
+    STATS,
+    FightReading,
+    at_star,
+    column_named,
+    find_columns,
+    is_decisive,
+    number_share,
+)
 from evo.tasks.battler.rosters.notation import parse_abilities
 from evo.tasks.battler.rosters.tribes import tribes_in
 from evo.tasks.battler.rosters.units import (
@@ -35,99 +42,50 @@ from evo.tasks.battler.rosters.units import (
 
 BUILT_IN = Path(__file__).with_name("units.csv")
 
-# For a name or a stat, the first spelling that a table has is taken. Other fields join all.
-_SPELLINGS = {
-    "name": "name unit unitname minion minionname card cardname",
-    "attack": "attack atk damage dmg attackdamage power",
-    "health": "health maxhp maxhealth hp hitpoints life toughness",
-    "level": "level tier taverntier lvl techlevel",
-    "cost": "cost price gold goldcost unitcost supplycost supply manacost mana",
-    "tribes": "tribes tribe type types race races traits trait",
-    "keywords": "keywords keyword mechanics",
-    "abilities": "abilities ability",
-    "token": "token istoken",
-    "draftable": "draftable",
-} | {
-    str(keyword.name).lower(): " ".join(s for s, k in KEYWORD_SPELLINGS.items() if k == keyword)
-    for keyword in Keyword
-}
-_STATS = ("attack", "health", "level", "cost")
-_PRICES = ("level", "cost")
-_SINGLE = ("name", *_STATS)
-_NUMBERED = ("tribes", "keywords")
-"""They may have any number of columns, such as "Type 4"."""
-_DEAREST_CARD = 20
 _FLAGS = dict.fromkeys(("true", "yes", "y", "x", "\N{CHECK MARK}"), 1.0)
 _FLAGS |= dict.fromkeys(("false", "no", "n"), 0.0)
 
 
 class UnitTable:
-    """`mapping` names a column for a field, or with "" none."""
-
-    def __init__(self, path: str | Path | None, mapping: Mapping[str, str] | None = None) -> None:
-        self.sheet: Sheet = read_sheet(
-            path or BUILT_IN, lambda cell: key_of(cell) in _SPELLINGS["health"].split(), MAX_UNITS
+    def __init__(self, path: str | Path | None, reading: FightReading | None = None) -> None:
+        self.reading = reading = reading or FightReading()
+        headings = SPELLINGS["name" if reading.is_own else "health"].split()
+        self.file: Sheet = read_sheet(
+            path or BUILT_IN, lambda cell: key_of(cell) in headings, MAX_UNITS
         )
-        if len(self.sheet.row_numbers) > MAX_UNITS:
+        if len(self.file.row_numbers) > MAX_UNITS:
             raise InputError(f"{path} has over {MAX_UNITS:,} units.")
-        self.mapping = dict(mapping or {})
-        self.options = {"map": self.mapping} | ({"units": str(path)} if path else {})
-        """As a task takes them."""
-        self.columns = self._find_columns(self.mapping)
+        self.columns = find_columns(self.file, reading)
+        stats = [found[0] for field, found in self.columns.items() if field in STATS]
+        self.sheet = at_star(self.file, reading.star, stats)
         self.rows: list[int] = []
         """The sheet's row of each unit."""
         self._bonus_rows: dict[int, tuple[Ability, ...]] = {}
+        self._armor_units = np.ones(len(self.sheet.row_numbers))
         self._other_keywords: set[str] = set()
         self.roster = self._read("The built-in set" if path is None else Path(path).name)
 
-    def _find_columns(self, mapping: Mapping[str, str]) -> dict[str, list[int]]:
-        keys = [key_of(name) for name in self.sheet.names]
-        columns: dict[str, list[int]] = {}
-        for field, name in mapping.items():
-            if field not in _SPELLINGS:
-                raise unknown("field", field, _SPELLINGS)
-            if name and key_of(name) not in keys:
-                raise unknown("column", name, self.sheet.names)
-            columns[field] = [keys.index(key_of(name))] if name else []
-        # One column may serve as both prices.
-        taken = {i for field, found in columns.items() for i in found if field not in _PRICES}
-        for field, spellings in _SPELLINGS.items():
-            stems = [key.rstrip("0123456789") if field in _NUMBERED else key for key in keys]
-            found = [i for s in spellings.split() for i, stem in enumerate(stems) if stem == s]
-            free = [index for index in found if index not in taken]
-            if field == "cost":
-                free = [i for i in free if not self._is_for_spells(i, bool(columns["level"]))]
-            columns.setdefault(field, free[:1] if field in _SINGLE else free)
-            if field in _SINGLE and field not in mapping and free and keys.count(keys[free[0]]) > 1:
-                raise InputError(
-                    f"{self.sheet.path} has two columns {self.sheet.names[free[0]]!r}."
-                )
-        for field in ("name", "attack", "health"):
-            if not columns[field]:
-                raise InputError(
-                    f"{self.sheet.path} has no column for {field}. Add one, or pass "
-                    f"--map {field}=COLUMN with one of: {', '.join(self.sheet.names)[:300]}"
-                )
-        return {field: found for field, found in columns.items() if found}
-
-    def _is_for_spells(self, column: int, has_levels: bool) -> bool:
-        """Mana is a price only in a game of cards: one without tiers, where it stays small."""
-        if "mana" not in key_of(self.sheet.names[column]):
-            return False
-        cells = (cell for cell in self.sheet.columns[column] if cell.casefold() not in MISSING)
-        return has_levels or not all(own.isdecimal() and int(own) <= _DEAREST_CARD for own in cells)
+    @property
+    def unread(self) -> list[int]:
+        """The columns that no field has, and that the user has not set aside."""
+        used = {index for found in self.columns.values() for index in found}
+        used |= {column_named(self.sheet, name) for name in self.reading.ignore}
+        return [index for index in range(len(self.sheet.names)) if index not in used]
 
     @property
     def unread_numbers(self) -> list[int]:
-        """The columns of numbers that no field has."""
-        used = {index for found in self.columns.values() for index in found}
-        return [
-            index
-            for index, cells in enumerate(self.sheet.columns)
-            if index not in used
-            and (own := [cell for cell in cells if cell.casefold() not in MISSING])
-            and 2 * sum(is_number(cell.partition("/")[0].strip()) for cell in own) > len(own)
-        ]
+        return [index for index in self.unread if number_share(self.sheet, index) > 0.5]
+
+    def rules_problem(self, remedies: str) -> str:
+        """Why a verdict would be about another game than the designer's."""
+        sheet = self.sheet
+        names = [sheet.names[index] for index in self.unread_numbers if is_decisive(sheet, index)]
+        if self.reading.is_own or not names:
+            return ""
+        return (
+            f"{sheet.path} has {', '.join(names)}, which these rules do not read, so any verdict "
+            f"would be about another game. {remedies}"
+        )
 
     def cost_problem(self) -> str:
         """Why a limit on the cost would mislead. Levels stand in where nothing else could."""
@@ -140,11 +98,17 @@ class UnitTable:
             f"Name its column with --map cost=COLUMN{hint * bool(others)}."
         )
 
-    @property
-    def adjustable(self) -> list[int]:
-        """The columns of numbers that a patch may change."""
-        own = {self.columns[f][0] for f in ("attack", "health", "cost") if f in self.columns}
-        return sorted(own - set(self.columns.get("level", ())))
+    def adjustable(self, names: Sequence[str]) -> list[int]:
+        """The columns of numbers that a patch may change: those named, or else all stats."""
+        stats = {found[0] for field, found in self.columns.items() if field in STATS}
+        stats |= set(self.unread_numbers if self.reading.is_own else ())
+        stats -= set(self.columns.get("level", ()))
+        offered = ", ".join(self.sheet.names[index] for index in sorted(stats))
+        if self.reading.is_own and not names:
+            raise InputError(f"Name the columns that a patch may change, with --adjust: {offered}")
+        for name in (name for name in names if column_named(self.sheet, name) not in stats):
+            raise InputError(f"A patch cannot change {name}. Give --adjust some of: {offered}")
+        return sorted({column_named(self.sheet, name) for name in names} or stats)
 
     def name_in(self, row: int) -> str:
         return " ".join(self.sheet.columns[self.columns["name"][0]][row].split())
@@ -162,10 +126,17 @@ class UnitTable:
             changes["abilities"] = parse_abilities(text, self.roster)
         if row in self._bonus_rows:
             return tuple(changes["abilities"])
-        for field in _STATS:
+        for field in STATS:
             if field in self.columns and self.columns[field][0] in cells:
                 changes[field] = cells[self.columns[field][0]]
-        return self.roster.units[self.rows.index(row)].replace(**changes)
+        if "armor" in changes:
+            changes["armor"] *= self._armor_units[row]
+        unit = self.roster.units[self.rows.index(row)]
+        if unit.row:
+            changes["row"] = unit.row | {
+                self.sheet.names[c]: _plain(new) for c, new in cells.items()
+            }
+        return unit.replace(**changes)
 
     def patched(self, edits: Edits) -> Roster:
         new = {row: self.with_cells(row, cells) for row, cells in edits.items()}
@@ -185,9 +156,10 @@ class UnitTable:
             raise self.sheet.fault(row, self.columns[field][0], str(error)) from None
 
     def _numbers(self, field: str) -> Floats:
-        if field in _STATS:
-            stats = [own[0] for name, own in self.columns.items() if name in _STATS]
-            return self.sheet.numbers(self.columns[field][0], beside=stats)
+        if field in STATS:
+            stats = [own[0] for name, own in self.columns.items() if name in STATS]
+            values = self.sheet.numbers(self.columns[field][0], beside=stats)
+            return self._armor(values) if field == "armor" else values
         flags = np.array([self.sheet.numbers(column, _FLAGS) for column in self.columns[field]])
         for column, row in np.argwhere((flags != 0) & (flags != 1) & ~np.isnan(flags)).tolist():
             problem = f"a flag is 0 or 1. If this is no {field} flag, pass --map {field}="
@@ -195,6 +167,34 @@ class UnitTable:
         # Where only "no" is ever marked, an empty cell means yes.
         empty = float(field == "draftable" and not (flags == 1).any())
         return np.asarray(np.nan_to_num(flags, nan=empty).max(axis=0))
+
+    def _armor(self, values: Floats) -> Floats:
+        """In percent, if it is one. Cells with a percent sign, and a workbook's, come as shares."""
+        column, is_percent = self.columns["armor"][0], self.reading.armor == "percent"
+        has_sign = np.array([cell.endswith("%") for cell in self.sheet.columns[column]])
+        if has_sign.any() and not is_percent:
+            raise self.sheet.fault(int(has_sign.argmax()), column, "give --armor percent.")
+        if is_percent:
+            self._armor_units[has_sign | (not (values >= 1).any())] = 100
+            values = values * self._armor_units
+            for row in np.flatnonzero(values > 100).tolist():
+                raise self.sheet.fault(row, column, "a percentage is 100 at most.")
+        return values
+
+    def _own_rows(self) -> list[dict[str, Any]]:
+        """A column of numbers gives numbers, with None for an empty cell."""
+        sheet, columns = self.sheet, dict[str, list[Any]]()
+        numeric = [index for index in range(len(sheet.names)) if number_share(sheet, index) == 1]
+        for index, name in enumerate(sheet.names):
+            if name in columns:
+                raise InputError(f"{sheet.path} has two columns {name!r}.")
+            if name and index in numeric and index != self.columns["name"][0]:
+                columns[name] = list(map(_plain, sheet.numbers(index, beside=numeric).tolist()))
+            elif name:
+                columns[name] = list(map(str, sheet.columns[index]))
+        return [
+            dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)
+        ]
 
     def _read(self, label: str) -> Roster:
         texts = ("name", "tribes", "keywords", "abilities")
@@ -211,7 +211,10 @@ class UnitTable:
             else:
                 self.rows.append(row)
                 units.append(self._unit(row, values, tribes[row]))
-        plain = Roster.checked({"units": units}, "table")
+        if self.reading.is_own:
+            units = [own.replace(row=row) for own, row in zip(units, self._own_rows(), strict=True)]
+        rules = self.reading.model_dump(include={"rules", "armor"})
+        plain = Roster.checked({"units": units, **rules}, "table")
         self._check(plain)
         units = [
             unit.replace(abilities=self._abilities(row, plain))
@@ -222,7 +225,15 @@ class UnitTable:
         self._bonus_rows = {row: self._bonuses(row, plain) for row in bonus_rows}
         bonuses = [bonus for own in self._bonus_rows.values() for bonus in own]
         roster = plain.replace(units=units, bonuses=bonuses, priced="cost" in self.columns)
-        return roster.replace(notes=tuple(self._notes(roster, label)))
+        return roster.replace(notes=tuple(self._notes(roster, label)), caveat=self._caveat())
+
+    def _caveat(self) -> str:
+        names = [
+            self.sheet.names[index] for index in self.unread_numbers if self.sheet.names[index]
+        ]
+        if self.reading.is_own or not names:
+            return ""
+        return f"This holds only if no fight needs these unread numbers: {', '.join(names)}."
 
     def _unit(self, row: int, values: dict[str, float], tribes: tuple[str, ...]) -> Unit:
         name = self.name_in(row)
@@ -235,13 +246,15 @@ class UnitTable:
             "health": 1,
             "token": token,
         }
-        for field in ("name", "attack", "health", "level", "cost"):
+        for field in ("name", *STATS):
             if field in self.columns:
                 with self._at(row, field):
                     if field in values:
                         fields[field] = values[field]
                         Unit.checked(fields, "value of")
-                    elif not (name if field == "name" else token and field in _PRICES):
+                    elif field == "armor" or (token and field in (*PRICES, "speed")):
+                        continue
+                    elif field != "name" or not name:
                         raise InputError("it is empty.")
         fields["tribes"] = tribes
         fields["keywords"] = self._keywords(row, values)
@@ -307,32 +320,26 @@ class UnitTable:
         yield f"Read: {', '.join(shown)}."
         if roster.tribes:
             yield f"Tribes: {', '.join(roster.tribes)}."
-        used = {index for found in self.columns.values() for index in found}
-        if others := [name or "(unnamed)" for i, name in enumerate(names) if i not in used]:
+        if self.sheet.columns != self.file.columns:
+            yield f"Stats by star are those of star {self.reading.star}; --star picks another."
+        others = [names[index] or "(unnamed)" for index in self.unread]
+        if self.reading.is_own:
+            yield "Your fight gets all columns."
+        elif others:
             yield f"Columns that are not simulated: {', '.join(others)}."
         if self._other_keywords:
             yield f"Keywords that are not simulated: {', '.join(sorted(self._other_keywords))}."
         yield from self.sheet.notes
 
 
+def _plain(value: float | str) -> float | str | None:
+    if isinstance(value, str):
+        return value
+    return None if np.isnan(value) else int(value) if value == int(value) else value
+
+
 def _words(text: str) -> list[str]:
     return re.findall(r"[^\s,;/|+&.]+", text)
-
-
-class TableOptions(Record):
-    """The options of every task that takes a unit table."""
-
-    units: str | None = Field(None, description="a unit table; by default the built-in one")
-    map: dict[str, str] = Field(default_factory=dict, description="its columns, by field")
-
-    def table(self) -> UnitTable:
-        return UnitTable(self.units, self.map)
-
-    def identity(self, name: str, roster: Roster, *other_data: object) -> TaskId:
-        # Edited files make another game, on which a run must not be resumed.
-        source = data_fingerprint(roster.model_dump_json(exclude={"notes"}), *other_data)
-        given = self.model_dump(mode="json", exclude_defaults=True)
-        return TaskId(name=name, options=given, source=source)
 
 
 def _is_misspelt_keyword(word: str) -> bool:

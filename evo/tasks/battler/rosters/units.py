@@ -3,18 +3,33 @@
 from collections.abc import Iterable
 from enum import IntEnum, IntFlag
 from functools import cached_property
+from typing import Annotated, Any, Literal, TypeAlias
 from unicodedata import normalize
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, JsonValue
 
 from evo.errors import InputError, unknown
 from evo.support.records import Record
 
-BOARD = 7
+BOARD, WIDEST_BOARD = 7, 12
+MOST_DECIMALS = 4
 MAX_STAT = 100_000
 MAX_UNITS = 10_000
 MAX_TRIBES = 62
 EVERY_TRIBE = "All"
+
+
+Rules: TypeAlias = Literal["random", "front", "timed"]
+Armor: TypeAlias = Literal["subtract", "percent"]
+
+
+def _plain(number: float) -> float:
+    """A whole number stays one, as saved fingerprints have it."""
+    number = round(float(number), MOST_DECIMALS)
+    return int(number) if number.is_integer() else number
+
+
+Stat: TypeAlias = Annotated[int | float, BeforeValidator(_plain)]
 
 
 class Keyword(IntFlag):
@@ -41,6 +56,8 @@ class Trigger(IntEnum):
     DEATH = 3
     FRIEND_DEATH = 4
     FRIEND_SUMMON = 5
+    FRIEND_BUFF = 6
+    FRIEND_ATTACKED = 7
 
 
 class Effect(IntEnum):
@@ -62,12 +79,12 @@ class Ability(Record):
     trigger: Trigger
     about: str = ""
     """The tribe that a friend must have, or that `needs` counts."""
-    needs: int = Field(0, ge=0, le=BOARD)
+    needs: int = Field(0, ge=0, le=WIDEST_BOARD)
     effect: Effect
     target: Target = Target.SELF
     among: str = ""
     """The tribe that targets must have."""
-    picks: int = Field(0, ge=0, le=BOARD)
+    picks: int = Field(0, ge=0, le=WIDEST_BOARD)
     """How many targets are drawn at random (0 takes all), or how many tokens are summoned."""
     attack: int = Field(0, ge=-MAX_STAT, le=MAX_STAT)
     health: int = Field(0, ge=-MAX_STAT, le=MAX_STAT)
@@ -78,8 +95,8 @@ class Ability(Record):
 
 class Unit(Record):
     name: str
-    attack: int = Field(ge=0, le=MAX_STAT)
-    health: int = Field(ge=1, le=MAX_STAT)
+    attack: Stat = Field(ge=0, le=MAX_STAT)
+    health: Stat = Field(gt=0, le=MAX_STAT)
     level: int = Field(1, ge=0, le=100)
     cost: float = Field(1, ge=0, le=1e9)
     tribes: tuple[str, ...] = ()
@@ -87,15 +104,21 @@ class Unit(Record):
     abilities: tuple[Ability, ...] = ()
     token: bool = False
     """A token cannot be drafted."""
+    speed: float = Field(1, ge=0, le=1000)
+    """Strikes a second."""
+    armor: Stat = Field(0, ge=0, le=MAX_STAT)
+    row: dict[str, JsonValue] = Field(default_factory=dict)
+    """For the designer's own fight: its cells, by their headings."""
 
     @property
     def in_a_fight(self) -> tuple[object, ...]:
         """All that bears on who wins."""
-        return self.attack, self.health, frozenset(self.tribes), self.keywords, self.abilities
+        numbers = self.attack, self.health, self.speed, self.armor, self.keywords
+        return *numbers, frozenset(self.tribes), self.abilities
 
     @property
     def stats(self) -> str:
-        return f"{self.attack:g}/{self.health:g}"
+        return "" if self.row else f"{self.attack:g}/{self.health:g}"
 
     def is_of(self, tribe: str) -> bool:
         return not {tribe, EVERY_TRIBE}.isdisjoint(self.tribes)
@@ -115,6 +138,26 @@ class Roster(Record):
     """Whether the costs are the designer's. Otherwise they are the levels."""
     notes: tuple[str, ...] = ()
     """What was understood of the table, and what was not."""
+    caveat: str = ""
+    """What has to stand beside every verdict."""
+    rules: Rules = "random"
+    armor: Armor = "subtract"
+
+    @cached_property
+    def scale(self) -> int:
+        """Fights count in whole numbers, of which so many make 1."""
+        stats = {stat for unit in self.units for stat in (unit.attack, unit.health, unit.armor)}
+        decimals = max(len(f"{stat:f}".rstrip("0").partition(".")[2]) for stat in stats)
+        return int(10 ** (MOST_DECIMALS if self.armor == "percent" else decimals))
+
+    @property
+    def content(self) -> str:
+        """For a fingerprint. It leaves out what format 1 lacks, unless that is in use."""
+        late = {"speed": 1, "armor": 0, "row": {}}
+        unused = {key for key in late if all(getattr(own, key) == late[key] for own in self.units)}
+        left_out: dict[str, Any] = {"notes": True, "caveat": True, "units": {"__all__": unused}}
+        left_out |= dict.fromkeys(("rules", "armor") * (self.rules == "random"), True)
+        return self.model_dump_json(exclude=left_out)
 
     @cached_property
     def tribes(self) -> list[str]:
@@ -158,7 +201,8 @@ class Roster(Record):
     def with_extra(self, unit: Unit) -> "Roster":
         """With a last unit that no ability can name."""
         extra = unit.replace(name=f"{unit.name};")
-        return Roster.model_construct(units=(*self.units, extra), bonuses=self.bonuses)
+        shared = self.model_dump(include={"rules", "armor"})
+        return Roster.model_construct(units=(*self.units, extra), bonuses=self.bonuses, **shared)
 
     def names(self, lineup: Iterable[int]) -> list[str]:
         return [self.units[index].name for index in lineup]

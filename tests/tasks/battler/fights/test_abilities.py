@@ -100,8 +100,8 @@ def test_a_tribe_bonus_comes_once_at_its_threshold():
     ["1,1,,,death: summon 2 Hero", "1,99999,,,hurt: damage it 1", "1,99999,,,", "0,1,,,"],
     ids=["summons", "triggers", "strikes", "no attack"],
 )
-def test_endless_fights_are_ties(hero):
-    assert fight(hero, "Hero", "Hero").odds.tie == 1
+def test_endless_fights_hit_a_limit(hero):
+    assert fight(hero, "Hero", "Hero").odds.limit == 1
 
 
 ROSTER = UnitTable(None).roster

@@ -5,6 +5,7 @@ import pytest
 
 import evo
 from evo.tasks.battler.lineups.files import parse_lineup, read_lineups
+from evo.tasks.battler.rosters.columns import FightReading
 from evo.tasks.battler.rosters.unit_table import UnitTable
 
 CLEAN = """name,attack,health,level,tribes,keywords,token
@@ -21,7 +22,7 @@ Egg;Neutral;;1;0;2;0;1;x;;;"Hatches; later"
 
 def roster(text, **mapping):
     Path("units.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
-    return UnitTable("units.csv", mapping).roster
+    return UnitTable("units.csv", FightReading(map=mapping)).roster
 
 
 @pytest.mark.parametrize(
@@ -67,7 +68,7 @@ def test_other_columns_can_be_mapped():
     [
         ("Blob,1,1", "Blob,one,1", "row 3, column attack: 'one'"),
         ("Blob,1,1", "Blob,1,0", "row 3, column health"),
-        ("Blob,1,1", "Blob,1.5,1", "row 3, column attack"),
+        ("Blob,1,1", "Blob,-1.5,1", "row 3, column attack"),
         ("Blob,1,1", "Blob,1,", "row 3, column health: it is empty"),
         ("Blob", "", "row 3, column name"),
         ("Blob", '"sly, the fox"', "row 3, column name: .* also in row 2"),
