@@ -25,7 +25,7 @@ from evo.tasks.battler.lineups.space import Constraints, LineupSpace
 from evo.tasks.battler.lineups.task import against, strong_field
 from evo.tasks.battler.rosters.unit_table import UnitTable
 
-LONG_SEARCH = 30
+LONG_SEARCH = 10
 ROSTER = UnitTable(None).roster
 SIMULATOR = Simulator.of(ROSTER, Workers.of(None))
 
@@ -92,7 +92,7 @@ def exploitation(table: Path | None = None) -> None:
     rates = against(miner.referee, replies, mixture, np.arange(20_000)).mean(axis=1)
     print(
         f"Seed {seed}: {mined.seconds:.1f} s, best reply {mined.json['best_reply']:.3f}; "
-        f"{LONG_SEARCH} such searches reach {rates.max():.3f}, the first ten {rates[:10].max():.3f}",
+        f"{LONG_SEARCH} such searches reach {rates.max():.3f}",
         flush=True,
     )
 

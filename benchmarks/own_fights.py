@@ -1,4 +1,4 @@
-"""Balance through a designer's own fight: how true 50,000 fights are, and what evo adds to their time.
+"""Balance through a designer's own fight: how true it is, and what evo adds to its time.
 
 python benchmarks/own_fights.py [truth] [overhead]
 """
@@ -60,17 +60,14 @@ def truth() -> None:
     for fights in (FEW, FEW, FEW, 10 * FEW):
         few = strengths(fights)
         shared = len({*np.argsort(few)[-5:]} & {*np.argsort(many)[-5:]})
-        print(
-            f"{fights:,} fights: correlation {np.corrcoef(few, many)[0, 1]:.3f}, {shared} of the top 5"
-        )
+        correlation = np.corrcoef(few, many)[0, 1]
+        print(f"{fights:,} fights: correlation {correlation:.3f}, {shared} of the top 5")
 
 
 def overhead() -> None:
     run = balanced("slow_fight", "")
-    fighting = run.json["fights"] / 1000 / JOBS
-    print(
-        f"{run.json['fights']:,} fights in {run.seconds:.0f} s, {1 - fighting / run.seconds:.0%} of it evo's"
-    )
+    own = 1 - run.json["fights"] / 1000 / JOBS / run.seconds
+    print(f"{run.json['fights']:,} fights in {run.seconds:.0f} s, {own:.0%} of it evo's")
 
 
 HERE = Path(__file__).resolve()

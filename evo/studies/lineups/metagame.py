@@ -1,7 +1,6 @@
 """Lineups that play each other, and the mixture that none of them beats."""
 
 from collections.abc import Sequence
-from itertools import combinations
 
 import numpy as np
 
@@ -17,25 +16,23 @@ class Matchups:
 
     def __init__(self, referee: Referee, seeds: Ints) -> None:
         self.referee, self.seeds = referee, seeds
-        self._known: dict[tuple[Lineup, Lineup], float] = {}
+        self._places: dict[Lineup, int] = {}
+        self._rates: Floats = np.zeros((0, 0))
 
     def matrix(self, lineups: Sequence[Lineup]) -> Floats:
         """The row's win rate against the column. Of two lineups, the later one is played first."""
-        pairs = [(later, earlier) for earlier, later in combinations(lineups, 2)]
-        if new := [pair for pair in pairs if pair not in self._known]:
-            places = {lineup: place for place, lineup in enumerate(lineups)}
-            firsts, seconds = np.array([[places[own] for own in pair] for pair in new]).T[
-                :, :, None
-            ]
-            margins = self.referee.margins(lineups, lineups, firsts, seconds, self.seeds)
-            self._known.update(zip(new, points(margins).mean(axis=1).tolist(), strict=True))
-        matrix, (earlier, later) = (
-            np.full((len(lineups),) * 2, 0.5),
-            np.triu_indices(len(lineups), 1),
-        )
-        matrix[later, earlier] = rates = np.array([self._known[pair] for pair in pairs])
-        matrix[earlier, later] = 1 - rates
-        return matrix
+        places = np.array([self._places.setdefault(own, len(self._places)) for own in lineups])
+        if (missing := len(self._places) - len(self._rates)) > 0:
+            self._rates = np.pad(self._rates, (0, missing), constant_values=np.nan)
+            np.fill_diagonal(self._rates, 0.5)
+        later, earlier = np.nonzero(np.tril(np.isnan(self._rates[np.ix_(places, places)])))
+        if len(later):
+            margins = self.referee.margins(
+                lineups, lineups, later[:, None], earlier[:, None], self.seeds
+            )
+            self._rates[places[later], places[earlier]] = rates = points(margins).mean(axis=1)
+            self._rates[places[earlier], places[later]] = 1 - rates
+        return np.asarray(self._rates[np.ix_(places, places)])
 
     def standings(self, lineups: Sequence[Lineup]) -> Mixture:
         """Their Nash mixture, heaviest first; then those without weight, by their win rate."""
@@ -49,7 +46,9 @@ def nash(matrix: Floats) -> Floats:
     from scipy.optimize import linprog  # It takes a third of a second to import.
 
     count = len(matrix)
-    solution = linprog(np.ones(count), A_ub=-(matrix.T + 0.5), b_ub=-np.ones(count)).x
+    solution = linprog(
+        np.ones(count), -(matrix.T + 0.5), -np.ones(count), options={"presolve": False}
+    ).x
     assert solution is not None  # Every finite game has a value.
     weights = np.where(solution > NEGLIGIBLE * solution.sum(), solution, 0)
     return np.asarray(weights / weights.sum())

@@ -27,16 +27,18 @@ from evo.training.runner import epochs_of, training_for
 
 ROUNDS, FEWEST_ROUNDS, CAP_ROUNDS_SHARE, MOST_CAPS = 24, 3, 0.25, 12
 FIGHTS_A_ROUND, FEWEST_FIGHTS_A_ROUND = 480_000, 4000
-CLOSING_ROUNDS = 0.25
-"""What the ranking and the checks cost, as a share of the rounds."""
+CAP_FIGHTS_SHARE, CLOSING_ROUNDS = 0.35, 0.25
+"""The last is what the ranking and the checks cost, as a share of the rounds."""
 # As shares of a round's fights:
 SHORTEST_SEARCH, LONGEST_SEARCH, RUN_SHARE = 0.06, 0.28, 0.05
-MATCHUPS_SHARE, MATCHUP_SHARE = 0.35, 1 / 1600
+MATCHUPS_SHARE, MATCHUP_SHARE = 0.35, 1 / 2000
 FEWEST_RUN_FIGHTS, FEWEST_MATCHUP_FIGHTS, MOST_MATCHUP_FIGHTS = 10_000, 12, 2000
 SMALL_LEAD, MOST_SEARCHES = 0.04, 20
-SPARE_CONTENDERS, FINDS_A_SEARCH = 90, 2
+SPARE_CONTENDERS, FINDS_A_SEARCH = 70, 2
 SETTLED, CALM_ROUNDS = 0.51, 4
 """A cap needs no more rounds once so many in a row have found nothing above that win rate."""
+UNSETTLED = 0.56
+"""A lower cap gets half as many rounds again for as long as they find more."""
 FIRST_OPPONENTS = 20
 
 
@@ -77,7 +79,12 @@ class Mining(Plan):
         caps, plan = len(spaces_of(self)) - 1, self
         for rounds in range(self.rounds, self.rounds - 1 if has_rounds else FEWEST_ROUNDS - 1, -1):
             each = max(round(CAP_ROUNDS_SHARE * rounds / (3 if self.opponents else 1)), 1)
-            share = fights / ((rounds + caps * each) * (1 + CLOSING_ROUNDS)) if fights else usual
+            share = (
+                fights
+                / ((rounds + caps * each * CAP_FIGHTS_SHARE + caps / 2) * (1 + CLOSING_ROUNDS))
+                if fights
+                else usual
+            )
             plan = self.replace(rounds=rounds, cap_rounds=each, fights_a_round=int(share))
             if share >= FEWEST_FIGHTS_A_ROUND:
                 break
@@ -99,6 +106,11 @@ def spaces_of(plan: Mining) -> dict[int | None, LineupSpace]:
             capped = plan.constraints.replace(max_level=level, size=whole.size)
             spaces[level] = LineupSpace(plan.roster, capped)
     return spaces | {None: whole}
+
+
+def _share_of(cap: int | None) -> float:
+    """Of a round's fights."""
+    return 1 if cap is None else CAP_FIGHTS_SHARE
 
 
 class Miner:
@@ -132,7 +144,8 @@ class Miner:
 
     def reply(self, cap: int | None, opponents: Mixture, number: int) -> Lineup:
         """The best of a round's worth of searches. `number` gives it seeds of its own."""
-        seed, fights = self._seed(len(self.plan.done) + number), self.fights(LONGEST_SEARCH)
+        seed = self._seed(len(self.plan.done) + number)
+        fights = self.fights(LONGEST_SEARCH * _share_of(cap))
         searches = (self._search(n, cap, opponents, [], fights, seed + 20 * n) for n in range(3))
         finds = [lineup for leaders in searches for lineup in leaders]
         return race(self.referee, finds, opponents, seed, keep=1, heat=self.fights(0.03))[0]
@@ -143,6 +156,8 @@ class Miner:
         # More rounds than usual ask for more patience too.
         calm = max(CALM_ROUNDS * plan.rounds // ROUNDS // (1 if cap is None else 2), 2)
         is_settled = len(own) >= calm and max(own[-calm:]) <= SETTLED
+        if plan.cap_rounds and not plan.opponents and own and own[-1] > UNSETTLED:
+            rounds += rounds // 2
         return is_settled or len(own) >= (plan.rounds if cap is None else rounds)
 
     def _seed(self, round_number: int) -> int:
@@ -157,16 +172,22 @@ class Miner:
             return Round(cap=cap, lineups=tuple(finds))
         contenders, last = self.contenders(cap), self.plan.done[-1:]
         rates = [last[0].best_reply if last and last[0].cap == cap else 1.0]
-        number, left = 0, self.fights(1 - MATCHUPS_SHARE)
+        if last and last[0].cap != cap:  # Few of a lower cap's will be of any use.
+            contenders = contenders[-FIRST_OPPONENTS:]
+        number, left = 0, self.fights((1 - MATCHUPS_SHARE) * _share_of(cap))
         while left > 0 and number < MOST_SEARCHES:
-            opponents = self._mixture(cap, contenders, seed := seed + 20)
-            fights = self._effort(max(rates[-2:]))
-            leaders = self._search(number, cap, opponents, list(opponents.lineups), fights, seed)
+            standings = self._mixture(cap, contenders, seed := seed + 20)
+            contenders = self._thinned(contenders, standings)
+            fights, opponents = (
+                int(self._effort(max(rates[-2:])) * _share_of(cap)),
+                standings.pruned,
+            )
+            leaders = self._search(number, cap, opponents, list(standings.lineups), fights, seed)
             new = [lineup for lineup in leaders if lineup not in contenders][:FINDS_A_SEARCH]
             seeds = episode_seeds(Purpose.TRAINING, seed, fights // 100 + 8)
             scores = against(self.referee, new, opponents, seeds).mean(axis=1)
             worthy = [own for own, rate in zip(new, scores, strict=True) if rate > 0.505]
-            contenders = self._thinned(contenders + (worthy if contenders else new))
+            contenders += worthy if contenders else new
             rates.append(scores.max(initial=0.5))
             finds += new
             number, left = number + 1, left - fights
@@ -185,11 +206,9 @@ class Miner:
         rng, space = np.random.default_rng(seed), self.spaces[cap]
         return Mixture.even([as_lineup(space.sample(rng)) for _ in range(FIRST_OPPONENTS)])
 
-    def _thinned(self, lineups: list[Lineup]) -> list[Lineup]:
+    def _thinned(self, lineups: list[Lineup], standings: Mixture) -> list[Lineup]:
         """The matchups of all that were ever found would cost more than the searches."""
-        if len(lineups) <= (spare := min(SPARE_CONTENDERS, self.fights(1 / 1000))):
-            return lineups
-        standings = self.matchups.standings(lineups)
+        spare = min(SPARE_CONTENDERS, self.fights(1 / 1000))
         kept = set(standings.lineups[: len(standings.played) + spare])
         return [lineup for lineup in lineups if lineup in kept]
 
@@ -202,16 +221,21 @@ class Miner:
         fights: int,
         seed: int,
     ) -> list[Lineup]:
-        """A climb: in turn from scratch, and from all that is known. A round has one run too."""
+        """A climb: in turn from scratch, and from all that is known. Now and then from a run."""
         space, starts = self.spaces[cap], list[Lineup]()
         known = list(dict.fromkeys([*recent, *self.contenders(cap), *self.found(cap)[::-1]]))
-        if number == 2 and self.fights(RUN_SHARE) >= FEWEST_RUN_FIGHTS:
+        if (
+            number == 2
+            and len(self.plan.done) % 3 == 0
+            and self.fights(RUN_SHARE) >= FEWEST_RUN_FIGHTS
+        ):
             starts = self._run(space, opponents, known, seed)
         elif number % 2:
             starts = known
         if not starts:  # A small budget learns more from many lineups than from few, played often.
             sifted = max(fights // 6, min(fights // 2, 2000))
-            starts, fights = sift(self.referee, space, opponents, sifted, seed), fights - sifted
+            turn, fights = 2 * len(self.plan.done) + number // 2, fights - sifted
+            starts = sift(self.referee, space, opponents, sifted, seed, turn)
         starts = starts or [as_lineup(space.sample(np.random.default_rng(seed)))]
         return climb(self.referee, space, opponents, starts, fights, seed)
 

@@ -55,7 +55,7 @@ def rank(miner: Miner, cap: int | None) -> Ranking:
     plan = miner.plan
     top = plan.top if cap is None else 1
     finalists = _finalists(miner, cap, top)
-    fights = miner.fights(MATCHUP_SHARE / (1 if cap is None else 3), FEWEST_FIGHTS)
+    fights = miner.fights(MATCHUP_SHARE / (1 if cap is None else 4), FEWEST_FIGHTS)
     final = Matchups(miner.referee, episode_seeds(Purpose.TEST, plan.seed, fights))
     matrix = final.matrix(finalists)
     if plan.opponents:
@@ -63,9 +63,12 @@ def rank(miner: Miner, cap: int | None) -> Ranking:
         rates = scores_against(miner, finalists, plan.opponents, FIXED_FIELD_SHARE).mean(axis=1)
     else:
         weights = nash(matrix)
-        rates = scores_against(miner, finalists, Mixture.even(miner.found(cap)), FIELD_SHARE).mean(
-            axis=1
-        )
+        rates = scores_against(
+            miner,
+            finalists,
+            Mixture.even(miner.found(cap)),
+            FIELD_SHARE / (1 if cap is None else 10),
+        ).mean(axis=1)
     played = int(np.count_nonzero(weights))
     ranked = [finalists[index] for index in np.lexsort((-rates, -weights))]
     lineups = _distinct(ranked, played)[: max(top, played)]
@@ -87,7 +90,7 @@ def best_replies(miner: Miner, rankings: dict[int | None, Ranking]) -> dict[int 
     for number, (cap, ranking) in enumerate(
         rankings.items() if not miner.plan.opponents else (), 1
     ):
-        best = miner.reply(cap, ranking.mixture, number)
+        best = miner.reply(cap, ranking.mixture.pruned, number)
         scores = scores_against(miner, [best], ranking.mixture, FIELD_SHARE * 2)
         replies[cap] = Reply(best, Estimate.of(scores[0]))
     return replies

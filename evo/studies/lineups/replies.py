@@ -6,7 +6,6 @@ import numpy as np
 
 from evo.studies.lineups.racing import race
 from evo.studies.lineups.sampling import draw, varied
-from evo.support.randomness import pick
 from evo.support.seeds import Purpose, episode_seeds
 from evo.tasks.battler.fights.base import Lineup, Referee
 from evo.tasks.battler.lineups.files import Mixture
@@ -19,15 +18,15 @@ SIFTINGS, KEPT_SHARE, MOST_SIFTED, MOST_STARTS = 8, 0.15, 3000, 600
 
 
 def sift(
-    referee: Referee, space: LineupSpace, opponents: Mixture, fights: int, seed: int
+    referee: Referee, space: LineupSpace, opponents: Mixture, fights: int, seed: int, turn: int
 ) -> list[Lineup]:
     """From scratch, by cross-entropy: the units of the best random lineups make up the next ones.
 
     A fight tells of all its units, and its margin tells something even if every fight is lost.
     """
     rng, window = np.random.default_rng(seed), np.array(space.pool)
-    if space.kin and rng.random() < 0.7:  # A tribe pays only once several are in.
-        kin = pick(space.kin, rng)
+    # A tribe pays only once several are in, so each has its turn.
+    if kin := [[], *space.kin][turn % (len(space.kin) + 1)]:
         window = np.concatenate([window, np.repeat(kin, -(-3 * len(window) // len(kin)))])
     count, best = min(max(fights // SIFTINGS, 1), MOST_SIFTED), np.zeros((0, space.size), np.int64)
     for sifting in range(SIFTINGS):

@@ -39,6 +39,10 @@ class Mixture(Record):
     def played(self) -> list[Lineup]:
         return [lineup for lineup, weight in zip(self.lineups, self.weights, strict=True) if weight]
 
+    @property
+    def pruned(self) -> "Mixture":
+        return Mixture(lineups=tuple(self.played), weights=tuple(filter(None, self.weights)))
+
     def draw(self, seeds: Ints) -> Ints:
         """A lineup's index for each seed. Consecutive seeds meet each in due proportion."""
         ends = np.cumsum(self.weights)
