@@ -172,6 +172,8 @@ def _finish(job: JobFolder[Balancing], referee: Referee) -> BalanceResult:
         shifts, beyond = shifts_between(old, new), []
         report = with_shifts(report, shifts) if old else report
         if plan.fail_above is not None:
+            if not new.ratings.strengths:
+                raise InputError("No unit can be rated under these limits, so none can fail.")
             report = with_gate(
                 report, beyond := shifts.beyond(plan.fail_above / 100), plan.fail_above
             )

@@ -1,5 +1,6 @@
 """What `fight`, `mine` and `balance` are told about the table, the rules and the workers."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike, fspath
@@ -19,6 +20,8 @@ from evo.tasks.battler.lineups.options import REMEDIES, FightOptions
 from evo.tasks.battler.rosters.unit_table import UnitTable
 from evo.tasks.battler.rosters.units import Roster
 from evo.training.command import command_line, flag_text
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,8 @@ class Setup:
             raise InputError(again_with(*plan.own_fight))
         if self.options.is_own and not plan.own_fight:
             raise InputError("This was begun with evo's own rules. Resume it without your fight.")
+        if plan.own_fight and self.own_fight and plan.done and plan.own_fight != self.own_fight:
+            logger.warning("The rounds that are done were played with %s.", plan.own_fight[1])
         return self.referee(plan.roster)
 
     def command(self, verb: str, more_flags: Mapping[str, object]) -> str:

@@ -76,6 +76,13 @@ def test_a_broken_pair_is_the_headline_and_fails_the_gate(command):
     assert "Broken: Ghoul with Tinker" in printed
 
 
+def test_a_unit_that_wins_alone_has_no_partner():
+    rows = ["Ogre,30,30", "Dud,0,1", *(f"Mid {n},3,{4 + n % 2}" for n in range(8))]
+    assert not any(
+        own["broken"] for own in evo.balance(table("name,atk,hp", rows), size=3, **FEW).combos
+    )
+
+
 def test_a_bonus_is_rated_and_tamed():
     rows = [f"U{n},4,{6 + n % 2},{'Ash' if n < 5 else 'Bog'}," for n in range(12)]
     rows += ["Ashes,,,,with 2 Ash: buff all Ash +0/+3", "Bogs,,,,with 3 Bog: damage all enemies 0"]

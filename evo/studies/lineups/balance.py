@@ -52,18 +52,20 @@ class Verdict(NamedTuple):
     """Of the whole metagame's lineups that have it."""
     level_share: float
     """The same in the metagame of the lowest level cap that admits it."""
-    highest_share: float
+    least_share: float
+    most_share: float
+    """The highest under any cap: as sure as it is, and as it may be."""
     is_affordable: bool
 
     @property
     def is_dominant(self) -> bool:
         is_strong = self.strength is not None and self.strength.low > NOTABLE
-        return is_strong and self.highest_share >= DOMINANT_SHARE
+        return is_strong and self.least_share >= DOMINANT_SHARE
 
     @property
     def is_dead(self) -> bool:
         is_weak = self.strength is not None and self.strength.high < -NOTABLE
-        return is_weak and self.highest_share < DEAD_SHARE
+        return is_weak and self.most_share < DEAD_SHARE
 
     @property
     def label(self) -> str:
@@ -149,7 +151,9 @@ def analyze(miner: Miner, fights: int) -> Balance:
         level = bench.roster.units[unit].level
         shares = {cap: ranking.share_of(unit) for cap, ranking in rankings.items()}
         own_cap = next(cap for cap in shares if cap is None or cap >= level)
-        figures = shares[None], shares[own_cap], max(shares.values())
+        doubts = {cap: unit in reply.lineup for cap, reply in replies.items() if reply.is_ahead}
+        least = max(share * doubts.get(cap, True) for cap, share in shares.items())
+        figures = shares[None], shares[own_cap], least, max(*shares.values(), *doubts.values(), 0)
         verdicts.append(
             Verdict(unit, ratings.strengths.get(unit), *figures, bench.space.affords([unit]))
         )

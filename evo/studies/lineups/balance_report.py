@@ -121,7 +121,7 @@ def _units(balance: Balance) -> Iterator[Block]:
 def _combinations(balance: Balance) -> Iterator[Block]:
     yield Table(
         "Synergies",
-        ("Unit", "Partner", "Verdict", "Extra points", "95% interval", "Both together"),
+        ("Unit", "Partner", "Verdict", "Extra points", "95% interval", "Over either alone"),
         [
             (
                 *(*balance.roster.names(combo.units), "broken" * combo.is_broken),
@@ -130,7 +130,7 @@ def _combinations(balance: Balance) -> Iterator[Block]:
             for combo in balance.combos[:SHOWN_SYNERGIES]
         ],
         "What two units add together beyond what they add apart, measured again on fresh seeds; "
-        "and what both add in place of two peers. Broken: each figure is clearly above "
+        "and their lead over the better one alone. Broken: each figure is clearly above "
         f"{in_points(BROKEN_PAIR)}.",
         labels=3,
     )

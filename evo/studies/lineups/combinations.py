@@ -23,11 +23,11 @@ class Combo(NamedTuple):
     synergy: Estimate
     """What the two add together, less what each adds without the other."""
     strength: Estimate
-    """What they add together in place of two peers."""
+    """What they add to the best lineup with one of them, or with neither."""
 
     @property
     def excess(self) -> Estimate:
-        """Two weak units may need their synergy, and two strong ones have none."""
+        """A unit that wins alone makes any partner's weakness vanish, which is no synergy."""
         return min(self.synergy, self.strength)
 
     @property
@@ -66,7 +66,11 @@ def combos(bench: Bench, fights: int) -> list[Combo]:
     each = min(max(trials // count, 2), MOST_TRIALS)
     measured = (combo_of(bench, pair, each) for pair in pairs)
     # Of so many, some would pass a plain 95% interval by luck.
-    clear = [own for own in measured if own and own.synergy.value > 1.7 * own.synergy.margin]
+    clear = [
+        own
+        for own in measured
+        if own and own.synergy.value > 1.7 * own.synergy.margin and own.strength.value > 0
+    ]
     return sorted(clear, key=lambda combo: -combo.synergy.value)
 
 
@@ -94,7 +98,9 @@ def combo_of(bench: Bench, pair: tuple[int, int], trials: int) -> Combo | None:
     rivals = bench.equals_for(variants[3], variants[3], seeds[:, 0])
     together, second, first, neither = (bench.leads(own, rivals, seeds) for own in variants)
     return Combo(
-        pair, Estimate.of(together - first - second + neither), Estimate.of(together - neither)
+        pair,
+        Estimate.of(together - first - second + neither),
+        Estimate.of(together - max(first, second, neither, key=np.mean)),
     )
 
 

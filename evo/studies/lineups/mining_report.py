@@ -5,12 +5,21 @@ from collections.abc import Iterator
 from evo.reports.charts import heatmap
 from evo.reports.document import Block, Data, Report, Table
 from evo.studies.lineups.mining import Miner
-from evo.studies.lineups.ranking import Ranking, Reply, counter, final_evaluator
+from evo.studies.lineups.ranking import (
+    CLOSE,
+    FEWEST_FIGHTS,
+    FIELD_SHARE,
+    FIXED_FIELD_SHARE,
+    Ranking,
+    Reply,
+    counter,
+    final_evaluator,
+)
 from evo.tasks.battler.fights.base import Lineup
 from evo.tasks.battler.lineups.files import join_names
 from evo.tasks.battler.rosters.units import Roster
 
-CLOSE, RARELY_STOPPED, CHARTED = 0.55, 0.001, 12
+RARELY_STOPPED, CHARTED = 0.001, 12
 
 
 def lineup_text(roster: Roster, lineup: Lineup) -> str:
@@ -64,6 +73,8 @@ def closeness(miner: Miner, replies: dict[int | None, Reply]) -> Iterator[str]:
             + " More --rounds or --fights would narrow that."
             * (rate.high > CLOSE)
         )
+    if caps := [str(cap) for cap, own in replies.items() if cap is not None and own.is_ahead]:
+        yield f"A fresh search still clearly beats the mixture up to level {' and '.join(caps)}."
 
 
 def caveats(miner: Miner) -> Iterator[str]:
@@ -92,6 +103,7 @@ def caps_table(
 def _blocks(miner: Miner, ranking: Ranking) -> Iterator[Block]:
     roster, is_fixed = miner.plan.roster, miner.plan.opponents is not None
     numbers = [str(number + 1) for number in range(len(ranking.lineups))]
+    fights = miner.fights(FIXED_FIELD_SHARE if is_fixed else FIELD_SHARE, FEWEST_FIGHTS)
     field = "the opponents" if is_fixed else "all the lineups that were found, equally weighted"
     yield Table(
         "Top lineups",
@@ -105,7 +117,7 @@ def _blocks(miner: Miner, ranking: Ranking) -> Iterator[Block]:
             )
             for number, lineup, weight, rate in zip(numbers, *ranking[:3], strict=True)
         ],
-        f"Win rates are against {field}, on fresh seeds, and a tie counts half."
+        f"Win rates are against {field}, in {fights:,} fresh fights each, and a tie counts half."
         + " The weights are a Nash mixture: no lineup here beats it." * (not is_fixed),
         labels=2,
     )

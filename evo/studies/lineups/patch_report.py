@@ -57,7 +57,7 @@ def _row(change: Change, patch: Patch, adjuster: Adjuster) -> tuple[str, ...]:
         own.strengths.get(-1 if change.unit is None else change.unit)
         for own in (patch.before, patch.after)
     ]
-    strengths = " to ".join(in_points(own.value) for own in sides if own)
+    strengths = " → ".join(in_points(own.value) for own in sides if own)
     cells = "; ".join(
         f"{column}: {old} → {new}"
         for column, old, new in adjuster.described(change.row, change.steps)

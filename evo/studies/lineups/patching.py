@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise, product
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -25,13 +25,13 @@ from evo.support.seeds import Purpose
 from evo.tasks.battler.rosters.units import Unit
 
 CHANGED_SHARE, FEWEST_CHANGED, MOST_CHANGED, MOST_TAMED = 0.25, 3, 30, 3
-OUTLIER, CLOSE_ENOUGH, LEAST_GAIN = 0.04, 0.02, 0.02
-PRICE_OF_A_NUMBER, PRICE_OF_SIZE = 0.015, 0.03
-"""The points of win rate that a changed number has to be worth, and one that is changed wholly."""
+OUTLIER, CLOSE_ENOUGH, LEAST_GAIN = 0.04, 0.02, 0.012
+PRICE_OF_SIZE = 0.03
+"""In win rate, for a number that is changed wholly. It makes the smaller of two steps win."""
 MOST_NUMBERS = 4
 # As shares of the fights:
-RATING_SHARE, TRIALS_SHARE, LADDER_SHARE = 0.25, 0.4, 1 / 2000
-MOST_RATING_FIGHTS, MOST_TRIALS, STEPS_A_COLUMN = 2_000_000, 5000, 6
+RATING_SHARE, TRIALS_SHARE, LADDER_SHARE = 0.17, 0.3, 1 / 2000
+MOST_RATING_FIGHTS, MOST_TRIALS, STEPS_A_COLUMN = 2_000_000, 5000, 9
 FEW_TRIALS = 1000
 
 
@@ -74,7 +74,8 @@ class Patcher:
         for combination in balance.broken[:MOST_TAMED]:
             changes += self._tamed(combination, changes)
         ratings = self._ratings(changes, Purpose.TRAINING) if changes else balance.ratings
-        changes = self._in_order(changes + list(self._evened(ratings, changes)))
+        changes += list(self._evened(ratings, changes))
+        changes = self._in_order(changes and self._proven(changes, ratings))
         return self._confirmed(changes) if changes else Patch([], ratings, ratings, [])
 
     def _confirmed(self, changes: list[Change]) -> Patch:
@@ -148,29 +149,40 @@ class Patcher:
         strengths, price = ratings.strengths, ratings.bench.roster.price
         outliers = [unit for unit, own in strengths.items() if own.distance.low > OUTLIER]
         for unit in sorted(outliers, key=lambda unit: -abs(strengths[unit].value))[: self.room]:
-            row, strength = self.table.rows[unit], strengths[unit].value
-            if any(row == change.row for change in earlier):
-                continue
-            if steps := _best_steps(strength, self._effects(ratings, unit)):
-                side = "above" if strength > 0 else "below"
-                reason = f"{abs(100 * strength):.1f} points {side} the others of its {price}."
-                yield Change(row, steps, strength > 0, reason, unit)
+            row, is_nerf = self.table.rows[unit], strengths[unit].value > 0
+            if all(row != change.row for change in earlier) and (
+                steps := self._steps(ratings, unit)
+            ):
+                reason = f"Too {'strong' if is_nerf else 'weak'} for its {price}."
+                yield Change(row, steps, is_nerf, reason, unit)
 
-    def _effects(self, ratings: Ratings, unit: int) -> list[list[tuple[Step, float]]]:
-        """For each of the unit's numbers: its steps, and what each does to the strength."""
-        row, bracket = self.table.rows[unit], ratings.bracket_of(unit)
-        gain_of = self._trial(ratings, unit)
-        costs, effects = self.table.columns.get("cost", ()), []
-        for column in self.adjuster.columns:
-            steps = self.adjuster.stat_steps(row, column)
-            if column not in costs:
-                effects.append(self._smoothed(steps, [gain_of(step) for step in steps]))
-            elif bracket.is_on_curve:  # Any other would change its tier.
-                slope = bracket.slopes[bracket.units == unit].item()
-                effects.append([(step, slope * (step.old - step.new)) for step in steps])
-        for steps in self.adjuster.ability_steps(row):
-            effects.append([(step, gain_of(step)) for step in steps])
-        return effects
+    def _steps(self, ratings: Ratings, unit: int) -> list[Step]:
+        """One number after another, each tried on top of those before, since effects compound."""
+        row, strength = self.table.rows[unit], ratings.strengths[unit].value
+        bracket, costs = ratings.bracket_of(unit), self.table.columns.get("cost", ())
+        # The cost of a unit that is on no curve is its tier.
+        is_for_sale = bracket.slopes[bracket.units == unit].item() > 0
+        columns = [own for own in self.adjuster.columns if is_for_sale or own not in costs]
+        numbers = [self.adjuster.stat_steps(row, column) for column in columns]
+        numbers += self.adjuster.ability_steps(row)
+        gain_of, chosen, now = self._trial(ratings, unit), list[Step](), strength
+        while numbers and len(chosen) < MOST_NUMBERS and abs(now) > CLOSE_ENOUGH:
+            offers = []
+            for own in numbers:
+                gains = [strength + gain_of([*chosen, step]) - now for step in own]
+                offers += [(step, now + gain) for step, gain in self._smoothed(own, gains)]
+            helpful = [(step, new) for step, new in offers if (new - now) * strength < 0]
+            best = min(
+                helpful, key=lambda own: abs(own[1]) + PRICE_OF_SIZE * own[0].size, default=None
+            )
+            if best is None or abs(now) - abs(best[1]) < LEAST_GAIN:
+                break
+            chosen, now = [*chosen, best[0]], best[1]
+            kept = {step for step, _ in helpful}
+            numbers = [
+                [step for step in own if step in kept] for own in numbers if best[0] not in own
+            ]
+        return chosen
 
     def _smoothed(self, steps: list[Step], gains: list[float]) -> list[tuple[Step, float]]:
         """With few fights, a line through all of a number's steps tells more than each alone."""
@@ -179,9 +191,10 @@ class Patcher:
             gains = (moves * (moves @ gains) / (moves @ moves)).tolist()
         return list(zip(steps, gains, strict=True))
 
-    def _trial(self, ratings: Ratings, unit: int) -> Callable[[Step], float]:
+    def _trial(self, ratings: Ratings, unit: int) -> Callable[[list[Step]], float]:
         """Plays the unit's own bouts again, with a variant in its place."""
-        bench, bouts, row = ratings.bench, ratings.bracket_of(unit).bouts[0], self.table.rows[unit]
+        bench, bracket, row = ratings.bench, ratings.bracket_of(unit), self.table.rows[unit]
+        bouts, slope = bracket.bouts[0], bracket.slopes[bracket.units == unit].item()
         ours, theirs = np.vstack(bouts[:2]), np.vstack(bouts[1::-1])
         rows = np.flatnonzero((ours == unit).sum(axis=1) > (theirs == unit).sum(axis=1))
         rows = np.resize(bench.rng.permutation(rows), self.trials if len(rows) else 0)
@@ -189,13 +202,23 @@ class Patcher:
         before = bench.leads(ours, theirs, seeds)
         ours[np.arange(len(rows)), (ours == unit).argmax(axis=1)] = len(bench.roster.units)
 
-        def gain_of(step: Step) -> float:
-            variant = self.table.with_cells(row, self.adjuster.cells(row, [step]))
+        def gain_of(steps: list[Step]) -> float:
+            variant = self.table.with_cells(row, self.adjuster.cells(row, steps))
             assert isinstance(variant, Unit)
             referee = bench.referee.of_roster(bench.roster.with_extra(variant))
-            return float((bench.leads(ours, theirs, seeds, referee) - before).sum() / self.trials)
+            won = (bench.leads(ours, theirs, seeds, referee) - before).sum() / self.trials
+            return float(won + slope * (bench.prices[unit] - variant.cost))
 
         return gain_of
+
+    def _proven(self, changes: list[Change], before: Ratings) -> list[Change]:
+        """Without those that leave their unit no nearer to its peers, once all are made."""
+        after, kept = self._ratings(changes, Purpose.VALIDATION).strengths, []
+        for change in changes:
+            unit = -1 if change.tamed or change.unit is None else change.unit
+            if unit not in after or abs(after[unit].value) < abs(before.strengths[unit].value):
+                kept.append(change)
+        return kept
 
     def _in_order(self, changes: list[Change]) -> list[Change]:
         """Without those that would let a level lose to the one below it."""
@@ -229,20 +252,3 @@ def ladder(bench: Bench, fights: int) -> dict[tuple[int, int], float]:
         )
         rates[pair] = float(bench.play(higher, lower, bench.seeds(fights, 1)).mean())
     return rates
-
-
-def _best_steps(strength: float, effects: list[list[tuple[Step, float]]]) -> list[Step]:
-    """At most one for each number. Their effects are taken to add up."""
-    helpful = [[(step, gain) for step, gain in own if gain * strength < 0] for own in effects]
-    helpful.sort(key=lambda own: -max((abs(gain) for _, gain in own), default=0))
-
-    def outcome(chosen: list[tuple[Step, float]]) -> float:
-        return abs(strength + sum(gain for _, gain in chosen))
-
-    def regret(chosen: list[tuple[Step, float]]) -> float:
-        price = sum(PRICE_OF_A_NUMBER + PRICE_OF_SIZE * step.size for step, _ in chosen)
-        return max(outcome(chosen), CLOSE_ENOUGH) + price
-
-    options = product(*([None, *own] for own in helpful[:MOST_NUMBERS]))
-    best = min((list(filter(None, option)) for option in options), key=regret)
-    return [step for step, _ in best] if outcome(best) < abs(strength) - LEAST_GAIN else []

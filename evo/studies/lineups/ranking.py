@@ -19,8 +19,9 @@ from evo.tasks.battler.lineups.task import against
 
 # As shares of a round's fights:
 MATCHUP_SHARE, FIELD_SHARE, FIXED_FIELD_SHARE, COUNTER_SHARE = 1 / 250, 1 / 100, 1 / 25, 1 / 75
-FEWEST_FIGHTS, AS_GOOD = 16, 0.05
-SPARE_FINALISTS = 12  # Fresh seeds may shift the mixture to them.
+FEWEST_FIGHTS, AS_GOOD, CLOSE = 16, 0.05, 0.55
+REPLY_SHARE, MOST_REPLY_FIGHTS = 0.15, 10_000
+SPARE_FINALISTS = 28  # Fresh seeds may shift the mixture to them.
 
 
 class Ranking(NamedTuple):
@@ -49,6 +50,10 @@ class Ranking(NamedTuple):
 class Reply(NamedTuple):
     lineup: Lineup
     win_rate: Estimate
+
+    @property
+    def is_ahead(self) -> bool:
+        return self.win_rate.low > CLOSE
 
 
 def rank(miner: Miner, cap: int | None) -> Ranking:
@@ -91,8 +96,9 @@ def best_replies(miner: Miner, rankings: dict[int | None, Ranking]) -> dict[int 
         rankings.items() if not miner.plan.opponents else (), 1
     ):
         best = miner.reply(cap, ranking.mixture.pruned, number)
-        scores = scores_against(miner, [best], ranking.mixture, FIELD_SHARE * 2)
-        replies[cap] = Reply(best, Estimate.of(scores[0]))
+        share = min(REPLY_SHARE, MOST_REPLY_FIGHTS / miner.plan.fights_a_round)
+        rate = Estimate.of(scores_against(miner, [best], ranking.mixture, share)[0])
+        replies[cap] = Reply(best, Estimate(0.5, 0) if ranking.mixture.played == [best] else rate)
     return replies
 
 
@@ -120,7 +126,11 @@ def _finalists(miner: Miner, cap: int | None, top: int) -> list[Lineup]:
         return _distinct(leaders)[:top]
     standings = miner.matchups.standings(miner.contenders(cap))
     played = len(standings.played)
-    close = list(standings.lineups[: played + min(SPARE_FINALISTS, miner.fights(1 / 10_000))])
+    close = list(
+        standings.lineups[
+            : played + min(SPARE_FINALISTS, miner.fights(1 / 10_000)) // (1 if cap is None else 3)
+        ]
+    )
     others = [*standings.lineups, *miner.found(cap)[::-1]]
     return list(dict.fromkeys(close + _distinct(others)[:top]))
 

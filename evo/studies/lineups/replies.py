@@ -6,6 +6,7 @@ import numpy as np
 
 from evo.studies.lineups.racing import race
 from evo.studies.lineups.sampling import draw, varied
+from evo.support.randomness import pick
 from evo.support.seeds import Purpose, episode_seeds
 from evo.tasks.battler.fights.base import Lineup, Referee
 from evo.tasks.battler.lineups.files import Mixture
@@ -25,12 +26,18 @@ def sift(
     A fight tells of all its units, and its margin tells something even if every fight is lost.
     """
     rng, window = np.random.default_rng(seed), np.array(space.pool)
-    # A tribe pays only once several are in, so each has its turn.
-    if kin := [[], *space.kin][turn % (len(space.kin) + 1)]:
-        window = np.concatenate([window, np.repeat(kin, -(-3 * len(window) // len(kin)))])
+    tribes, bridges = [], np.zeros(0, np.int64)
+    if place := turn % (len(space.kin) + 1):  # A tribe pays only once several are in.
+        tribes = [space.kin[place - 1], *[pick(space.kin, rng)] * (rng.random() < 0.6)]
+        if tribes[0] is not tribes[-1]:  # Two pay together where a unit counts for both.
+            bridges = np.intersect1d(tribes[0], tribes[1])
+    for kin in tribes:
+        window = np.concatenate([window, np.repeat(kin, -(-3 * len(space.pool) // len(kin)))])
     count, best = min(max(fights // SIFTINGS, 1), MOST_SIFTED), np.zeros((0, space.size), np.int64)
     for sifting in range(SIFTINGS):
-        if not len(lineups := draw(space, window, count, rng)):
+        fixed = rng.choice(bridges, (count, 1)) if len(bridges) else None
+        lineups = draw(space, window, count, rng, fixed)
+        if not len(lineups):
             break
         seeds = episode_seeds(Purpose.TRAINING, seed, len(lineups), sifting * count)
         rows = np.arange(len(lineups))

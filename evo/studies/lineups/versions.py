@@ -69,7 +69,9 @@ def _units(old: Balance | None, new: Balance) -> Iterator[Shift]:
         before, after = (
             side.get(key, (None, None)) for side in (sides[0] if old else {}, sides[-1])
         )
-        yield Shift(unit.name, before[1], after[1], before[0] != after[0])
+        yield Shift(
+            unit.name, before[1], after[1], bool(before[0] and after[0]) and before[0] != after[0]
+        )
 
 
 def _combinations(old: Balance | None, new: Balance) -> Iterator[Shift]:

@@ -306,8 +306,9 @@ class UnitTable:
     def _notes(self, roster: Roster, label: str) -> Iterator[str]:
         names, drafted = self.sheet.names, len(roster.draftable)
         levels = [roster.units[index].level for index in roster.draftable] or [0]
+        span = f" of levels {min(levels)} to {max(levels)}"
         yield (
-            f"{label}: {drafted:,} units of levels {min(levels)} to {max(levels)}, "
+            f"{label}: {drafted:,} units{span * ('level' in self.columns)}, "
             f"{len(roster.units) - drafted:,} tokens, {len(roster.tribes)} tribes, "
             f"{sum(bool(unit.abilities) for unit in roster.units):,} with abilities."
         )
