@@ -17,7 +17,8 @@ import numpy as np
 
 import evo
 from evo.parallel.workers import Workers
-from evo.studies.lineups.mining import Miner, Mining
+from evo.studies.lineups.mining import Miner
+from evo.studies.lineups.mining_plan import Mining
 from evo.studies.lineups.racing import race
 from evo.tasks.battler.fights.simulator import Simulator
 from evo.tasks.battler.lineups.files import Mixture

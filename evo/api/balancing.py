@@ -16,7 +16,8 @@ from evo.reports.files import write_report
 from evo.studies.lineups.adjustments import Adjuster
 from evo.studies.lineups.balance import MINING_SHARE, Balance, Balancing, Verdict, analyze
 from evo.studies.lineups.balance_report import balance_report
-from evo.studies.lineups.mining import FIGHTS_A_ROUND, Miner, Mining
+from evo.studies.lineups.mining import Miner
+from evo.studies.lineups.mining_plan import FIGHTS_A_ROUND, Mining
 from evo.studies.lineups.patch_report import with_gate, with_shifts, with_suggestion
 from evo.studies.lineups.patching import Patcher
 from evo.studies.lineups.versions import Shift, shifts_between

@@ -11,7 +11,7 @@ from evo.api.devices import workers_for
 from evo.errors import InputError
 from evo.parallel.workers import Workers
 from evo.spreadsheets.selecting import conditions_in
-from evo.studies.lineups.mining import Mining
+from evo.studies.lineups.mining_plan import Mining
 from evo.support.folders import again_with
 from evo.support.shell import evo_command
 from evo.tasks.battler.fights.base import Referee

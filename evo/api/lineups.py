@@ -15,7 +15,8 @@ from evo.reports.document import Report
 from evo.reports.files import write_report
 from evo.reports.replay.page import replay_page
 from evo.spreadsheets.selecting import conditions_in
-from evo.studies.lineups.mining import Miner, Mining, usual_fights
+from evo.studies.lineups.mining import Miner
+from evo.studies.lineups.mining_plan import Mining, usual_fights
 from evo.studies.lineups.mining_report import mining_report
 from evo.studies.lineups.odds import Odds, best_order
 from evo.studies.lineups.ranking import best_replies, rank

@@ -14,7 +14,7 @@ from evo.api.studies import coded_studies, resume_study
 from evo.errors import InputError
 from evo.studies.experiments.plan import Study
 from evo.studies.lineups.balance import Balancing
-from evo.studies.lineups.mining import Mining
+from evo.studies.lineups.mining_plan import Mining
 from evo.studies.search.records import Search
 from evo.support.jobs import Plan
 from evo.tasks import CODE_OPTIONS

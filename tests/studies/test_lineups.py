@@ -10,7 +10,7 @@ from scipy import stats
 
 import evo
 from evo.parallel.workers import Workers
-from evo.studies.lineups import mining, sampling
+from evo.studies.lineups import mining_plan, sampling
 from evo.studies.lineups.metagame import nash
 from evo.tasks.battler.fights.simulator import Simulator
 from evo.tasks.battler.lineups.files import Mixture, read_lineups
@@ -110,7 +110,7 @@ def test_mining_resumes_ignores_jobs_and_reads_its_own_lineups(command, monkeypa
     page = Path(whole["report"]).read_text()
     assert all(text in page for text in ("Counters", "Matchups", "each level cap", "RMSE"))
     assert len(read_lineups("whole/lineups.csv", ROSTER).lineups) == np.count_nonzero(weights)
-    plan = mining.Mining.load("whole/mining.json")
+    plan = mining_plan.Mining.load("whole/mining.json")
     Path("stopped").mkdir()
     plan.replace(done=plan.done[:2]).save("stopped/mining.json")
     assert command.json("resume stopped --jobs 1")["lineups"] == whole["lineups"]

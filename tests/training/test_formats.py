@@ -9,7 +9,7 @@ import pytest
 
 import evo
 from evo.reports.document import Report
-from evo.studies.lineups.mining import Mining
+from evo.studies.lineups.mining_plan import Mining
 from evo.training import runner
 from evo.training.result import Result
 

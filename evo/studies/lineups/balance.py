@@ -9,7 +9,8 @@ from pydantic import Field
 from evo.studies.lineups.bench import Bench
 from evo.studies.lineups.combinations import Bonus, Combo, bonuses, combos, have
 from evo.studies.lineups.estimates import Estimate
-from evo.studies.lineups.mining import Miner, Mining
+from evo.studies.lineups.mining import Miner
+from evo.studies.lineups.mining_plan import Mining
 from evo.studies.lineups.ranking import Ranking, Reply, best_replies, rank
 from evo.studies.lineups.strength import NOTABLE, Ratings
 from evo.support.arrays import Floats

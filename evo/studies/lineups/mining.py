@@ -1,34 +1,24 @@
 """Lineup mining: rounds of best responses, to fixed opponents or to the metagame found so far."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import ClassVar, Self
 
 import numpy as np
-from pydantic import Field
 
-from evo.errors import InputError
 from evo.policies.policy import TaskId
 from evo.studies.lineups.evaluator import Evaluator, ScreenedSpace
 from evo.studies.lineups.metagame import Matchups
+from evo.studies.lineups.mining_plan import CAP_FIGHTS_SHARE, ROUNDS, Mining, Round, spaces_of
 from evo.studies.lineups.racing import race
 from evo.studies.lineups.replies import climb, sift
-from evo.support.jobs import Plan
-from evo.support.records import Record
 from evo.support.seeds import MAX_SEED, Purpose, episode_seeds
 from evo.tasks.battler.fights.base import Lineup, Referee
 from evo.tasks.battler.lineups.files import Mixture
-from evo.tasks.battler.lineups.space import Constraints, LineupSpace, as_lineup
+from evo.tasks.battler.lineups.space import LineupSpace, as_lineup
 from evo.tasks.battler.lineups.task import against, definition_for
-from evo.tasks.battler.rosters.units import Roster
 from evo.training.configuring import configure
 from evo.training.loop import Training
 from evo.training.runner import epochs_of, training_for
 
-ROUNDS, FEWEST_ROUNDS, CAP_ROUNDS_SHARE, MOST_CAPS = 24, 3, 0.25, 12
-FIGHTS_A_ROUND, FEWEST_FIGHTS_A_ROUND = 480_000, 4000
-CAP_FIGHTS_SHARE, CLOSING_ROUNDS = 0.35, 0.25
-"""The last is what the ranking and the checks cost, as a share of the rounds."""
 # As shares of a round's fights:
 SHORTEST_SEARCH, LONGEST_SEARCH, RUN_SHARE = 0.06, 0.28, 0.05
 MATCHUPS_SHARE, MATCHUP_SHARE = 0.35, 1 / 2000
@@ -39,73 +29,8 @@ SETTLED, CALM_ROUNDS = 0.51, 4
 """A cap needs no more rounds once so many in a row have found nothing above that win rate."""
 UNSETTLED = 0.56
 """A lower cap gets half as many rounds again for as long as they find more."""
-FIRST_OPPONENTS = 20
-
-
-class Round(Record):
-    cap: int | None
-    """The highest level allowed, if lower than the constraints' own."""
-    lineups: tuple[Lineup, ...]
-    contenders: tuple[Lineup, ...] = ()
-    """Of all that were found, those in the mixture or close to it. Format 1 keeps them all."""
-    best_reply: float = 1.0
-    """The highest win rate that a new lineup had against the mixture of its time."""
-
-
-class Mining(Plan):
-    """All that decides the result, and the rounds that are done."""
-
-    file: ClassVar[str] = "mining.json"
-    activity: ClassVar[str] = "Mining"
-
-    roster: Roster
-    constraints: Constraints
-    opponents: Mixture | None = None
-    seed: int = Field(0, ge=0, le=MAX_SEED // 10**6)
-    rounds: int = Field(ROUNDS, ge=1, le=1000)
-    cap_rounds: int | None = None
-    """For each lower level cap; 8% of `rounds` in format 1."""
-    fights_a_round: int = 1_000_000
-    top: int = Field(10, ge=1, le=100)
-    method: str = "genetic"
-    screen: bool = False
-    command: str = ""
-    own_fight: tuple[str, str] | None = None
-    """The option and its value, which are for the user to give again."""
-    done: tuple[Round, ...] = ()
-
-    def within(self, fights: float | None, has_rounds: bool, usual: int) -> Self:
-        """With rounds that share those `fights`, or else that each get the `usual` number."""
-        caps, plan = len(spaces_of(self)) - 1, self
-        for rounds in range(self.rounds, self.rounds - 1 if has_rounds else FEWEST_ROUNDS - 1, -1):
-            each = max(round(CAP_ROUNDS_SHARE * rounds / (3 if self.opponents else 1)), 1)
-            share = (
-                fights
-                / ((rounds + caps * each * CAP_FIGHTS_SHARE + caps / 2) * (1 + CLOSING_ROUNDS))
-                if fights
-                else usual
-            )
-            plan = self.replace(rounds=rounds, cap_rounds=each, fights_a_round=int(share))
-            if share >= FEWEST_FIGHTS_A_ROUND:
-                break
-        return plan
-
-
-def usual_fights(plan: Mining, referee: Referee) -> int:
-    """For a round. Long fights get fewer, judged by their events and never by the clock."""
-    space, rng = LineupSpace(plan.roster, plan.constraints), np.random.default_rng(0)
-    return int(FIGHTS_A_ROUND / referee.effort([as_lineup(space.sample(rng)) for _ in range(16)]))
-
-
-def spaces_of(plan: Mining) -> dict[int | None, LineupSpace]:
-    """By their level caps, from low to high."""
-    whole, spaces = LineupSpace(plan.roster, plan.constraints), dict[int | None, LineupSpace]()
-    levels = sorted({plan.roster.units[index].level for index in whole.pool})[:-1]
-    for level in levels[:: -(-len(levels) // MOST_CAPS) or 1]:
-        with suppress(InputError):  # No lineup may exist under a low cap.
-            capped = plan.constraints.replace(max_level=level, size=whole.size)
-            spaces[level] = LineupSpace(plan.roster, capped)
-    return spaces | {None: whole}
+FIRST_OPPONENTS, SEEDS_A_ROUND = 20, 1000
+ROUNDS_A_RUN, WORTHY = 3, 0.505
 
 
 def _share_of(cap: int | None) -> float:
@@ -161,7 +86,7 @@ class Miner:
         return is_settled or len(own) >= (plan.rounds if cap is None else rounds)
 
     def _seed(self, round_number: int) -> int:
-        return (self.plan.seed * 10**6 + round_number) * 1000 % (MAX_SEED - 1000)
+        return (self.plan.seed * 10**6 + round_number) * SEEDS_A_ROUND % (MAX_SEED - SEEDS_A_ROUND)
 
     def _round(self, cap: int | None) -> Round:
         seed, finds = self._seed(len(self.plan.done)), list[Lineup]()
@@ -178,15 +103,13 @@ class Miner:
         while left > 0 and number < MOST_SEARCHES:
             standings = self._mixture(cap, contenders, seed := seed + 20)
             contenders = self._thinned(contenders, standings)
-            fights, opponents = (
-                int(self._effort(max(rates[-2:])) * _share_of(cap)),
-                standings.pruned,
-            )
+            fights = int(self._effort(max(rates[-2:])) * _share_of(cap))
+            opponents = standings.pruned
             leaders = self._search(number, cap, opponents, list(standings.lineups), fights, seed)
             new = [lineup for lineup in leaders if lineup not in contenders][:FINDS_A_SEARCH]
             seeds = episode_seeds(Purpose.TRAINING, seed, fights // 100 + 8)
             scores = against(self.referee, new, opponents, seeds).mean(axis=1)
-            worthy = [own for own, rate in zip(new, scores, strict=True) if rate > 0.505]
+            worthy = [own for own, rate in zip(new, scores, strict=True) if rate > WORTHY]
             contenders += worthy if contenders else new
             rates.append(scores.max(initial=0.5))
             finds += new
@@ -226,7 +149,7 @@ class Miner:
         known = list(dict.fromkeys([*recent, *self.contenders(cap), *self.found(cap)[::-1]]))
         if (
             number == 2
-            and len(self.plan.done) % 3 == 0
+            and len(self.plan.done) % ROUNDS_A_RUN == 0
             and self.fights(RUN_SHARE) >= FEWEST_RUN_FIGHTS
         ):
             starts = self._run(space, opponents, known, seed)
@@ -234,7 +157,7 @@ class Miner:
             starts = known
         if not starts:  # A small budget learns more from many lineups than from few, played often.
             sifted = max(fights // 6, min(fights // 2, 2000))
-            turn, fights = 2 * len(self.plan.done) + number // 2, fights - sifted
+            turn, fights = 2 * (seed // SEEDS_A_ROUND) + number // 2, fights - sifted
             starts = sift(self.referee, space, opponents, sifted, seed, turn)
         starts = starts or [as_lineup(space.sample(np.random.default_rng(seed)))]
         return climb(self.referee, space, opponents, starts, fights, seed)
