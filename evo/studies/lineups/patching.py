@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +24,7 @@ from evo.studies.lineups.strength import Ratings
 from evo.support.seeds import Purpose
 from evo.tasks.battler.rosters.units import Unit
 
-CHANGED_SHARE, FEWEST_CHANGED, MOST_CHANGED, MOST_TAMED = 0.25, 3, 30, 3
+CHANGED_SHARE, FEWEST_CHANGED, MOST_CHANGED, MOST_TAMED = 1 / 3, 3, 30, 3
 OUTLIER, CLOSE_ENOUGH, LEAST_GAIN = 0.04, 0.02, 0.012
 PRICE_OF_SIZE = 0.03
 """In win rate, for a number that is changed wholly. It makes the smaller of two steps win."""
@@ -73,8 +73,13 @@ class Patcher:
         balance, changes = self.balance, list[Change]()
         for combination in balance.broken[:MOST_TAMED]:
             changes += self._tamed(combination, changes)
-        ratings = self._ratings(changes, Purpose.TRAINING) if changes else balance.ratings
-        changes += list(self._evened(ratings, changes))
+        patch = self._patch_on(changes)
+        # Taming may leave the units further apart than it helps.
+        return self._patch_on([]) if changes and not patch.changes else patch
+
+    def _patch_on(self, taming: list[Change]) -> Patch:
+        ratings = self._ratings(taming, Purpose.TRAINING) if taming else self.balance.ratings
+        changes = taming + list(self._evened(ratings, taming))
         changes = self._in_order(changes and self._proven(changes, ratings))
         return self._confirmed(changes) if changes else Patch([], ratings, ratings, [])
 
@@ -167,21 +172,19 @@ class Patcher:
         numbers += self.adjuster.ability_steps(row)
         gain_of, chosen, now = self._trial(ratings, unit), list[Step](), strength
         while numbers and len(chosen) < MOST_NUMBERS and abs(now) > CLOSE_ENOUGH:
-            offers = []
-            for own in numbers:
-                gains = [strength + gain_of([*chosen, step]) - now for step in own]
-                offers += [(step, now + gain) for step, gain in self._smoothed(own, gains)]
-            helpful = [(step, new) for step, new in offers if (new - now) * strength < 0]
-            best = min(
-                helpful, key=lambda own: abs(own[1]) + PRICE_OF_SIZE * own[0].size, default=None
-            )
-            if best is None or abs(now) - abs(best[1]) < LEAST_GAIN:
-                break
-            chosen, now = [*chosen, best[0]], best[1]
-            kept = {step for step, _ in helpful}
-            numbers = [
-                [step for step in own if step in kept] for own in numbers if best[0] not in own
+            effects = [
+                self._smoothed(own, [strength + gain_of([*chosen, step]) - now for step in own])
+                for own in numbers
             ]
+            steps, gain = _best_offer(now, effects)
+            if len(steps) > 1:
+                gain = strength + gain_of([*chosen, *steps]) - now
+            # The further out a unit is, the more a point of it adds to the spread.
+            least = LEAST_GAIN * max(len(steps), 1) * max(min(2 * OUTLIER / abs(now), 1), 0.25)
+            if abs(now) - abs(now + gain) < least:
+                break
+            chosen, now = chosen + steps, now + gain
+            numbers = [own for own in numbers if not {*own} & {*steps}]
         return chosen
 
     def _smoothed(self, steps: list[Step], gains: list[float]) -> list[tuple[Step, float]]:
@@ -252,3 +255,23 @@ def ladder(bench: Bench, fights: int) -> dict[tuple[int, int], float]:
         )
         rates[pair] = float(bench.play(higher, lower, bench.seeds(fights, 1)).mean())
     return rates
+
+
+def _best_offer(
+    strength: float, effects: list[list[tuple[Step, float]]]
+) -> tuple[list[Step], float]:
+    """One step, or two that pull against each other where whole numbers are too coarse."""
+    offers = [([step], gain) for own in effects for step, gain in own if gain * strength < 0]
+    offers += [
+        ([first, second], gain + other)
+        for ones, others in combinations(effects, 2)
+        for (first, gain), (second, other) in product(ones, others)
+        if gain * other < 0 and max(-gain / strength, -other / strength) > 1
+    ]
+
+    def regret(offer: tuple[list[Step], float]) -> float:
+        price = sum(LEAST_GAIN + PRICE_OF_SIZE * step.size for step in offer[0])
+        price *= min(2 * OUTLIER / abs(strength), 1)
+        return abs(strength + offer[1]) + price
+
+    return min(offers, key=regret, default=([], 0))
