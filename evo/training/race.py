@@ -155,6 +155,8 @@ class Race(Training):
         if partners := partners * (is_fresh or not self.standing.has_learned(champion)):
             scores = self._pilot(parent, games, self._with(partners))
         noise = recipes.noise_in(scores) * self.noisy
+        if recipes.needs_averaging(settings, noise, is_fresh=is_fresh):
+            until, games = 1.0, self.standing.games_in(1 - since, settings)
         size = recipes.size_for(
             settings, games, noise, self._definition.arena.seats, is_fresh=is_fresh
         )

@@ -54,6 +54,7 @@ class _Descent(NamedTuple):
 
 _FRESH = _Scale(32, 24, 0.35, 0.25)
 _GROWN = _Scale(6, 120, 1.0, 0.5)  # New units take long to be of use.
+_AVERAGING = _Scale(6, 120, 2.5, 0.5)
 
 # A small race takes only the first rows, so those differ most. A large one can afford the genetic
 # algorithm, which is slow to start and the best at leaving a plateau.
@@ -86,12 +87,16 @@ _DESCENTS = (
 _LEAP = _Descent("cmaes", True, 3)
 """Wide enough to leave a local optimum, which the best of a few starts often is."""
 FEW_STARTS = 12
+DROWNING_NOISE = 100
+"""From there on no candidate can be told from its neighbours, and only averages move on."""
+_AVERAGING_DESCENTS = (_Descent("cmaes", True, 1.5), _Descent("es", True, 1.5))
 
 
 class Size(NamedTuple):
     arms: int
     population: int
     episodes: int
+    is_averaging: bool = False
 
 
 def noise_in(scores: Floats) -> float:
@@ -106,12 +111,19 @@ def noise_in(scores: Floats) -> float:
     return float(luck / skill) if luck else 1.0
 
 
+def needs_averaging(settings: Settings, noise: float, *, is_fresh: bool) -> bool:
+    """Then one long heat gains more than several, each of which has to find its way anew."""
+    return not is_fresh and noise >= DROWNING_NOISE and "cmaes" in settings.methods
+
+
 def size_for(settings: Settings, games: float, noise: float, seats: int, *, is_fresh: bool) -> Size:
     """For a heat that can afford that many `games`.
 
     The games of an epoch and the number of epochs both grow with the root of that.
     """
     stage, scale = settings.stages[0], _FRESH if is_fresh else _GROWN
+    if is_averaging := needs_averaging(settings, noise, is_fresh=is_fresh):
+        scale = _AVERAGING
     affordable = (scale if noise > 1 else _FRESH).epoch * math.sqrt(games)
     wanted, enough, most = noise * scale.episodes, CANDIDATES_BEFORE_EPISODES, MOST_CANDIDATES
     if stage.architecture.family == "tree":
@@ -124,11 +136,12 @@ def size_for(settings: Settings, games: float, noise: float, seats: int, *, is_f
     pairs = round(min(max(affordable / episodes, FEWEST_CANDIDATES), most) / 2)
     population = cast(int, stage.tuning.get("population", 2 * pairs))
     if "chains" not in settings.raced:
-        return Size(stage.chains, population, episodes)
+        return Size(stage.chains, population, episodes, is_averaging)
     # Each halving gets as many games as another.
     room = games / (scale.first_epochs * population * episodes)
     counts = [n for n in range(2, scale.most_arms + 1) if n * math.log2(n) <= room]
-    return Size(max(counts, default=1 + (room > ROOM_FOR_A_PAIR)), population, episodes)
+    arms = max(counts, default=1 + (room > ROOM_FOR_A_PAIR))
+    return Size(arms, population, episodes, is_averaging)
 
 
 def fresh_recipes(settings: Settings, size: Size, skip: int, widening: float) -> Iterator[Recipe]:
@@ -157,7 +170,10 @@ def grown_recipes(
         descents.insert(1, _LEAP)
     skip = sum(len(heat.entrants) - 1 for heat in heats if not heat.is_fresh)
     skip += "scaled" not in settings.raced  # The first is for trying new scales alone.
-    for descent in islice(cycle(descents), skip, None):
+    offered = (
+        cycle(_AVERAGING_DESCENTS) if size.is_averaging else islice(cycle(descents), skip, None)
+    )
+    for descent in offered:
         method, shape = _entered(settings, descent.method), larger if descent.grows else parent
         scale = math.sqrt((weights_in(shape) ** 2).mean()) or 1
         step = _GROWN_STEPS.get(method, _OTHER_GROWN_STEP) * descent.step * scale

@@ -126,3 +126,13 @@ def test_other_players_spar_where_all_is_lost_and_the_hardest_gets_half():
     seating = nim.ARENA.seating(np.arange(12), 3)
     laggard = sparring.laggard(np.where(seating.max(axis=1) == 2, 0.0, 1.0), seating)
     assert sparring.mixed("abc", (), laggard) == ("b", "a", "b", "c")
+
+
+def test_where_luck_hides_all_only_averaging_methods_descend():
+    definition = tasks.load("cartpole")
+    settings = configure(definition, None, {})
+    shape = settings.stages[0].architecture
+    for noise, methods in ((180, {"cmaes", "es"}), (5, {"cmaes", "es", "genetic", "anneal"})):
+        size = recipes.size_for(settings, 10**6, noise, 2, is_fresh=False)
+        offered = recipes.grown_recipes(settings, size, (), shape, 2, lambda _: np.ones(3))
+        assert {next(offered).method for _ in range(7)} == methods

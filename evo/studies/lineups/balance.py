@@ -60,13 +60,18 @@ class Verdict(NamedTuple):
 
     @property
     def is_dominant(self) -> bool:
-        is_strong = self.strength is not None and self.strength.low > NOTABLE
-        return is_strong and self.least_share >= DOMINANT_SHARE
+        return self._exceeds(2 * NOTABLE) or (
+            self._exceeds(NOTABLE) and self.least_share >= DOMINANT_SHARE
+        )
 
     @property
     def is_dead(self) -> bool:
-        is_weak = self.strength is not None and self.strength.high < -NOTABLE
-        return is_weak and self.most_share < DEAD_SHARE
+        return self._exceeds(-NOTABLE) and self.most_share < DEAD_SHARE
+
+    def _exceeds(self, limit: float) -> bool:
+        """And by its whole interval, half of that."""
+        own = self.strength
+        return own is not None and own.value / limit > 1 and own.distance.low > abs(limit) / 2
 
     @property
     def label(self) -> str:

@@ -112,8 +112,9 @@ def _units(balance: Balance) -> Iterator[Block]:
         f"Strength: the points of win rate that a legal lineup gains by this unit, in place of a "
         f"middling one of its {price}. Their spread is {100 * balance.ratings.spread.value:.1f}. "
         "Share: how much of the metagame plays it, in the whole game and under the cap of its own "
-        f"level. Dominant: clearly above {in_points(NOTABLE)}, with {DOMINANT_SHARE:.0%} under "
-        f"some cap. Dead: clearly below {in_points(-NOTABLE)}, with {DEAD_SHARE:.0%} under none.",
+        f"level. Dominant: above {in_points(2 * NOTABLE)}, or above {in_points(NOTABLE)} with "
+        f"{DOMINANT_SHARE:.0%} under some cap. Dead: below {in_points(-NOTABLE)}, with "
+        f"{DEAD_SHARE:.0%} under none.",
         labels=2,
     )
 

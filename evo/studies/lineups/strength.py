@@ -15,7 +15,7 @@ from evo.support.arrays import Floats, Ints
 
 NOTABLE = 0.1
 """The strength beyond which a unit gets a verdict."""
-FINE_MARGIN, FINEST_MARGIN, USELESS_MARGIN = 0.008, 0.002, 0.5
+FINE_MARGIN, FINEST_MARGIN, USELESS_MARGIN = 0.008, 0.001, 0.5
 LARGEST_BRACKET, CURVE_BRACKET = 96, 8
 FIRST_SHARE, FIRST_FIGHTS_A_UNIT = 0.5, 16_000
 DRAWS, RIDGE = 200, 0.01
@@ -45,7 +45,12 @@ class Bracket:
     def needs_fights(self) -> bool:
         """Where a verdict hangs on it, more precision than elsewhere."""
         return any(
-            margin > (FINEST_MARGIN if abs(abs(value) - NOTABLE) < 2 * margin else FINE_MARGIN)
+            margin
+            > (
+                FINEST_MARGIN
+                if min(abs(abs(value) - NOTABLE), abs(value - 2 * NOTABLE)) < 2 * margin
+                else FINE_MARGIN
+            )
             for value, margin in self.estimates
             if margin < USELESS_MARGIN or self.fights < FIRST_FIGHTS_A_UNIT
         )
