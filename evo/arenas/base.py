@@ -21,8 +21,8 @@ from evo.support.arrays import Floats, Floats32, Ints
 from evo.support.user_code import exit_as_failure
 
 ROUNDS_TO_VARY = 8
-VIEW = "observations"
-"""The option of a built-in game that changes what is seen, and none of the rules."""
+VIEW, PLAIN = "observations", "plain"
+"""The option of a built-in game that changes what is seen, and its value with another vector."""
 RANDOM = "random"
 """The player that every game with seats has."""
 
@@ -181,9 +181,8 @@ class Arena(ABC):
                 f"and this is version {self.id.version}. Train a new one."
             )
         for fault in self._misfits(policy):
-            if policy.task.name == name and policy.task.options.get(VIEW) != self.id.options.get(
-                VIEW
-            ):
+            views = {own.options.get(VIEW) for own in (policy.task, self.id)}
+            if policy.task.name == name and PLAIN in views and len(views) > 1:
                 raise InputError(
                     f"A policy for the {policy.task.options.get(VIEW, 'default')} observations of "
                     f"{name} cannot play on the {self.id.options.get(VIEW, 'default')} ones. "

@@ -9,7 +9,8 @@ from evo import tasks
 
 
 def views():
-    for name in tasks.BUILT_IN.keys() - {"lineup"}:
+    """The auto-battler's sub-choices take long to set up, and have its observations."""
+    for name in (*tasks.GYMNASIUM_VIEWS, "battler"):
         option = tasks.module_of(name).Options.model_fields.get("observations")
         yield from ((name, view) for view in (get_args(option.annotation) if option else [None]))
 

@@ -97,11 +97,15 @@ def test_a_tribe_bonus_comes_once_at_its_threshold():
 
 @pytest.mark.parametrize(
     "hero",
-    ["1,1,,,death: summon 2 Hero", "1,99999,,,hurt: damage it 1", "1,99999,,,", "0,1,,,"],
-    ids=["summons", "triggers", "strikes", "no attack"],
+    ["1,1,,,death: summon 2 Hero", "1,99999,,,hurt: damage it 1", "1,99999,,,"],
+    ids=["summons", "triggers", "strikes"],
 )
 def test_endless_fights_hit_a_limit(hero):
     assert fight(hero, "Hero", "Hero").odds.limit == 1
+
+
+def test_a_fight_without_attack_is_a_tie():
+    assert fight("0,1,,,", "Hero", "Hero").odds.tie == 1
 
 
 ROSTER = UnitTable(None).roster
