@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 
@@ -58,6 +59,8 @@ class Command:
     def start(line):
         """In a process of its own."""
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        # A shell's background job ignores Ctrl-C, and its children would too.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         return subprocess.Popen([sys.executable, "-m", "evo", *line.split()], **pipes)
 
 
