@@ -130,7 +130,7 @@ def _figures(odds: "Odds") -> dict[str, Any]:
 
 def _in_words(odds: "Odds", has_damage: bool) -> list[str]:
     shares = [
-        f"  {name:<5}{getattr(odds, name):7.2%}  (95% interval {low:.2%} to {high:.2%})"
+        f"  {name:<6}{getattr(odds, name):7.2%}  (95% interval {low:.2%} to {high:.2%})"
         for name, (low, high) in _figures(odds)["intervals"].items()
         if name != "limit" or odds.limit
     ]
