@@ -55,6 +55,10 @@ def budget(
 ) -> None: ...
 
 
+CODE_OPTIONS = ("fight", "fight_command")
+"""The options of a task that run code, and so are never taken from a saved file."""
+
+
 def own_fight(fight: Fight = None, fight_command: FightCommand = None) -> None: ...
 
 

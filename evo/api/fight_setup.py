@@ -19,7 +19,7 @@ from evo.tasks.battler.lineups.files import join_names
 from evo.tasks.battler.lineups.options import REMEDIES, FightOptions
 from evo.tasks.battler.rosters.unit_table import UnitTable
 from evo.tasks.battler.rosters.units import Roster
-from evo.training.command import command_line, flag_text
+from evo.training.command import command_line, flag_text, flag_words
 
 logger = logging.getLogger(__name__)
 
@@ -79,5 +79,5 @@ class Setup:
 
 
 def resume_line(folder: Path, plan: Mining) -> str:
-    option, value = plan.own_fight or ("", "")
-    return evo_command("resume", folder, *[f"--{option.replace('_', '-')}", value] * bool(option))
+    own_fight = dict([plan.own_fight]) if plan.own_fight else {}
+    return evo_command("resume", folder, *flag_words("resume", own_fight))

@@ -12,12 +12,12 @@ from evo.api.runs import resume_run
 from evo.api.searches import resume_search
 from evo.api.studies import coded_studies, resume_study
 from evo.errors import InputError
+from evo.flags import CODE_OPTIONS
 from evo.studies.experiments.plan import Study
 from evo.studies.lineups.balance import Balancing
 from evo.studies.lineups.mining_plan import Mining
 from evo.studies.search.records import Search
 from evo.support.jobs import Plan
-from evo.tasks import CODE_OPTIONS
 from evo.training.folder import RunFolder
 from evo.training.settings import Budget
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from evo.errors import InputError
+from evo.flags import CODE_OPTIONS
 
 F = TypeVar("F", bound=Callable[..., None])
 
@@ -34,9 +35,7 @@ def keywords(flags: dict[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in flags.items() if value is not None}
     if "options" in flags:
         given["options"] = task_options(flags["options"], given.pop("units", None))
-        given["options"] |= {
-            own: given.pop(own) for own in ("fight", "fight_command") if own in given
-        }
+        given["options"] |= {own: given.pop(own) for own in CODE_OPTIONS if own in given}
     if "fixed" in given:
         given["fixed"] = pairs(given["fixed"])
     if "hidden" in given:

@@ -13,10 +13,12 @@ from typer import Exit
 from evo.api import BalanceResult, MiningResult, Run, SearchResult, StudyResult
 from evo.cli.loading import load_charts
 from evo.cli.output import Monitor, monitoring, print_findings, print_outcome
+from evo.flags import CODE_OPTIONS
 from evo.reports.document import Report
 from evo.reports.runs import ReportListener
 from evo.support.folders import task_flags
 from evo.support.shell import evo_command
+from evo.training.command import flag_words
 from evo.training.settings import SELF
 from evo.training.tally import Epoch
 
@@ -61,8 +63,8 @@ def run_and_print(
         rivals = [rival for rival in given.get("opponent") or () if rival != SELF]
         flags = [word for rival in rivals for word in ("--opponent", rival)]
         flags += task_flags(result.policy.task.name)
-        for name in result.policy.task.options.keys() & {"fight", "fight_command"}:
-            flags += [f"--{name.replace('_', '-')}", str(result.policy.task.options[name])]
+        options = result.policy.task.options
+        flags += flag_words(verb, {name: options.get(name) for name in CODE_OPTIONS})
         print(f"Next:   {evo_command(verb, result.path, *flags)}")
     if isinstance(result, BalanceResult) and result.failed:
         raise Exit(1)

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any, TypeAlias
 
 from evo.errors import InputError, look_up
+from evo.flags import CODE_OPTIONS
 from evo.policies.policy import TaskId
 from evo.problems.definition import TaskDefinition
 from evo.support.folders import again_with, runs_code
@@ -34,7 +35,6 @@ BUILT_IN = {
     "tanks": "tanks",
 }
 GYMNASIUM_VIEWS = ("dino", "dino-chrome", "cartpole", "combat", "tanks")
-CODE_OPTIONS = ("fight", "fight_command")
 WITH_PLAYERS = ("dino", "battler", "combat", "tanks")
 
 

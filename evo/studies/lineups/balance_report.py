@@ -7,7 +7,7 @@ from evo.reports.document import Block, Data, Report, Table
 from evo.studies.comparison.samples import listed
 from evo.studies.lineups.balance import DEAD_SHARE, DOMINANT_SHARE, Balance
 from evo.studies.lineups.combinations import BROKEN_BONUS, BROKEN_PAIR, Bonus, Combo
-from evo.studies.lineups.estimates import Estimate, Z, in_points
+from evo.studies.lineups.estimates import AMONG_MANY, Estimate, Z, in_points
 from evo.studies.lineups.mining_report import caps_table, caveats, closeness, lineup_text
 from evo.studies.lineups.strength import NOTABLE
 from evo.tasks.battler.game.purchases import Purchase
@@ -58,8 +58,9 @@ def _worth_of(bonus: Bonus) -> str:
 def _findings(balance: Balance) -> Iterator[str]:
     roster, bench = balance.roster, balance.ratings.bench
     rated = [(roster.units[v.unit].name, v.strength) for v in balance.verdicts if v.strength]
-    # Of many units, some pass a plain 95% interval by luck.
-    clear = [(name, own) for name, own in rated if abs(own.value) > max(1.7 * own.margin, 0.005)]
+    clear = [
+        (name, own) for name, own in rated if abs(own.value) > max(AMONG_MANY * own.margin, 0.005)
+    ]
     ends = [
         f"{name} is the {word} ({in_points(own.value)} points, ± {100 * own.margin:.1f})"
         for word, sign, ordered in (("strongest", 1, clear), ("weakest", -1, clear[::-1]))

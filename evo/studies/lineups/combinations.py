@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evo.studies.lineups.bench import Bench, Bouts
-from evo.studies.lineups.estimates import Estimate
+from evo.studies.lineups.estimates import AMONG_MANY, Estimate
 from evo.studies.lineups.sampling import are_legal, draw, picks
 from evo.support.arrays import Floats, Ints
 from evo.tasks.battler.rosters.units import Ability, Roster
@@ -65,11 +65,10 @@ def combos(bench: Bench, fights: int) -> list[Combo]:
     pairs = _promising_pairs(bench, int(SCREENING_SHARE * fights))[:count]
     each = min(max(trials // count, 2), MOST_TRIALS)
     measured = (combo_of(bench, pair, each) for pair in pairs)
-    # Of so many, some would pass a plain 95% interval by luck.
     clear = [
         own
         for own in measured
-        if own and own.synergy.value > 1.7 * own.synergy.margin and own.strength.value > 0
+        if own and own.synergy.value > AMONG_MANY * own.synergy.margin and own.strength.value > 0
     ]
     return sorted(clear, key=lambda combo: -combo.synergy.value)
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from evo.support.arrays import Floats
 
 Z = 1.959964  # for 95% intervals
+AMONG_MANY = 1.7
+"""Times its margin, for one of many estimates, some of which pass a plain interval by luck."""
 
 
 class Estimate(NamedTuple):

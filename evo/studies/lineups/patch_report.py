@@ -7,8 +7,8 @@ from evo.reports.document import Block, Report, Table
 from evo.studies.comparison.samples import listed
 from evo.studies.lineups.adjustments import Adjuster
 from evo.studies.lineups.balance import Balance
-from evo.studies.lineups.balance_report import figures
-from evo.studies.lineups.estimates import Estimate, in_points
+from evo.studies.lineups.balance_report import SHOWN_BROKEN, figures
+from evo.studies.lineups.estimates import AMONG_MANY, Estimate, in_points
 from evo.studies.lineups.patching import Change, Patch
 from evo.studies.lineups.versions import Shift, Shifts
 
@@ -23,7 +23,7 @@ def _with(report: Report, at: int, findings: Sequence[str], blocks: Sequence[Blo
 def with_suggestion(
     report: Report, balance: Balance, patch: Patch, adjuster: Adjuster, file: str
 ) -> Report:
-    at, mended = min(len(balance.broken), 3) + 1, [own for own, _, _ in patch.tamed]
+    at, mended = min(len(balance.broken), SHOWN_BROKEN) + 1, [own for own, _, _ in patch.tamed]
     left = [balance.name_of(own) for own in balance.broken if own not in mended]
     beyond = [f"No small step mends {listed(left, 3)}. Try a larger --max-step, or another design."]
     if not patch.changes:
@@ -78,7 +78,10 @@ def with_shifts(report: Report, shifts: Shifts) -> Report:
         # What nobody touched needs stronger evidence, since there is so much of it.
         if (change := shift.change)
         and abs(change.value)
-        > max(change.margin * (1 if shift.is_edited else 1.7), NOTICEABLE * (not shift.is_edited))
+        > max(
+            change.margin * (1 if shift.is_edited else AMONG_MANY),
+            NOTICEABLE * (not shift.is_edited),
+        )
     ]
     moved.sort(key=lambda own: not own[0].is_edited)
     findings = [

@@ -42,9 +42,9 @@ class Ranking(NamedTuple):
     def mixture(self) -> Mixture:
         return Mixture(lineups=tuple(self.lineups), weights=tuple(self.shares))
 
-    def share_of(self, *units: int) -> float:
-        """The weight of the lineups that have them all."""
-        return float(self.shares @ [set(units) <= set(lineup) for lineup in self.lineups])
+    def share_of(self, unit: int) -> float:
+        """The weight of the lineups that have it."""
+        return float(self.shares @ [unit in lineup for lineup in self.lineups])
 
 
 class Reply(NamedTuple):
