@@ -25,7 +25,7 @@ from evo.problems.definition import TaskDefinition
 from evo.problems.families import FAMILIES, Architecture, NetworkTask
 from evo.problems.learning import Layer, LearnerSpec
 from evo.problems.task import Task
-from evo.recording.clips import Clip, Frames, Renderer, duel_result
+from evo.recording.clips import Clip, Frames, Passage, Renderer, seated_result
 from evo.recording.trajectories import Trajectory
 from evo.training.configuring import configure
 from evo.training.folder import policy_at
@@ -52,6 +52,7 @@ __all__ = [
     "Node",
     "Output",
     "Part",
+    "Passage",
     "Pickled",
     "Point",
     "Policy",
@@ -68,7 +69,6 @@ __all__ = [
     "claim",
     "compile_by",
     "configure",
-    "duel_result",
     "epochs_of",
     "javascript_declarations",
     "kernel",
@@ -76,6 +76,7 @@ __all__ = [
     "policy_at",
     "raw_outputs",
     "renderer_for",
+    "seated_result",
     "training_for",
     "tree_from",
 ]

@@ -116,14 +116,13 @@ def _first_fight(
     seed: int,
     watch: str | Path | None,
 ) -> list[str]:
-    seeds = fresh_seeds(seed, 1)
+    luck = int(fresh_seeds(seed, 1)[0])
     if watch:
-        clips = {"A": fight_clip(simulator, roster, ours, theirs, int(seeds[0]))}
+        clips = {"A": fight_clip(simulator, roster, ours, theirs, luck)}
         caption = f"The first fight of seed {seed}. A win scores 1, and a tie a half."
         write_replay(replay_page("A fight", caption, SCRIPT, clips), new_file(watch, "", ""))
-    odds = Odds.of(simulator, ours, theirs, seeds)
-    margin = None if odds.limit else round(odds.damage_dealt - odds.damage_taken)
-    return list(narrate(simulator.log(ours, theirs, seeds[0]), roster, margin))
+    events, margin = simulator.log(ours, theirs, luck), simulator.margin(ours, theirs, luck)
+    return list(narrate(events, roster, margin))
 
 
 def mine(

@@ -53,7 +53,10 @@ def watch(
 
 
 def replay_of(
-    players: Mapping[str, tuple[Policy, TaskDefinition]], seed: int = 0, episode: int = 1
+    players: Mapping[str, tuple[Policy, TaskDefinition]],
+    seed: int = 0,
+    episode: int = 1,
+    report: str = "",
 ) -> tuple[str, dict[str, float], list[str]]:
     """The page, each player's score, and the page's remarks."""
     _, definition = next(iter(players.values()))
@@ -68,7 +71,8 @@ def replay_of(
     title = f"{arena.id.name}: {', '.join(players)}"
     against = against_text(definition.context.opponent_names)
     caption = f"Episode {episode:,} of seed {seed}{against}, as the engine played it."
-    html = replay_page(title, caption, definition.renderer.script, clips, arena.interface.actions)
+    script = definition.renderer.script
+    html = replay_page(title, caption, script, clips, arena.interface.actions, report)
     return html, {name: clip.score for name, clip in clips.items()}, remarks_of(clips.values())
 
 
@@ -78,7 +82,8 @@ def leave_replay(folder: RunFolder, policy: Policy, definition: TaskDefinition) 
         return
     quick = renderer._replace(render=renderer.render_for_runs or renderer.render)
     try:
-        html = replay_of({folder.path.name: (policy, replace(definition, renderer=quick))})[0]
+        players = {folder.path.name: (policy, replace(definition, renderer=quick))}
+        html = replay_of(players, report=folder.report.name)[0]
     except Exception as error:
         if not definition.is_editable:
             raise

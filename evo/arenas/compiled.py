@@ -9,7 +9,7 @@ import numpy as np
 from evo.arenas.agreement import check_agreement
 from evo.arenas.base import RANDOM, Arena
 from evo.arenas.batch import Batch, Stumble
-from evo.arenas.scores import Context, Scores
+from evo.arenas.scores import Context, Scores, opponent_name
 from evo.engine.checks.faults import Fault, explained
 from evo.engine.episodes import ACTION, AGE, EPISODE
 from evo.engine.one_by_one import Recorder
@@ -91,13 +91,15 @@ class CompiledArena(Arena):
         first = max(steps - (most_steps or steps), 0)
         recorder = Recorder.of(self.game, steps - first, steps - first + 1, first)
         scores, noted = episode.on_threads(1, recorder)
-        rows = recorder.decisions[:noted]
+        rows, seated = recorder.decisions[:noted], episode.seating[0].tolist()
+        names = ["", *map(opponent_name, context.opponents)]
         return Trajectory(
             recorder.states,
-            int(episode.seating.argmin()),
+            seated.index(0),
             rows[:, 0].astype(np.int64),
             self._decision_log(rows),
             float(scores.values[0, 0]),
+            {seat: names[player] for seat, player in enumerate(seated) if player},
             first,
         )
 

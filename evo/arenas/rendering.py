@@ -15,9 +15,10 @@ from evo.support.arrays import Ints
 def renderer_for(script: Path, to_frames: Callable[[Trajectory], Frames]) -> Renderer:
     def render(arena: CompiledArena, policy: Policy, seed: int, context: Context) -> Clip:
         trajectory = arena.trajectory(policy, seed, context)
-        steps, tracks, props = to_frames(trajectory)
+        steps, tracks, props, story, result = to_frames(trajectory)
         frames = steps.searchsorted(trajectory.steps, "right") - 1
-        return Clip(trajectory.score, tracks, props, notes_of(arena, policy, trajectory, frames))
+        notes = notes_of(arena, policy, trajectory, frames)
+        return Clip(trajectory.score, tracks, props, notes, story=story, result=result)
 
     return Renderer(script, render)
 

@@ -27,10 +27,10 @@ class Context(Record):
 
     @property
     def opponent_names(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(map(_name, self.opponents)))
+        return tuple(dict.fromkeys(map(opponent_name, self.opponents)))
 
 
-def _name(player: Policy) -> str:
+def opponent_name(player: Policy) -> str:
     first, *others = player.parts.values()
     if isinstance(first, Script) and all(other == first for other in others):
         return first.name

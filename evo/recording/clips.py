@@ -34,6 +34,18 @@ def control_names(interface: Interface) -> tuple[str, ...]:
     return tuple(f"action[{at}]" for at in range(len(controls.choices))) or interface.actions
 
 
+class Passage(NamedTuple):
+    """One frame in words, which the page shows as text."""
+
+    heading: str
+    events: Sequence[str] = ()
+    """What led to this frame, in the order in which it happened."""
+    standing: Sequence[str] = ()
+    """What the picture shows, for a screen on which it is small."""
+    choices: Mapping[str, str] = {}
+    """What actions stand for just now, such as a card for a slot; nothing for an empty slot."""
+
+
 @dataclass(frozen=True)
 class Clip:
     """One player's game."""
@@ -50,6 +62,10 @@ class Clip:
     """One for each frame, if any; see pictures.py."""
     remarks: tuple[str, ...] = ()
     """What the viewer should know."""
+    story: Sequence[Passage] = ()
+    """One for each frame, if any."""
+    result: str = ""
+    """How the game ended, as the words that follow the player's name."""
 
     @property
     def frames(self) -> int:
@@ -70,8 +86,16 @@ class Frames(NamedTuple):
     """The step before which each frame is taken; it may repeat."""
     tracks: Mapping[str, NDArray[Any]]
     props: Mapping[str, object]
+    story: Sequence[Passage] = ()
+    result: str = ""
 
 
-def duel_result(trajectory: Trajectory) -> str:
-    wins = trajectory.states["win_rate"][-1]
-    return "Victory" if wins[trajectory.seat] else "Defeat" if wins.any() else "Undecided"
+def seated_result(trajectory: Trajectory) -> str:
+    """Who won, as `Scores.wins` counts it."""
+    last, rivals = trajectory.states[-1], trajectory.rivals
+    wins = last["win_rate" if "win_rate" in last.dtype.names else "score"] > 0
+    winners = [name for seat, name in rivals.items() if wins[seat]]
+    others = " and ".join(dict.fromkeys(winners or rivals.values()))
+    if wins[trajectory.seat]:
+        return f"plays against {others}" if winners else f"wins against {others}"
+    return f"loses to {others}" if winners else f"and {others} end without a winner"

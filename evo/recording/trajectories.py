@@ -26,5 +26,7 @@ class Trajectory(NamedTuple):
     """Of each row of the decision log."""
     decision_log: DecisionLog
     score: float
+    rivals: dict[int, str]
+    """The name of the player in each other seat."""
     first_step: int = 0
     """Earlier steps are not recorded."""

@@ -23,6 +23,6 @@ const scene = {
         brush.oval(0, 0, 7, 7, "#27314a");
       });
     }
-    brush.text(`${clip.at(frame).score} steps`, WIDTH - 22, 28, 20, "#27314a", { align: "right", weight: 700 });
+    brush.text(`${clip.scoreAt(frame)} steps`, WIDTH - 22, 28, 20, "#27314a", { align: "right", weight: 700 });
   },
 };

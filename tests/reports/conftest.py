@@ -9,6 +9,13 @@ def browser_page(chromium):
         yield page
 
 
+@pytest.fixture(params=[1100, 390], ids=["wide", "phone"])
+def either_width(request, browser_page):
+    browser_page.set_viewport_size({"width": request.param, "height": 900})
+    yield
+    browser_page.set_viewport_size({"width": 1100, "height": 900})
+
+
 @pytest.fixture
 def visit(browser_page):
     """Opens a replay, and at the end requires that it has raised no error and asked for nothing."""

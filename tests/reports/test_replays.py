@@ -77,7 +77,7 @@ def test_the_pictures_of_a_fight_end_with_its_survivors():
     )
     for seed in range(200):
         pair = list(map(tuple, rng.choice(roster.draftable, (2, 7)).tolist()))
-        rows = fight_pictures(simulator, roster, *pair, seed)[-1]["rows"]
+        rows = fight_pictures(simulator, roster, pair, seed)[-1].rows
         first, second = (max(sum(levels[card[0]] for card in row), bool(row)) for row in rows)
         assert first - second == simulator.duel(*pair, np.array([seed]))[0]
 
@@ -88,11 +88,14 @@ def test_the_fights_shown_are_those_of_the_game():
         clip = definition.renderer.render(
             definition.arena, definition.players["greedy"], seed, definition.context
         )
-        pictures = clip.props["pictures"]
-        for before, end in pairwise(pictures):
-            if "fight" in end["heading"] and end["story"] and " wins by " in end["story"][0]:
+        for (before, _), (end, passage) in pairwise(
+            zip(clip.props["pictures"], clip.story, strict=True)
+        ):
+            assert end["labels"][0] == f"Player {seed + 1}"
+            if passage.events and " wins by " in passage.events[-1]:
                 has_lost = end["healths"][seed] < before["healths"][seed]
                 assert has_lost == (not end["rows"][0])
+                assert passage.events[-1].startswith(end["labels"][has_lost])
                 rounds += 1
     assert rounds > 50
 

@@ -1,5 +1,6 @@
 """Pack clips into a page that needs nothing else."""
 
+import json
 import math
 import zlib
 from base64 import b64encode
@@ -20,9 +21,14 @@ _FOUR_DIGITS = np.uint32(0xFFFFFC00)  # of a float32
 
 
 def replay_page(
-    title: str, caption: str, script: Path, clips: Mapping[str, Clip], actions: Sequence[str] = ()
+    title: str,
+    caption: str,
+    script: Path,
+    clips: Mapping[str, Clip],
+    actions: Sequence[str] = (),
+    report: str = "",
 ) -> str:
-    """A game that is too long for the page loses its beginning."""
+    """A game that is too long for the page loses its beginning. `report` is a file beside it."""
     folder, first = Path(__file__).parent, min(clip.first for clip in clips.values())
     environment = Environment(autoescape=True, undefined=StrictUndefined)
     template = environment.from_string((folder / "page.html").read_text("utf-8"))
@@ -35,7 +41,9 @@ def replay_page(
         replay = {"clips": packed, "actions": actions, "first": first, "last": last}
         lost = max(first, *(clip.first for clip in clips.values()))
         cut = f" The first {lost:,} frames are left out, to keep the file small." * bool(lost)
-        page = template.render(title=title, caption=caption + cut, replay=replay, code=code)
+        page = template.render(
+            title=title, caption=caption + cut, replay=replay, code=code, report=report
+        )
         if (size := len(page.encode())) <= MOST_BYTES:
             return page
         if first == last:
@@ -67,6 +75,8 @@ def _packed(name: str, clip: Clip, first: int) -> dict[str, Any]:
         "last": clip.frames - 1,
         "tracks": _tracks({name: track[rows] for name, track in clip.tracks.items()}),
         "pictures": _deflated(f"[{','.join(clip.pictures[rows])}]".encode()),
+        "story": _deflated(json.dumps([own._asdict() for own in clip.story[rows]]).encode()),
+        "result": clip.result,
         "props": clip.props,
         "notes": notes,
     }

@@ -1,9 +1,9 @@
 // The controls of a replay. A game's script defines
-//   scene = { height, rate, draw(brush, view), ending?, toggle?, prepare?(clips), load?(view) }
-// where `rate` is in frames a second, and `view` has the selected `clip`, all `clips`, the `frame`
-// and the toggle's `isOn`. `clip.at(frame)` gives each track's numbers in that frame, and
-// `clip.pictureAt(frame)` its picture. `prepare` is called once, and `load` before each `draw`,
-// which waits if it returns a promise.
+//   scene = { height, rate, draw(brush, view), widest?, ending?, toggle?, prepare?(clips), load?(view) }
+// where `rate` is in frames a second, `widest` in pixels, and `view` has the selected `clip`, all
+// `clips`, the `frame` and the toggle's `isOn`. `clip.at(frame)` gives each track's numbers in that
+// frame, and `pictureAt`, `passageAt` and `scoreAt` its picture, words and score. `prepare` is called
+// once, and `load` before each `draw`, which waits if it returns a promise.
 window.player = (async () => {
   const byId = (id) => document.getElementById(id);
   const element = (tag, text = "", ...children) => {
@@ -44,6 +44,13 @@ window.player = (async () => {
     const rowOf = (frame) => clamp(frame, clip.first, clip.last) - clip.first;
     clip.at = (frame) => Object.fromEntries(tracks.map(([name, read]) => [name, read(rowOf(frame))]));
     clip.pictureAt = (frame) => clip.pictures[rowOf(frame)];
+    clip.story = await inflated(clip.story).json();
+    clip.scoreAt = (frame, digits = 2) =>
+      (frame < clip.last ? clip.at(frame).score : clip.score).toLocaleString("en", {
+        maximumFractionDigits: frame < clip.last ? digits : 4,
+      });
+    clip.passageAt = (frame) =>
+      clip.story[rowOf(frame)] ?? { heading: `Score ${clip.scoreAt(frame)}`, events: [], standing: [], choices: {} };
     clip.choices = new Map();
     for (const notes of clip.notes) {
       Object.assign(notes, await unpack(notes.tracks));
@@ -52,17 +59,20 @@ window.player = (async () => {
         clip.choices.set(frame, [...(clip.choices.get(frame) ?? []), { notes, row }]);
       }
     }
+    clip.lastChoice = [...clip.choices.keys()].reduce((latest, frame) => Math.max(latest, frame), -1);
   }
 
   await scene.prepare?.(clips);
+  if (scene.widest) byId("stage").style.maxWidth = `${scene.widest}px`;
   const view = { clips, clip: clips[0], frame: first, isOn: true };
   let isPlaying = false, clock = first, lastTime = 0;
 
-  function paint(canvas, width) {
-    Object.assign(canvas, { width, height: Math.round((scene.height * width) / WIDTH) });
-    const context = canvas.getContext("2d");
+  function paint(canvas, width, roomBelow = 0) {
+    Object.assign(canvas, { width, height: Math.round(((scene.height + roomBelow) * width) / WIDTH) });
+    const context = canvas.getContext("2d"), brush = brushFor(context);
     context.scale(width / WIDTH, width / WIDTH);
-    scene.draw(brushFor(context), view);
+    scene.draw(brush, view);
+    return brush;
   }
 
   // Loads go one after another, so that a slow one cannot cover a later frame.
@@ -78,39 +88,50 @@ window.player = (async () => {
     loading ? loading.then(finish) : finish();
   }
 
-  function actionWords({ notes, row }) {
+  function actionWords({ notes, row }, named) {
     const action = notes.actions(row);
-    if (!notes.controls.length) return replay.actions[action];
+    if (!notes.controls.length) return named(replay.actions[action]);
     return notes.controls.map((name, at) => `${name} ${number(action[at])}`).join(", ");
   }
 
-  function seenTable({ observations, columns }, values, action) {
+  // A column for each action that stands for something.
+  function seenTable({ observations, columns }, values, action, named) {
     const width = observations.length / columns.length;
-    const cell = (tag, text, column) =>
-      Object.assign(element(tag, text), { className: column === action ? "picked" : "" });
-    const head = element("tr", "", element("th"), ...columns.map((name) => cell("th", name, name)));
+    const cells = (tag, textOf) =>
+      columns.flatMap((column, index) =>
+        named(column) ? Object.assign(element(tag, textOf(index)), { className: column === action ? "picked" : "" }) : [],
+      );
+    const head = element("tr", "", element("th"), ...cells("th", (index) => named(columns[index])));
     const rows = observations.slice(0, width).map((name, at) => {
       const label = name.startsWith(columns[0]) ? name.slice(columns[0].length + 1) : name;
-      const cells = columns.map((column, index) => cell("td", number(values[index * width + at]), column));
-      return element("tr", "", element("th", label), ...cells);
+      return element("tr", "", element("th", label), ...cells("td", (index) => number(values[index * width + at])));
     });
     return element("table", "", head, ...rows);
   }
 
-  function showMind() {
-    const choices = view.clip.choices.get(view.frame) ?? [];
-    const actions = choices.map(actionWords);
-    byId("mind").hidden = !view.clip.notes.length;
-    byId("decision").textContent = choices.length ? "Seeing this, it chose" : "It has no choice to make here.";
-    byId("chosen").textContent = actions.join(" → ").replaceAll("_", " ");
+  function showChoices({ clip, frame }) {
+    const isOver = frame >= clip.last, at = isOver ? clip.lastChoice : frame;
+    const choices = clip.choices.get(at) ?? [], names = new Map(Object.entries(clip.passageAt(at).choices));
+    const named = (action) => names.get(action) ?? action.replaceAll("_", " ");
+    const lead = isOver ? "It last saw this, and chose" : "Seeing this, it chose";
+    byId("mind").hidden = !clip.notes.length;
+    byId("decision").textContent = choices.length ? lead : "It has no choice to make here.";
+    byId("chosen").textContent = choices.map((choice) => actionWords(choice, named)).join(" → ");
     const shown = new Map();
-    choices.forEach(({ notes, row }, index) => {
-      const values = notes.seen(row);
+    for (const { notes, row } of choices) {
+      const values = notes.seen(row), action = replay.actions[notes.actions(row)];
       const pair = (name, at) => element("div", name, element("b", number(values[at])));
       const list = () => Object.assign(element("div", "", ...notes.observations.map(pair)), { className: "list" });
-      shown.set(notes.observations.join(), notes.columns.length ? seenTable(notes, values, actions[index]) : list());
-    });
+      shown.set(notes.observations.join(), notes.columns.length ? seenTable(notes, values, action, named) : list());
+    }
     byId("seen").replaceChildren(...shown.values());
+  }
+
+  function showStory({ clip, frame }) {
+    const passage = clip.passageAt(frame), score = clip.scoreAt(clip.last);
+    byId("result").textContent = `${clip.name} ${clip.result ? `${clip.result}. It scores` : "scores"} ${score}.`;
+    byId("heading").textContent = passage.heading;
+    for (const id of ["events", "standing"]) byId(id).replaceChildren(...passage[id].map((line) => element("li", line)));
   }
 
   function show(frame) {
@@ -121,7 +142,8 @@ window.player = (async () => {
     byId("position").textContent = `${view.frame.toLocaleString("en")} / ${last.toLocaleString("en")}`;
     clips.forEach((clip) => clip.button.setAttribute("aria-pressed", clip === view.clip));
     repaint();
-    showMind();
+    showStory(view);
+    showChoices(view);
   }
 
   function tick(time) {
@@ -134,13 +156,14 @@ window.player = (async () => {
 
   const stopAt = (frame) => ((isPlaying = false), show(frame));
   for (const clip of clips) {
-    const score = element("b", clip.score.toLocaleString("en", { maximumFractionDigits: 4 }));
+    const score = element("b", clip.scoreAt(clip.last));
     score.className = "score";
     clip.button = element("button", `${clip.name}: final score `, score);
     clip.button.style.borderLeftColor = clip.colour;
     clip.button.onclick = () => ((view.clip = clip), show(Math.max(clock, clip.first)));
     byId("players").append(clip.button);
   }
+  byId("players").hidden = clips.length === 1;
   Object.assign(byId("scrub"), { min: first, max: last, oninput: ({ target }) => show(+target.value) });
   Object.assign(byId("end"), { textContent: scene.ending ?? "To the end", onclick: () => stopAt(view.clip.last) });
   Object.assign(byId("toggle"), { textContent: scene.toggle ?? "", hidden: !scene.toggle });
@@ -154,20 +177,32 @@ window.player = (async () => {
   window.onresize = () => show(clock);
   document.onkeydown = (event) => {
     const id = { " ": "play", ArrowLeft: "back", ArrowRight: "forward" }[event.key];
-    if (id && event.target === document.body) event.preventDefault(), byId(id).click();
+    const isShortcut = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
+    const pressesControl = id === "play" && event.target.matches("button, select");
+    if (id && !isShortcut && !pressesControl) event.preventDefault(), byId(id).click();
   };
+  // A clicked button gives the space bar back; one reached by Tab keeps it.
+  document.onclick = ({ target, detail }) => detail && target.closest("button")?.blur();
   show(view.clip.first);
   await loading;
   requestAnimationFrame(tick);
 
-  // For a GIF: pairs of a PNG in base 64 and its milliseconds.
+  // For a GIF: pairs of a PNG in base 64 and its milliseconds. The story goes below the scene.
   async function stills(start, seconds, mostASecond, width) {
     const rate = Math.min(mostASecond, scene.rate), canvas = element("canvas"), pictures = [];
-    const from = clamp(start ?? last - seconds * scene.rate, first, last);
-    for (let count = 0; count <= seconds * rate; count++) {
-      view.frame = Math.min(Math.round(from + (count * scene.rate) / rate), last);
+    const from = clamp(start ?? last - seconds * scene.rate, first, last), lineHeight = 26;
+    const frames = Array.from({ length: Math.floor(seconds * rate) + 1 }, (_, count) =>
+      Math.min(Math.round(from + (count * scene.rate) / rate), last),
+    );
+    const linesAt = (frame) => [view.clip.passageAt(frame).heading, ...view.clip.passageAt(frame).events];
+    const room = view.clip.story.length && lineHeight * (1 + Math.max(...frames.map((own) => linesAt(own).length)));
+    for (view.frame of frames) {
       await scene.load?.(view);
-      paint(canvas, width);
+      const brush = paint(canvas, width, room);
+      brush.box(0, scene.height, WIDTH, room, 0, "#1b2230");
+      linesAt(view.frame).forEach((line, at) =>
+        brush.text(line, 16, scene.height + lineHeight * (at + 1), 19, at ? "#e9edf4" : "#ffc857", { room: WIDTH - 32 }),
+      );
       pictures.push([canvas.toDataURL().split(",")[1], view.frame < last ? 1000 / rate : 1500]);
       if (view.frame === last) break;
     }

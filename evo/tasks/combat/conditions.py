@@ -2,7 +2,7 @@
 
 from evo.game import State, below, compiled, compiled_apart, copy_record
 from evo.tasks.combat.damage import has, perks
-from evo.tasks.combat.state import Side
+from evo.tasks.combat.state import SEED, STATUS, WEATHER, Side
 from evo.tasks.combat.tables import ABILITY_SHOWN, ITEM_SHOWN, Dex, Fighter
 from evo.tasks.combat.terms import Ailment, Perk, Stat, Weather
 
@@ -198,10 +198,12 @@ def upkeep(state: State, dex: Dex, side: Side, foe: Fighter) -> None:
         fighter.shown |= ITEM_SHOWN
     outer, inner = drift(dex, fighter, state.weather)
     _change(dex, side, outer)
+    side.last_hazard = SEED if fighter.health else WEATHER
     if fighter.seeded and foe.health:
         before = fighter.health
         wear(dex, side, part(fighter, 8))
         heal(foe, max(before - fighter.health, 0))
+    side.last_hazard = STATUS if fighter.health else side.last_hazard
     _change(dex, side, inner)
     if fighter.status == Ailment.TOXIC:
         fighter.status_turns = min(fighter.status_turns + 1, 15)

@@ -102,6 +102,8 @@ def _play_on(state: State, dex: Dex) -> bool:
         _replace_fainted(state, dex)
 
     while state.sides[0].left and state.sides[1].left:
+        for side in state.sides:
+            side.stood_until = state.phase if side.team[0].health else side.stood_until
         if state.phase <= SECOND_ACTS:
             seat = state.first if state.phase == FIRST_ACTS else 1 - state.first
             state.phase += 1

@@ -1,5 +1,5 @@
-// Two creatures on a field, made up from their names and types, and the story of the turns.
-const SIDES = ["#7cc4ff", "#ff9a8a"], FIELD = 640;
+// Two creatures on a field, made up from their names and types.
+const FIELD = 640;
 const SKIES = { clear: "#cfe8f5", rain: "#9fb4c9", sun: "#ffe6a3", sand: "#e8d3a6", hail: "#e4eef7" };
 const HUES = {
   fire: 14, flame: 14, water: 208, tide: 208, grass: 115, leaf: 115, electric: 50, spark: 50, ice: 182,
@@ -50,36 +50,31 @@ function drawPlate(brush, { team, level, marks }) {
   });
 }
 
+function drawField(brush, { sides, weather }, choices) {
+  brush.box(0, 0, FIELD, 440, 0, SKIES[weather]);
+  brush.oval(150, 190, 300, 70, "#a9cf9c");
+  brush.oval(520, 180, 280, 60, "#9cc790");
+  brush.box(0, 170, FIELD, 270, 0, "#b9dba5");
+  [[160, 352, 1.15, 332, 268], [490, 196, -0.95, 18, 18]].forEach(([x, y, across, plateX, plateY], side) => {
+    const active = sides[side].team[0];
+    brush.oval(x, y, 120 * Math.abs(across), 25, "#9cc487", "#8ab574", 3);
+    brush.at(x, y, { across, down: Math.abs(across), alpha: active.health ? 1 : 0.35 }, () => drawCreature(brush, active));
+    brush.at(plateX, plateY, {}, () => drawPlate(brush, sides[side]));
+  });
+  sides[0].moves.forEach((move, slot) => {
+    const isChosen = sides[0].can_move && choices.includes(6 + slot);
+    brush.box(18 + 153 * slot, 394, 145, 32, 8, isChosen ? "#ffc857" : "#1b2230ee");
+    brush.text(move, 90 + 153 * slot, 411, 15, isChosen ? "#231a02" : "#e9edf4", { align: "center", room: 130 });
+  });
+}
+
 const scene = {
-  height: 440,
+  height: (440 * WIDTH) / FIELD,
+  widest: FIELD,
   rate: 0.8,
   draw(brush, { clip, frame }) {
-    const { frames, result } = clip.props, at = Math.min(frame, clip.last), { sides, weather } = frames[at];
-    brush.box(0, 0, FIELD, 440, 0, SKIES[weather]);
-    brush.oval(150, 190, 300, 70, "#a9cf9c");
-    brush.oval(520, 180, 280, 60, "#9cc790");
-    brush.box(0, 170, FIELD, 270, 0, "#b9dba5");
-    [[160, 352, 1.15, 332, 268], [490, 196, -0.95, 18, 18]].forEach(([x, y, across, plateX, plateY], side) => {
-      const active = sides[side].team[0];
-      brush.oval(x, y, 120 * Math.abs(across), 25, "#9cc487", "#8ab574", 3);
-      brush.at(x, y, { across, down: Math.abs(across), alpha: active.health ? 1 : 0.35 }, () => drawCreature(brush, active));
-      brush.at(plateX, plateY, {}, () => drawPlate(brush, sides[side]));
-    });
+    const at = Math.min(frame, clip.last);
     const choices = (clip.choices.get(at) ?? []).map(({ notes, row }) => notes.actions(row));
-    sides[0].moves.forEach((move, slot) => {
-      const isChosen = choices.includes(6 + slot);
-      brush.box(18 + 153 * slot, 394, 145, 32, 8, isChosen ? "#ffc857" : "#1b2230ee");
-      brush.text(move, 90 + 153 * slot, 411, 15, isChosen ? "#231a02" : "#e9edf4", { align: "center", room: 130 });
-    });
-
-    brush.box(FIELD, 0, WIDTH - FIELD, 440, 0, "#1b2230");
-    const heading = at === clip.last ? result : `Turn ${clip.at(at).turn}${weather === "clear" ? "" : `, ${weather}`}`;
-    brush.text(heading, FIELD + 20, 30, 20, "#ffc857", { weight: 700 });
-    const story = frames.slice(0, at + 1).flatMap(({ events }, index) => events.map((event) => [...event, index]));
-    story.slice(-15).forEach(([side, words, index], line) =>
-      brush.at(FIELD + 20, 68 + 25 * line, { alpha: index === at ? 1 : 0.45 }, () =>
-        brush.text(words, 0, 0, 14, SIDES[side], { room: 284 }),
-      ),
-    );
+    brush.at(0, 0, { across: WIDTH / FIELD }, () => drawField(brush, clip.props.frames[at], choices));
   },
 };

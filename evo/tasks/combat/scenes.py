@@ -1,24 +1,18 @@
 """One frame for each time that the watched side is asked, with that side first."""
 
-from collections.abc import Iterator
+import math
 from functools import partial
+from itertools import pairwise, zip_longest
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from evo.authoring import Frames, Renderer, Trajectory, duel_result, renderer_for
-from evo.tasks.combat.state import CHOOSING, MOVE, STAY
+from evo.authoring import Frames, Passage, Renderer, Trajectory, renderer_for, seated_result
+from evo.tasks.combat.narration import Narrator
+from evo.tasks.combat.state import ACTIONS, MOVE, STAY
 from evo.tasks.combat.tables import STRUGGLE, Catalog
-from evo.tasks.combat.terms import Ailment, Outcome, Stat, Weather
-
-_ENDINGS = {
-    Outcome.FAILED: ", but it failed",
-    Outcome.MISSED: ", and missed",
-    Outcome.BLOCKED: ", but was blocked",
-    Outcome.NO_EFFECT: ", to no effect",
-    Outcome.CRITICAL: ": a critical hit",
-}
+from evo.tasks.combat.terms import Ailment, Stat, Weather
 
 
 def renderer(catalog: Catalog) -> Renderer:
@@ -44,6 +38,7 @@ def _frames(catalog: Catalog, trajectory: Trajectory) -> Frames:
 
     def side(own: Any) -> dict[str, object]:
         active = own["team"][0]
+        locked = active["locked"]
         marks = [
             f"{s.name.lower()} {n:+}" for s, n in zip(Stat, active["boosts"], strict=True) if n
         ]
@@ -54,34 +49,37 @@ def _frames(catalog: Catalog, trajectory: Trajectory) -> Frames:
             "level": int(active["level"]),
             "marks": [mark.replace("_", " ") for mark in marks],
             "moves": [moves[number] for number in active["moves"] if number],
+            "can_move": bool(active["uses"][locked - 1] if locked else active["uses"].any()),
         }
 
-    def events(before: Any, after: Any) -> Iterator[tuple[int, str]]:
-        for seat in (after["first"], 1 - after["first"]):
-            old, new = before["sides"][seat], after["sides"][seat]
-            was, now = (species[own["team"][0]["species"]] for own in (old, new))
-            is_news = before["phase"] == CHOOSING or not old["outcome"]
-            if is_news and new["outcome"] == Outcome.UNABLE:
-                yield order.index(seat), f"{was} could not move"
-            elif is_news and new["outcome"] > Outcome.UNABLE:
-                ending = _ENDINGS.get(new["outcome"], "")
-                yield order.index(seat), f"{was} used {moves[new['last_move']]}{ending}"
-            has_lost, is_standing = new["left"] < old["left"], new["team"][0]["health"] > 0
-            if has_lost and is_standing:
-                yield order.index(seat), f"{was} fainted"
-            if was != now:
-                yield order.index(seat), f"{now} came in"
-            if has_lost and not is_standing:
-                yield order.index(seat), f"{now} fainted"
-
+    narrator = Narrator(species, moves, trajectory.seat)
+    events = [list(narrator.events(*pair)) for pair in pairwise(trajectory.states)]
     frames = [
         {
             "sides": [side(state["sides"][seat]) for seat in order],
             "weather": Weather(state["weather"]).name.lower(),
-            "events": list(events(states[index - 1], state)) if index else [],
         }
-        for index, state in enumerate(states)
+        for state in states
     ]
-    return Frames(
-        steps, {"turn": states["turns"] + 1}, {"frames": frames, "result": duel_result(trajectory)}
-    )
+    story = [
+        _passage(frame, state["turns"], [line for own in events[start:end] for line in own])
+        for frame, state, (start, end) in zip(frames, states, pairwise([0, *steps]), strict=True)
+    ]
+    tracks = {"turn": states["turns"] + 1}
+    return Frames(steps, tracks, {"frames": frames}, story, seated_result(trajectory))
+
+
+def _passage(frame: dict[str, Any], turns: int, events: list[str]) -> Passage:
+    def standing(side: dict[str, Any]) -> str:
+        active, *bench = side["team"]
+        left = sum(member["health"] > 0 for member in bench)
+        notes = [f"{math.ceil(100 * active['health'])}%", active["status"], *side["marks"]]
+        return f"{active['name']}: {', '.join(filter(None, notes))}; {left} in reserve"
+
+    own, other = frame["sides"]
+    switches = [f"switch to {member['name']}" for member in own["team"][1:]]
+    moves = own["moves"] if own["can_move"] else ["struggle"]
+    choices = dict(zip_longest(ACTIONS[1:], switches + moves, fillvalue=""))
+    weather = "" if frame["weather"] == "clear" else f", {frame['weather']}"
+    lines = [standing(own), f"The opposing {standing(other)}"]
+    return Passage(f"Turn {turns + 1}{weather}", events, lines, choices)

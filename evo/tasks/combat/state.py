@@ -19,6 +19,7 @@ ACTIONS = (
     *(f"move_{slot}" for slot in range(1, SLOTS + 1)),
 )
 CHOOSING, FIRST_ACTS, SECOND_ACTS, UPKEEP, REPLACING = range(5)  # the phases of a turn
+WEATHER, SEED, STATUS = range(3)  # the hazards of the upkeep, in their order
 
 SIDE = record(
     team=(FIGHTER, (TEAM,)),
@@ -29,8 +30,11 @@ SIDE = record(
     spikes=np.int16,
     toxic_spikes=np.int16,
     pivoting=np.int16,
+    # For replays:
     last_move=np.int16,
     outcome=np.int16,
+    stood_until=np.int16,  # the last phase that it began with a fighter standing
+    last_hazard=np.int16,  # of the last upkeep, likewise
 )
 FIELDS: dict[str, DTypeLike] = {
     "sides": (SIDE, (2,)),

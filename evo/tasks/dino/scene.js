@@ -91,8 +91,8 @@ const scene = {
     });
     clips.forEach((own, index) => {
       const y = 26 + 24 * index, isOut = frame >= own.last && own.props.crashed;
-      brush.text(own.name + (isOut ? " (crashed)" : ""), WIDTH - 110, y, 16, own.colour, { align: "right", weight: 600, room: 300 });
-      brush.text(Math.floor(own.at(frame).score).toLocaleString("en"), WIDTH - 22, y, 20, "#4a3526", { align: "right", weight: 700 });
+      brush.text(own.name + (isOut ? " (crashed)" : ""), WIDTH - 130, y, 16, own.colour, { align: "right", weight: 600, room: 300 });
+      brush.text(own.scoreAt(frame, 0), WIDTH - 22, y, 20, "#4a3526", { align: "right", weight: 700 });
     });
     brush.text(`speed ${course.speed.toFixed(1)}`, WIDTH / 2, 26, 15, "#94704e", { align: "center" });
   },

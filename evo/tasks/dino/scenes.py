@@ -11,6 +11,10 @@ SCRIPT = Path(__file__).with_name("scene.js")
 BIRD_WIDTH = 62
 
 
+def result_of(has_crashed: object) -> str:
+    return "crashes" if has_crashed else "survives to the end"
+
+
 def _frames(trajectory: Trajectory) -> Frames:
     states = trajectory.states
     low, speed = states["low"][:, None] > 0, states["speed"]
@@ -32,7 +36,7 @@ def _frames(trajectory: Trajectory) -> Frames:
         "boxes": np.array([rules.TALL_BOX, rules.LOW_BOX]).tolist(),
         "crashed": len(states) <= rules.MOST_FRAMES,
     }
-    return Frames(np.arange(len(states)), tracks, props)
+    return Frames(np.arange(len(states)), tracks, props, result=result_of(props["crashed"]))
 
 
 RENDERER = renderer_for(SCRIPT, _frames)

@@ -59,7 +59,7 @@ function drawBattle(brush, now, props, hasFog) {
   }
 }
 
-function drawStanding(brush, now, props, side, name, isHidden) {
+function drawStanding(brush, now, props, side, name, frame, isHidden) {
   const text = (words, y, size, colour, more) => brush.text(words, 0, y, size, colour, { room: 164, ...more });
   text(name, 0, 19, SIDES[side], { weight: 700 });
   if (isHidden) return text("Under the fog", 34, 14, "#98a4b8");
@@ -73,8 +73,9 @@ function drawStanding(brush, now, props, side, name, isHidden) {
     brush.text(unit, 48, y, 14, "#98a4b8");
     brush.text(count, 164, y, 16, "#e9edf4", { align: "right", weight: 700 });
   });
+  if (!frame) return;
   text("Last order", 310, 13, "#98a4b8");
-  text(props.orders[now.order[side]].replaceAll("_", " "), 332, 15, "#e9edf4");
+  text(props.orders[now.order[side]], 332, 15, "#e9edf4");
 }
 
 const scene = {
@@ -94,10 +95,9 @@ const scene = {
     });
     for (const side of [0, 1]) {
       brush.box(side * (left + MAP), 0, left, MAP, 0, "#1b2230");
-      const name = side ? "opponent" : clip.name;
-      brush.at(side * (left + MAP) + 18, 34, {}, () => drawStanding(brush, now, props, side, name, side && isOn));
+      const name = side ? props.rival : clip.name;
+      brush.at(side * (left + MAP) + 18, 34, {}, () => drawStanding(brush, now, props, side, name, frame, side && isOn));
     }
-    const status = frame < clip.last ? `Round ${frame}` : `${props.result} in round ${clip.last}`;
-    brush.text(status, 18, MAP - 28, 17, "#ffc857", { weight: 700, room: 168 });
+    brush.text(clip.passageAt(frame).heading, 18, MAP - 28, 17, "#ffc857", { weight: 700, room: 168 });
   },
 };

@@ -1,10 +1,12 @@
 """One frame a round, with the watched side first."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from evo.authoring import Frames, Trajectory, duel_result, renderer_for
+from evo.authoring import Frames, Passage, Trajectory, renderer_for, seated_result
 from evo.tasks.tanks import world
 from evo.tasks.tanks.orders import ORDERS
 
@@ -31,6 +33,7 @@ def _frames(trajectory: Trajectory) -> Frames:
     def sided(owners: np.ndarray) -> np.ndarray:
         return np.where(owners < 0, owners, owners ^ trajectory.seat)
 
+    orders = [order.replace("_", " ") for order in ORDERS]
     tracks = {name: armies[name] for name in _ARMY}
     tracks |= {name: armies[name][..., : world.MOST_UNITS] for name in _UNIT}
     tracks |= {name: armies[name][:, 0] for name in ("visible", "explored")}
@@ -39,10 +42,25 @@ def _frames(trajectory: Trajectory) -> Frames:
         "units": list(world.UNITS),
         "healths": world.HEALTH.tolist(),
         "base_health": world.BASE_HEALTH,
-        "orders": ORDERS,
-        "result": duel_result(trajectory),
+        "orders": orders,
+        "rival": trajectory.rivals[1 - trajectory.seat],
     }
-    return Frames(steps, tracks, props)
+    story = [
+        Passage(
+            f"Round {number}",
+            [f"Its order was: {orders[armies[number, 0]['order']]}"] * (number > 0),
+            [_standing(armies[number, 0], states["owners"][number] == trajectory.seat)],
+        )
+        for number in range(len(states))
+    ]
+    return Frames(steps, tracks, props, story, seated_result(trajectory))
+
+
+def _standing(army: Any, factories: NDArray[np.bool_]) -> str:
+    return (
+        f"Headquarters {army['base_health'] / world.BASE_HEALTH:.0%}, units {army['count']}, "
+        f"factories {factories.sum()}, points {army['points']}"
+    )
 
 
 RENDERER = renderer_for(Path(__file__).with_name("scene.js"), _frames)

@@ -1,22 +1,28 @@
 """A fight's events in words."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from evo.tasks.battler.fights import board
 from evo.tasks.battler.rosters.units import Keyword, Roster, Trigger
 
-SIDES = "AB"
+SIDES = ("A", "B")
 
 
-def narrate(events: list[list[int]], roster: Roster, margin: int | None) -> Iterator[str]:
+def narrate(
+    events: list[list[int]], roster: Roster, margin: int | None, sides: Sequence[str] = SIDES
+) -> Iterator[str]:
     """The margin is None if the fight hit a limit."""
-    names = {side: f"{SIDES[side]}'s tribe bonus" for side in range(2)}
+    names = {side: f"{sides[side]}'s tribe bonus" for side in range(2)}
     seen: Counter[str] = Counter()
+    healths: dict[int, float] = {}
     indent = ""
     for event, unit, other, x, y in events:
+        is_poisoned = event == board.HARMED and y <= 0 < round(healths[unit] - x, 6)
+        if event in (board.ENTERS, board.HARMED, board.BUFFED):
+            healths[unit] = y
         if event == board.ENTERS:
-            name = f"{SIDES[other]}'s {roster.units[x].name}"
+            name = f"{sides[other]}'s {roster.units[x].name}"
             seen[name] += 1
             names[unit] = name if seen[name] == 1 else f"{name} #{seen[name]}"
             yield f"{indent}{names[unit]} enters as {roster.units[x].attack}/{y}"
@@ -25,6 +31,8 @@ def narrate(events: list[list[int]], roster: Roster, margin: int | None) -> Iter
         match event:
             case board.STRIKES:
                 yield f"{who} attacks {names[other]}"
+            case board.HARMED if is_poisoned:
+                yield f"  {who} is hit for {x} by {names[other]}, whose poison kills it"
             case board.HARMED:
                 yield f"  {who} is hit for {x} by {names[other]}, and has {max(y, 0)} health left"
             case board.SHIELDED:
@@ -40,4 +48,4 @@ def narrate(events: list[list[int]], roster: Roster, margin: int | None) -> Iter
     if margin is None:
         yield "The fight hits a limit, and has no result"
     else:
-        yield f"{SIDES[margin < 0]} wins by {abs(margin)}" if margin else "A tie"
+        yield f"{sides[margin < 0]} wins by {abs(margin)}" if margin else "A tie"

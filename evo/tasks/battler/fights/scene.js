@@ -1,6 +1,6 @@
 // Two rows of cards on a table: the watched side below, and its rival or its shop above.
 const KEYWORDS = ["taunt", "shield", "poison", "windfury", "cleave", "reborn"];
-const ROW_Y = [318, 128];
+const ROW_Y = [284, 94];
 
 function drawCard(brush, [name, tribe, attack, health, keywords, harm, role]) {
   const hue = 360 * chanceOf(tribe), tint = (light) => `hsl(${hue} ${tribe ? 48 : 8}% ${light}%)`;
@@ -28,30 +28,28 @@ function drawCard(brush, [name, tribe, attack, health, keywords, harm, role]) {
   }
 }
 
-function drawHealths(brush, { healths, seat }) {
+function drawHealths(brush, healths, seat) {
   healths.forEach((health, index) => {
-    const y = 70 + 44 * index, colour = index === seat ? "#ffc857" : health > 0 ? "#e9edf4" : "#5b6675";
-    brush.text(index === seat ? "watched" : `player ${index + 1}`, 16, y, 13, colour);
+    const y = 34 + 44 * index, colour = index === seat ? "#ffc857" : health > 0 ? "#e9edf4" : "#5b6675";
+    brush.text(`Player ${index + 1}`, 16, y, 13, colour);
     brush.text(Math.max(health, 0), 124, y, 13, colour, { align: "right", weight: 700 });
     brush.meter(16, y + 12, 108, 6, health / 40, index === seat ? "#ffc857" : "#5fd38d", "#fff2");
   });
 }
 
 const scene = {
-  height: 500,
+  height: 380,
   rate: 1.5,
   draw(brush, { clip, frame }) {
-    const picture = clip.props.pictures[clip.at(frame).picture], { rows, story, healths, shop } = picture;
+    const { rows, labels, healths } = clip.props.pictures[clip.at(frame).picture];
     const left = healths ? 140 : 0, middle = (left + WIDTH) / 2, strike = [];
-    brush.box(0, 0, WIDTH, 500, 0, "#1b2230");
-    brush.box(left + 10, 44, WIDTH - left - 20, 360, 16, "#24524b");
-    if (shop) brush.box(left + 10, 44, WIDTH - left - 20, 172, [16, 16, 0, 0], "#5d4631");
-    brush.text(picture.heading ?? "A against B", left + 16, 23, 17, "#ffc857", { weight: 700 });
-    if (healths) drawHealths(brush, picture);
+    brush.box(0, 0, WIDTH, 380, 0, "#1b2230");
+    brush.box(left + 10, 10, WIDTH - left - 20, 360, 16, "#24524b");
+    if (labels[1] === "Shop") brush.box(left + 10, 10, WIDTH - left - 20, 172, [16, 16, 0, 0], "#5d4631");
+    if (healths) drawHealths(brush, healths, clip.props.seat);
     rows.forEach((row, side) => {
       const gap = Math.min(110, (WIDTH - left - 60) / row.length);
-      const label = shop ? ["Field", "Shop"][side] : (picture.sides ?? "AB")[side];
-      if (row.length) brush.text(label, left + 22, side ? 205 : 236, 13, "#fff9", { weight: 700 });
+      brush.text(labels[side], left + 22, side ? 173 : 202, 13, "#fff9", { weight: 700 });
       row.forEach((card, place) => {
         const x = middle + gap * (place - (row.length - 1) / 2), towards = side ? 1 : -1;
         brush.at(x, ROW_Y[side], { across: gap / 110 }, () => drawCard(brush, card));
@@ -63,9 +61,5 @@ const scene = {
       brush.line(strike.flat(), "#ffc857", 4);
       brush.at(...strike[1], { turn }, () => brush.shape([6, 0, -12, -9, -12, 9], "#ffc857"));
     }
-    story.slice(0, 8).forEach((line, index) => {
-      const room = (WIDTH - left - 50) / 2, x = left + 16 + (index >> 2) * (room + 18);
-      brush.text(line, x, 422 + 20 * (index % 4), 13, index ? "#98a4b8" : "#e9edf4", { room });
-    });
   },
 };

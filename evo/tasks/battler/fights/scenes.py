@@ -1,23 +1,39 @@
 """A fight's recorded events as pictures of two rows of cards."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from evo.authoring import Clip
+from evo.authoring import Clip, Passage
 from evo.tasks.battler.fights import board
-from evo.tasks.battler.fights.base import Lineup, points
-from evo.tasks.battler.fights.narration import narrate
+from evo.tasks.battler.fights.base import Lineup
+from evo.tasks.battler.fights.narration import SIDES, narrate
 from evo.tasks.battler.fights.simulator import Simulator
 from evo.tasks.battler.rosters.units import Keyword, Roster
 
 SCRIPT = Path(__file__).with_name("scene.js")
 MOST_PICTURES = 400  # of one fight; an endless one has thousands
 
-Picture: TypeAlias = dict[str, Any]
-Card: TypeAlias = list[Any]  # name, tribe, attack, health, keywords
+Card: TypeAlias = list[Any]  # name, tribe, attack, health, keywords; in a fight also harm and roles
+
+
+class Picture(NamedTuple):
+    rows: Sequence[Sequence[Card]]
+    labels: Sequence[str]
+    events: Sequence[str] = ()
+
+    def passage(self, heading: str) -> Passage:
+        def listed(row: Sequence[Card]) -> str:
+            living = (f"{name} {hit}/{health}" for name, _, hit, health, *_ in row if health > 0)
+            return ", ".join(living) or "no units"
+
+        rows = zip(self.labels, self.rows, strict=True)
+        return Passage(heading, self.events, [f"{label}: {listed(row)}" for label, row in rows])
+
+    def as_json(self) -> dict[str, object]:
+        return {"rows": self.rows, "labels": self.labels}
 
 
 def card(roster: Roster, kind: int) -> Card:
@@ -26,18 +42,27 @@ def card(roster: Roster, kind: int) -> Card:
 
 
 def fight_pictures(
-    simulator: Simulator, roster: Roster, first: Lineup, second: Lineup, seed: int
+    simulator: Simulator,
+    roster: Roster,
+    lineups: tuple[Lineup, Lineup],
+    seed: int,
+    sides: Sequence[str] = SIDES,
 ) -> list[Picture]:
     """The start, each attack with all that follows from it, and the end."""
-    margin = int(simulator.duel(first, second, np.array([seed]))[0])
-    pictures = list(_pictures(simulator.log(first, second, seed), roster, margin))
-    return pictures[: MOST_PICTURES - 1] + pictures[MOST_PICTURES - 1 :][-1:]
+    events = simulator.log(*lineups, seed)
+    lines = narrate(events, roster, simulator.margin(*lineups, seed), sides)
+    *pictures, end = _pictures(events, roster, lines, sides)
+    if (lost := len(pictures) + 1 - MOST_PICTURES) > 0:
+        end = end._replace(events=[f"{lost:,} more attacks are left out", *end.events])
+    return [*pictures[: MOST_PICTURES - 1], end]
 
 
-def _pictures(events: list[list[int]], roster: Roster, margin: int) -> Iterator[Picture]:
+def _pictures(
+    events: list[list[int]], roster: Roster, lines: Iterator[str], sides: Sequence[str]
+) -> Iterator[Picture]:
     cards: dict[int, Card] = {}
     rows: tuple[list[int], list[int]] = ([], [])
-    lines, story = narrate(events, roster, margin), list[str]()
+    story = list[str]()
     dead, strike, harms = set[int](), list[int](), dict[int, int]()
 
     def picture() -> Picture:
@@ -50,7 +75,7 @@ def _pictures(events: list[list[int]], roster: Roster, margin: int) -> Iterator[
                 strike.index(unit) if unit in strike else -1,
             ]
 
-        return {"rows": [list(map(shown, row)) for row in rows], "story": list(story)}
+        return Picture([list(map(shown, row)) for row in rows], sides, list(story))
 
     for event, unit, other, x, y in events:
         if event == board.STRIKES:
@@ -91,6 +116,23 @@ def _pictures(events: list[list[int]], roster: Roster, margin: int) -> Iterator[
 def fight_clip(
     simulator: Simulator, roster: Roster, first: Lineup, second: Lineup, seed: int
 ) -> Clip:
-    pictures = fight_pictures(simulator, roster, first, second, seed)
-    score = float(points(simulator.duel(first, second, np.array([seed])))[0])
-    return Clip(score, {"picture": np.arange(len(pictures))}, {"pictures": pictures})
+    pictures = fight_pictures(simulator, roster, (first, second), seed)
+    headings = ["The start", *(f"Attack {n}" for n in range(1, len(pictures) - 1)), "The end"]
+    margin = simulator.margin(first, second, seed)
+    score, result = {
+        1: (1.0, "wins against B"),
+        0: (
+            0.5,
+            "ties with B"
+            if margin == 0
+            else "has no result against B, since the fight hit a limit",
+        ),
+        -1: (0.0, "loses to B"),
+    }[np.sign(margin or 0)]
+    return Clip(
+        score,
+        {"picture": np.arange(len(pictures))},
+        {"pictures": [picture.as_json() for picture in pictures]},
+        story=list(map(Picture.passage, pictures, headings)),
+        result=result,
+    )

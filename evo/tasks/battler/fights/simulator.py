@@ -143,6 +143,11 @@ class Simulator(Referee):
                 )
         return margins, int(queue[1])
 
+    def margin(self, first: Lineup, second: Lineup, seed: int) -> int | None:
+        """Of one fight; None if it hit a limit."""
+        stopped, (margin,) = self.tally.stopped, self.duel(first, second, np.array([seed]))
+        return int(margin) if self.tally.stopped == stopped else None
+
     def log(self, first: Lineup, second: Lineup, seed: int) -> list[list[Any]]:
         """The events of one fight."""
         tables = self.tables._replace(log=np.zeros((LOG_LINES, 5), np.int32))

@@ -1,16 +1,16 @@
 """The watched player's shops, fields and fights."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import takewhile
-from typing import Any
+from itertools import takewhile, zip_longest
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from evo.authoring import Frames, Renderer, Trajectory, Workers, renderer_for
+from evo.authoring import Frames, Passage, Renderer, Trajectory, Workers, renderer_for
 from evo.tasks.battler.fights.base import Lineup
 from evo.tasks.battler.fights.board import EMPTY
-from evo.tasks.battler.fights.scenes import SCRIPT, Picture, card, fight_pictures
+from evo.tasks.battler.fights.scenes import SCRIPT, Card, Picture, card, fight_pictures
 from evo.tasks.battler.fights.simulator import Simulator
 from evo.tasks.battler.game import rules
 from evo.tasks.battler.rosters.units import Roster
@@ -24,42 +24,81 @@ def _lineup(kinds: Any) -> Lineup:
     return tuple(takewhile(lambda kind: kind != EMPTY, kinds.tolist()))
 
 
+class _Frame(NamedTuple):
+    step: int
+    healths: list[int]
+    picture: Picture
+    passage: Passage
+
+
 def _frames(roster: Roster, trajectory: Trajectory) -> Frames:
-    steps, pictures = zip(*_pictures(roster, trajectory), strict=True)
-    return Frames(np.array(steps), {"picture": np.arange(len(steps))}, {"pictures": pictures})
+    frames, seat = list(_course(roster, trajectory)), trajectory.seat
+    pictures = [own.picture.as_json() | {"healths": own.healths} for own in frames]
+    return Frames(
+        np.array([own.step for own in frames]),
+        {"picture": np.arange(len(frames))},
+        {"pictures": pictures, "seat": seat},
+        [own.passage for own in frames],
+        _result(trajectory),
+    )
 
 
-def _pictures(roster: Roster, trajectory: Trajectory) -> Iterator[tuple[int, Picture]]:
+def _result(trajectory: Trajectory) -> str:
+    places, seat = trajectory.states[-1]["placement"], trajectory.seat
+    own = f"is player {seat + 1}, and takes place {places[seat]:g} of {rules.SEATS}"
+    best = np.flatnonzero(places == places.min()).tolist()
+    if seat in best:
+        return own
+    winners = " and ".join(f"player {rival + 1} ({trajectory.rivals[rival]})" for rival in best)
+    return f"{own}; first place goes to {winners}"
+
+
+def _course(roster: Roster, trajectory: Trajectory) -> Iterator[_Frame]:
     states, seat, simulator = trajectory.states, trajectory.seat, Simulator.of(roster, Workers(1))
     asked = set(trajectory.steps[trajectory.decision_log.decisions == rules.MAIN].tolist())
     fights = set((np.flatnonzero(np.diff(states["round"])) + 1).tolist())
 
-    def standing(state: Any, heading: str) -> Picture:
-        players = state["players"][: rules.SEATS]
-        return {"heading": heading, "seat": seat, "healths": players["health"].tolist()}
+    def frame(step: int, state: Any, picture: Picture, heading: str, **choices: str) -> _Frame:
+        healths = state["players"][: rules.SEATS]["health"].tolist()
+        passage = picture.passage(f"{heading}, health {max(healths[seat], 0)}")
+        return _Frame(step, healths, picture, passage._replace(choices=choices))
 
-    def cards(kinds: Any) -> list[Any]:
+    def cards(kinds: Any) -> list[Card]:
         return [card(roster, kind) for kind in _lineup(kinds)]
 
     for step in sorted(asked | fights):
         state, before = states[step], states[step - 1]
         if step in fights and not before["players"][seat]["placed"]:
-            rival, pictures = _fight(before, state, seat, simulator, roster)
+            rival, (*pictures, end) = _fight(before, state, seat, simulator, roster)
             heading = f"Round {state['round']}: the fight with player {rival + 1}"
-            for picture in pictures:
-                yield (
-                    step,
-                    picture | standing(state if picture is pictures[-1] else before, heading),
-                )
+            yield from (frame(step, before, picture, heading) for picture in pictures)
+            yield frame(step, state, end, heading)
         if step in asked:
             own = state["players"][seat]
             heading = f"Round {state['round'] + 1}: {own['gold']} gold, level {own['level']}"
-            rows = [cards(own["field"]), cards(own["shop"][: own["offers"]])]
-            yield step, standing(state, heading) | {"rows": rows, "story": [], "shop": True}
+            field, shop = cards(own["field"]), cards(own["shop"][: own["offers"]])
+            names = _names(rules.FIELD_ACTIONS, field) | _names(rules.SHOP_ACTIONS, shop)
+            yield frame(
+                step, state, Picture([field, shop], [_name(seat), "Shop"]), heading, **names
+            )
     final = states[-1]
+    picture = Picture([cards(final["players"][seat]["field"])], [_name(seat)])
     heading = f"Place {final['placement'][seat]:g} of {rules.SEATS}"
-    rows = [cards(final["players"][seat]["field"]), []]
-    yield len(states) - 1, standing(final, heading) | {"rows": rows, "story": []}
+    yield frame(len(states) - 1, final, picture, heading)
+
+
+def _name(seat: int) -> str:
+    return f"Player {seat + 1}"
+
+
+def _names(slots: Sequence[str], cards: Sequence[Card]) -> dict[str, str]:
+    """A card that has a twin is told apart by its place."""
+    names = [own[0] for own in cards]
+    apart = [
+        f"{name} (place {at})" if names.count(name) > 1 else name
+        for at, name in enumerate(names, 1)
+    ]
+    return dict(zip_longest(slots, apart, fillvalue=""))
 
 
 def _fight(
@@ -71,7 +110,7 @@ def _fight(
     pair = order[index], order[(index + 1) % len(order)]
     first, second = (_lineup(after["players"][own]["shown"]) for own in pair)
     luck = int(after["seed"]) | rules.fight_draws(int(before["round"]), index) << 32
-    pictures = fight_pictures(simulator, roster, first, second, luck)
+    pictures = fight_pictures(simulator, roster, (first, second), luck, list(map(_name, pair)))
     if pair[1] == seat:
-        pictures = [own | {"rows": own["rows"][::-1], "sides": "BA"} for own in pictures]
+        pictures = [own._replace(rows=own.rows[::-1], labels=own.labels[::-1]) for own in pictures]
     return pair[pair[0] == seat], pictures

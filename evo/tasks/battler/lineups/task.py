@@ -95,7 +95,8 @@ class LineupArena(Arena):
             self.opponents.lineups[self.opponents.draw(np.array([seed]))[0]],
         )
         assert isinstance(self.referee, Simulator)
-        return fight_clip(self.referee, self.space.roster, *pair, seed)
+        clip = fight_clip(self.referee, self.space.roster, *pair, seed)
+        return replace(clip, result=f"is A, and {clip.result}")
 
     def _misfits(self, policy: Policy) -> Iterator[str]:
         lineup = as_lineup(policy.vector)

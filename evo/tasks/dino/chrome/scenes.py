@@ -4,7 +4,7 @@ import numpy as np
 
 from evo.authoring import Frames, Trajectory, renderer_for
 from evo.tasks.dino.chrome import rules
-from evo.tasks.dino.scenes import SCRIPT
+from evo.tasks.dino.scenes import SCRIPT, result_of
 
 _HEIGHTS = np.array([0, *map(rules.height_of, (rules.SMALL, rules.LARGE, rules.BIRD))])
 
@@ -29,7 +29,7 @@ def _frames(trajectory: Trajectory) -> Frames:
         "boxes": [(rules.DINO_WIDTH, rules.DINO_HEIGHT), (59, 29)],
         "crashed": not states["survived"][-1],
     }
-    return Frames(np.arange(len(states)), tracks, props)
+    return Frames(np.arange(len(states)), tracks, props, result=result_of(props["crashed"]))
 
 
 RENDERER = renderer_for(SCRIPT, _frames)

@@ -15,7 +15,7 @@ from evo.arenas.scores import Context
 from evo.engine import simultaneous
 from evo.errors import InputError
 from evo.policies.policy import Policy
-from evo.recording.clips import Clip, Renderer
+from evo.recording.clips import Clip, Renderer, seated_result
 from evo.recording.pictures import drawn
 from evo.recording.shapes import Drawing
 from evo.support.user_code import shown
@@ -48,8 +48,8 @@ def _render(
     if pictures:
         first, states = first + len(states) - len(pictures), states[-len(pictures) :]
     score = states["score"].reshape(len(states), -1)[:, trajectory.seat]
-    props = {"seat": trajectory.seat} if arena.seats > 1 else {}
-    clip = Clip(trajectory.score, {"score": score}, props, notes, first)
+    result = f"{seated_result(trajectory)}, from seat {trajectory.seat}" if arena.seats > 1 else ""
+    clip = Clip(trajectory.score, {"score": score}, {}, notes, first, result=result)
     clip = clips.with_few_observations(clip)
     if pictures:
         return replace(clip, pictures=pictures)

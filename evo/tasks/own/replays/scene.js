@@ -1,11 +1,11 @@
 // A user's game: its pictures where it has them, and otherwise charts.
-const PAPER = "#eef2f7", INK = "#27314a", SOFT = "#56627a", BAR = 34;
+const PAPER = "#eef2f7", INK = "#27314a", SOFT = "#56627a";
 const brief = (value) => value.toLocaleString("en", { maximumSignificantDigits: 4 });
 
 const scene = {
   async prepare(clips) {
     for (const clip of clips) clip.scene = clip.pictures.length ? pictureScene(clips) : chartScene(clip);
-    this.height = BAR + Math.max(...clips.map((clip) => clip.scene.height));
+    this.height = Math.max(...clips.map((clip) => clip.scene.height));
     // A game has no clock, so its pace is chosen for it to last about 15 seconds.
     const frames = Math.max(...clips.map((clip) => clip.last - clip.first));
     this.rate = clips[0].props.rate ?? Math.min(Math.max(frames / 15, 2), 60);
@@ -13,11 +13,7 @@ const scene = {
   load: ({ clip, frame }) => clip.scene.load?.(clip.pictureAt(frame)),
   draw(brush, { clip, frame }) {
     brush.box(0, 0, WIDTH, this.height, 0, PAPER);
-    brush.at(0, BAR, {}, () => clip.scene.draw(brush, clip, frame));
-    brush.box(0, 0, WIDTH, BAR, 0, "#dbe2ec");
-    const seat = "seat" in clip.props ? `, in seat ${clip.props.seat}` : "";
-    brush.text(clip.name + seat, 16, BAR / 2, 15, SOFT, { room: 600 });
-    const score = clip.at(frame).score.toLocaleString("en", { maximumFractionDigits: 2 });
-    brush.text(`Score ${score}`, WIDTH - 16, BAR / 2, 16, INK, { align: "right", weight: 700 });
+    clip.scene.draw(brush, clip, frame);
+    brush.text(`Score ${clip.scoreAt(frame)}`, WIDTH - 12, 14, 14, INK, { align: "right", weight: 700 });
   },
 };
