@@ -12,7 +12,7 @@ from evo.card.arguments import Fixed, Output
 from evo.card.launching import launch
 from evo.compiling.cache import Kernel, compile_by, kernel
 from evo.compiling.simd import claim
-from evo.exporting import javascript_declarations
+from evo.exporting import Export, javascript_declarations
 from evo.optimizers.spaces import Discrete
 from evo.parallel.pickling import Pickled
 from evo.parallel.workers import Workers
@@ -21,7 +21,7 @@ from evo.policies.interface import Interface
 from evo.policies.parts import Input, Network, Part, Point, Script
 from evo.policies.policy import Policy, TaskId
 from evo.policies.trees import Node, Split, tree_from
-from evo.problems.definition import TaskDefinition
+from evo.problems.definition import COMPUTED_INPUTS, PLAIN_INPUTS, TaskDefinition
 from evo.problems.families import FAMILIES, Architecture, NetworkTask
 from evo.problems.learning import Layer, LearnerSpec
 from evo.problems.task import Task
@@ -32,7 +32,9 @@ from evo.training.folder import policy_at
 from evo.training.runner import epochs_of, training_for
 
 __all__ = [
+    "COMPUTED_INPUTS",
     "FAMILIES",
+    "PLAIN_INPUTS",
     "Agent",
     "Architecture",
     "Arena",
@@ -40,6 +42,7 @@ __all__ = [
     "CompiledArena",
     "Context",
     "Discrete",
+    "Export",
     "Fixed",
     "Frames",
     "Input",

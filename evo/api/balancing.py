@@ -13,6 +13,7 @@ from evo.arenas.compiled import CompiledArena
 from evo.errors import InputError
 from evo.reports.document import Report
 from evo.reports.files import write_report
+from evo.reports.notebook import Reported
 from evo.studies.lineups.adjustments import Adjuster
 from evo.studies.lineups.balance import MINING_SHARE, Balance, Balancing, Verdict, analyze
 from evo.studies.lineups.balance_report import balance_report
@@ -45,8 +46,8 @@ class UnitBalance(NamedTuple):
     dead: bool
 
 
-@dataclass(frozen=True)
-class BalanceResult:
+@dataclass(frozen=True, repr=False)
+class BalanceResult(Reported):
     """Its lists hold what docs/balance.md gives for the JSON keys of the same names."""
 
     path: Path

@@ -2,9 +2,11 @@
 
 import glob
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike, fspath
+from os.path import relpath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -15,10 +17,12 @@ from evo.parallel.workers import Workers
 from evo.policies.policy import Policy
 from evo.reports.document import Report
 from evo.reports.files import write_report
+from evo.reports.notebook import Reported
 from evo.studies.comparison.samples import Pair, Sample
 from evo.support.folders import check_free, create_folder, free_path
 from evo.tasks import TaskSpec
 from evo.training.command import command_line, flag_text
+from evo.training.folder import RunFolder
 
 if TYPE_CHECKING:  # pandas and SciPy are slow to import.
     from pandas import DataFrame
@@ -29,14 +33,14 @@ if TYPE_CHECKING:  # pandas and SciPy are slow to import.
 Entrant: TypeAlias = "Player | DataFrame | Mapping[Any, Any]"
 
 
-@dataclass(frozen=True)
-class Judged:
+@dataclass(frozen=True, repr=False)
+class Judged(Reported):
     """What comparisons and studies have in common."""
 
     path: Path
     """The report's page."""
-    report: Report = field(repr=False)
-    verdicts: "Verdicts | None" = field(repr=False)
+    report: Report
+    verdicts: "Verdicts | None"
 
     @cached_property
     def tables(self) -> dict[str, "DataFrame"]:
@@ -49,9 +53,9 @@ class Judged:
         return self.verdicts.aggregates if self.verdicts else {}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Comparison(Judged):
-    verdicts: "Verdicts" = field(repr=False)
+    verdicts: "Verdicts"
     pairs: list[Pair]
 
     @property
@@ -122,17 +126,29 @@ def compare(
     flags["normalize"] = normalize if isinstance(normalize, str | Path | None) else "FILE"
     texts = (flag_text(e) if isinstance(e, str | PathLike | Policy) else "FILE" for e in entrants)
     methods = evidence.scores["method"].unique()
+    folder = Path(out) if out else free_path(Path("reports"), "compare")
     report = Report(
         " vs ".join(methods) if len(methods) < 4 else "Comparison",
         [*verdicts.analysis.findings(), *evidence.notes],
         list(verdicts.blocks()),
         {"Command": command_line("compare", flags, options or {}, [*texts, *reader.words()])},
         [verdicts.analysis.data()],
-        lead=verdicts.lead,
+        _links_to_runs(named, folder),
+        verdicts.lead,
     )
-    folder = Path(out) if out else free_path(Path("reports"), "compare")
     create_folder(folder, {})
     return Comparison(write_report(report, folder), report, verdicts, verdicts.analysis.pairs)
+
+
+def _links_to_runs(named: Mapping[str, list[Any]], folder: Path) -> dict[str, str]:
+    """The reports of the entrants that are one run each."""
+    links = {}
+    for name, (member, *others) in named.items():
+        if isinstance(member, str | PathLike) and not others:
+            with suppress(ValueError):  # Windows has no path from one drive to another.
+                page = relpath(RunFolder(member).report.resolve(), folder.resolve())
+                links[f"The run {name}"] = Path(page).as_posix()
+    return links
 
 
 def _with_baseline(

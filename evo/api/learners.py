@@ -17,6 +17,7 @@ from evo.policies.policy import Policy
 from evo.reports.document import Report
 from evo.reports.files import write_report
 from evo.reports.learners import learning_report
+from evo.reports.notebook import Reported
 from evo.support.folders import check_free, create_folder
 from evo.support.seeds import Purpose, episode_seeds
 from evo.support.shell import pasteable
@@ -28,8 +29,8 @@ TEST_GAMES = 1000
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Learned:
+@dataclass(frozen=True, repr=False)
+class Learned(Reported):
     path: Path
     policy: Policy
     played: Scores

@@ -13,6 +13,7 @@ from evo.api.replays import write_replay
 from evo.errors import InputError
 from evo.reports.document import Report
 from evo.reports.files import write_report
+from evo.reports.notebook import Reported
 from evo.reports.replay.page import replay_page
 from evo.spreadsheets.selecting import conditions_in
 from evo.studies.lineups.mining import Miner
@@ -59,8 +60,8 @@ class MinedLineup(NamedTuple):
     weight: float
 
 
-@dataclass(frozen=True)
-class MiningResult:
+@dataclass(frozen=True, repr=False)
+class MiningResult(Reported):
     path: Path
     """The report's page."""
     lineups: list[MinedLineup]

@@ -47,6 +47,9 @@ class Evaluation:
     wins: Floats
     """For each episode: the metric `win_rate`, or else whether it scored above zero."""
 
+    def __repr__(self) -> str:
+        return f"<Evaluation on {self.task}: {self.summary}>"
+
     @property
     def summary(self) -> Summary:
         return summarize(self.scores, self.distinct)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, NoReturn, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, NoReturn, TypedDict, Unpack
 
 from evo import tasks
 from evo.api.devices import workers_for
@@ -21,6 +21,7 @@ from evo.problems.definition import TaskDefinition
 from evo.problems.families import NetworkTask, TreeTask
 from evo.reports.document import Report
 from evo.reports.files import write_report
+from evo.reports.notebook import Reported
 from evo.reports.runs import ReportListener, champion_scores, run_report
 from evo.reports.summary import Summary, summarize
 from evo.support.disk import patiently
@@ -35,6 +36,10 @@ from evo.training.loop import Training
 from evo.training.result import Result
 from evo.training.runner import Callback, held_out_result, train_to_end, training_for
 from evo.training.settings import CALLABLE, SELF, Budget, Settings, callables_in
+from evo.training.tally import Epoch
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 logger = logging.getLogger(__name__)
 
@@ -84,8 +89,8 @@ class Annealing(Keywords, total=False):
     plateau: int
 
 
-@dataclass(frozen=True)
-class Run:
+@dataclass(frozen=True, repr=False)
+class Run(Reported):
     """A finished run."""
 
     folder: RunFolder
@@ -98,8 +103,16 @@ class Run:
         return str(self.path)
 
     @property
-    def path(self) -> Path:
+    def path(self) -> Path:  # type: ignore[override]
         return self.folder.path
+
+    @property
+    def history(self) -> "DataFrame":
+        """A row for each epoch, with the fields of `Epoch`."""
+        from pandas import DataFrame  # It is slow to import.
+
+        whole = dict.fromkeys(("epoch", "stage", "steps", "chains"), int)
+        return DataFrame(self.folder.epochs(), columns=list(Epoch._fields)).astype(whole)
 
     @property
     def test(self) -> Summary:

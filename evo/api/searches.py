@@ -17,6 +17,7 @@ from evo.parallel.workers import Workers
 from evo.problems.definition import TaskDefinition
 from evo.reports.document import Report
 from evo.reports.files import write_report
+from evo.reports.notebook import Reported
 from evo.reports.summary import number
 from evo.studies.search.records import SAMPLERS, Search, Trial
 from evo.studies.search.space import (
@@ -45,8 +46,8 @@ TRIALS_PER_RUN = 8
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class SearchResult:
+@dataclass(frozen=True, repr=False)
+class SearchResult(Reported):
     path: Path
     best: dict[str, Any]
     trials: tuple[Trial, ...]

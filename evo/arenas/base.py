@@ -46,6 +46,10 @@ class Arena(ABC):
     def scales(self) -> Mapping[str, Scale]:
         return dict.fromkeys(self.interface.observations, Scale())
 
+    def meanings_by_observation(self) -> dict[str, str]:
+        keys = {name: self.meaning_key(name) for name in self.interface.observations}
+        return {name: self.meanings[key] for name, key in keys.items() if key}
+
     def meaning_key(self, observation: str) -> str | None:
         """The key of `meanings` that is its own name, or else the first that fits it."""
         fitting = (key for key in self.meanings if fnmatchcase(observation, key))

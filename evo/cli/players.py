@@ -110,7 +110,7 @@ def _score(player: str, given: dict[str, Any], json: bool) -> None:
         )
         return
     subject = f"{player} on {played.task}{against_text(played.opponents)}{cut_text(metrics)}"
-    print(f"{subject}: mean {summary}, deviation {number(summary.std)}.")
+    print(f"{subject}: mean {summary}, deviation {number(summary.std, summary.margin)}.")
     if metrics:
         print(f"With {figures_text(metrics)}.")
 

@@ -53,7 +53,7 @@ def export(
     player: PlayerName,
     format: Annotated[
         str | None,
-        Option(help="python, js, mjs, c, onnx, onnx-masked, or console for chrome://dino."),
+        Option(help="python, js, mjs, c, csharp, onnx, onnx-masked, or console for chrome://dino."),
     ] = None,
     task: OwnTask = None,
     out: Annotated[Path | None, Option(help="A new file.")] = None,

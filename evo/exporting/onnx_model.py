@@ -83,13 +83,15 @@ def onnx_model(plan: Blueprint, needs_legal: bool) -> bytes:
         if memory:
             name = graph("Identity", next_memory, output=f"next_memory{suffix}")
             outputs.append(describe(name, TensorProto.FLOAT, ["batch", memory]))
+    listing = (f"{at}. {name}: {meaning}" for at, (name, meaning) in enumerate(plan["inputs"]))
     model = helper.make_model(
         helper.make_graph(graph.nodes, "policy", inputs, outputs, graph.constants),
         producer_name="evo",
+        doc_string="\n".join([*plan["notes"], *listing]),
         opset_imports=[helper.make_opsetid("", OPSET)],
         ir_version=IR_VERSION,
     )
-    names = {key: json.dumps(plan[key]) for key in ("task", "observations", "actions")}
+    names = {key: json.dumps(plan[key]) for key in ("task", "observations", "inputs", "actions")}
     helper.set_model_props(model, names)
     return bytes(model.SerializeToString())
 

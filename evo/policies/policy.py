@@ -131,6 +131,9 @@ class Policy(Record):
         pairs = zip(self.parts.values(), np.split(self.vector, ends), strict=False)
         return dict(zip(self.parts, pairs, strict=True))
 
+    def __repr__(self) -> str:
+        return f"<Policy for {self.task.name}: {self}, {len(self.parameters):,} parameters>"
+
     def __str__(self) -> str:
         named = len(self.parts) > 1
         return "; ".join(f"{name}: " * named + str(part) for name, part in self.parts.items())

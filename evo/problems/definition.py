@@ -16,6 +16,11 @@ from evo.problems.task import Task
 from evo.recording.clips import Renderer
 from evo.support.records import Record
 
+COMPUTED_INPUTS = (
+    "evo computes some of these inputs from the game's state, and your game has to do the same."
+)
+PLAIN_INPUTS = "For inputs as a player sees them, train with --set observations=plain."
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class TaskDefinition:
@@ -32,6 +37,8 @@ class TaskDefinition:
     """The optimizer, unless a race is to choose it."""
     remark: str = ""
     """What every report on it has to say."""
+    inputs_remark: str = ""
+    """What every export has to say of its inputs."""
     objection: str = ""
     """Why no new run may begin. Saved ones still open."""
     noisy: bool = True

@@ -56,9 +56,9 @@ class Report:
     """What it takes to reproduce the report."""
     data: Sequence[Data] = ()
     links: dict[str, str] = field(default_factory=dict)
-    """Files beside the page, by their captions."""
+    """Paths from the page's folder, by their captions. Those that do not exist are left out."""
     lead: str = ""
-    """What the findings are about, to stand before them."""
+    """What the findings are about, to stand near the first."""
 
     @property
     def tables(self) -> list[Table]:

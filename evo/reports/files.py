@@ -22,7 +22,8 @@ def write_report(report: Report, folder: Path) -> Path:
     files = {"report.md": exports.as_markdown(report), "tables.tex": exports.as_latex(report)}
     files |= {f"{data.name}.csv": exports.as_csv(data) for data in report.data}
     images = [_draw(block, folder) if isinstance(block, Chart) else None for block in report.blocks]
-    files[PAGE] = _page(report, images)
+    links = {caption: file for caption, file in report.links.items() if (folder / file).exists()}
+    files[PAGE] = _page(report, images, links, list(files))
     replace_files(folder, {name: text.encode() for name, text in files.items()}, durable=False)
     return folder / PAGE
 
@@ -37,7 +38,7 @@ def _draw(chart: Chart, folder: Path) -> str:
     return b64encode(drawn["svg"]).decode()
 
 
-def _page(report: Report, images: list[str | None]) -> str:
+def _page(report: Report, images: list[str | None], links: dict[str, str], files: list[str]) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     template = environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8"))
     packages = [f"{name} {version(name)}" for name in ("evo-toolkit", "numpy", "numba", "scipy")]
@@ -45,6 +46,8 @@ def _page(report: Report, images: list[str | None]) -> str:
     provenance = {name: pasteable(text) for name, text in report.provenance.items()}
     return template.render(
         report=report,
+        links=links,
+        files=files,
         blocks=zip(report.blocks, images, strict=True),
         provenance=provenance | {"Versions": versions},
     )

@@ -42,12 +42,12 @@ def learning_report(policy: Policy, played: Scores, test: Scores, command: str) 
     return Report(
         f"{policy.task.name}: online learning",
         [
-            f"Held-out score of the frozen tables: {summarize(test.values[0])}.",
+            f"In new games, the learned player scores {summarize(test.values[0])}.",
             f"Policy: {policy}. Learning took {len(history):,} games and {played.steps:,} steps.",
             *([f"Held-out {figures_text(metrics)}."] if metrics else []),
         ],
         [trends({"this learner": played.wins}, "Win rate from game to game")],
         {"Command": command},
         [Data("games", ("game", "score", "win"), lambda: history)],
-        {"Watch it play": "replay.html"},
+        {"Watch it play": "replay.html", "The policy": "policy.json"},
     )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from evo.reports.document import Table
-from evo.reports.summary import number, summarize
+from evo.reports.summary import number, rough, summarize
 from evo.support.arrays import Floats
 from evo.training.command import flag_words
 from evo.training.result import Heat, RaceResult, Result
@@ -24,7 +24,7 @@ def warnings(result: Result, scores: Floats, objective: str) -> Iterator[str]:
     margin = summary.margin if math.isfinite(summary.margin) else 0
     if result.race and summary.mean - margin <= (untrained := result.race.untrained):
         yield (
-            f"This run did not clearly learn anything: random weights score {number(untrained)}. "
+            f"This run did not clearly learn anything: random weights score {rough(untrained)}. "
             "Try more --steps, or check that the score rewards progress and that the observations "
             "show what matters."
             + f" The objective {objective} may also hide progress."
@@ -35,7 +35,7 @@ def warnings(result: Result, scores: Floats, objective: str) -> Iterator[str]:
         if len(own) == len(scores):
             lead = summarize(np.subtract(own, scores), result.distinct)
             if lead.mean > (lead.margin if math.isfinite(lead.margin) else 0):
-                behind.append(f"{name} ({number(float(np.mean(own)))})")
+                behind.append(f"{name} ({number(float(np.mean(own)), summarize(own).margin)})")
     if behind:
         yield f"This run ends behind {' and '.join(behind)}, on the same test seeds."
 
@@ -75,7 +75,7 @@ def _rows(index: int, heat: Heat) -> Iterator[tuple[str, ...]]:
 
 
 def _if_known(score: float | None) -> str:
-    return "" if score is None else number(score)
+    return "" if score is None else rough(score)
 
 
 def _flags(choices: Mapping[str, Any]) -> str:

@@ -59,14 +59,24 @@ def run_report(folder: RunFolder) -> Report:
         [*blocks, *_rules(policy), *training_curves(folder, settings)],
         {"Command": settings.command, "Seed": str(settings.seed), "Budget": budget},
         data,
-        {"Watch it play": folder.replay.name} if folder.replay.exists() else {},
+        {
+            "Watch it play": folder.replay.name,
+            "The policy": folder.policy.name,
+            "The epochs": folder.history.name,
+        },
     )
 
 
 def _findings(result: Result, policy: Policy, objective: str) -> Iterator[str]:
     summary = summarize(champion_scores(result), result.distinct)
     yield from warnings(result, champion_scores(result), objective)
-    yield f"Held-out score{against_text(result.opponents)}{cut_text(result.metrics)}: {summary}."
+    is_point = any(isinstance(part, Point) for part in policy.parts.values())
+    against, cut = against_text(result.opponents), cut_text(result.metrics)
+    yield (
+        f"The best that was found scores {summary}{cut}."
+        if is_point
+        else f"In new games{against}, the trained player scores {summary}{cut}."
+    )
     epochs = f"{result.epochs:,} epoch{'s' * (result.epochs != 1)}"
     yield (
         f"Policy: {policy}, {len(policy.parameters):,} parameters. Training took "
@@ -76,7 +86,7 @@ def _findings(result: Result, policy: Policy, objective: str) -> Iterator[str]:
         yield from race_findings(result.race)
     if result.parameters:
         yield f"Best: {parameters_text(result.parameters)}"
-    elif any(isinstance(part, Point) for part in policy.parts.values()):
+    elif is_point:
         names, entries = policy.interface.actions, policy.parameters[:SHOWN_ENTRIES]
         shown = ", ".join(names[int(entry)] if names else f"{entry:.6g}" for entry in entries)
         yield f"Best: {shown}{', ...' * (len(policy.parameters) > SHOWN_ENTRIES)}"
@@ -88,8 +98,8 @@ def _findings(result: Result, policy: Policy, objective: str) -> Iterator[str]:
         yield f"Held-out {figures_text(result.metrics)}."
     for name, own in result.against.items():
         yield (
-            f"Against {name}: score {number(own.score)} (standard error {own.error:.2g}), "
-            f"{own.win_rate:.1%} wins."
+            f"Against {name}: score {number(own.score, 2 * own.error)} "
+            f"(standard error {own.error:.2g}), {own.win_rate:.1%} wins."
         )
     if result.opening and len(result.against) > 1:
         yield (

@@ -31,15 +31,14 @@ class Summary(NamedTuple):
         if self.distinct == 1:
             return f"{number(self.mean)} (all {self.episodes:,} episodes are the same game)"
         kind = "different " * (self.distinct < self.episodes)
-        return (
-            f"{number(self.mean)} (95% interval {self.interval}, {self.distinct:,} {kind}episodes)"
-        )
+        mean = number(self.mean, self.margin)
+        return f"{mean} (95% interval {self.interval}, {self.distinct:,} {kind}episodes)"
 
     @property
     def interval(self) -> str:
         if math.isinf(self.margin):
             return "n/a"
-        return f"{number(self.mean - self.margin)} to {number(self.mean + self.margin)}"
+        return interval_text((self.mean - self.margin, self.mean + self.margin))
 
 
 def summarize(scores: Floats | Sequence[float], distinct: int | None = None) -> Summary:
@@ -53,9 +52,27 @@ def summarize(scores: Floats | Sequence[float], distinct: int | None = None) -> 
     return Summary(len(scores), float(np.mean(scores)), std, float(margin), count)
 
 
-def number(value: float) -> str:
-    """Four significant digits at least, and no exponent for ordinary sizes."""
-    return f"{value:,.2f}" if 100 <= abs(value) < 1e12 else f"{value + 0.0:.4g}"
+def number(value: float, margin: float = 0) -> str:
+    """To the second digit of its interval's half width. Without one, to four digits at least."""
+    if not max(1e-9 * abs(value), 1e-6) < margin < 1e12:
+        return f"{value:,.2f}" if 100 <= abs(value) < 1e12 else f"{value + 0.0:.4g}"
+    places = 1 - math.floor(math.log10(margin))
+    if value and not round(value, places):  # Which side of 0 it is on may be the verdict.
+        return f"{value:.1g}" if abs(value) < 1 else f"{float(f'{value:.1g}'):,.0f}"
+    return f"{round(value, places) + 0.0:,.{max(places, 0)}f}"
+
+
+def rough(value: float) -> str:
+    """Three digits, for an estimate whose interval is not known."""
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value + 0.0:.3g}"
+
+
+def margin_of(interval: tuple[float, float] | None) -> float:
+    return (interval[1] - interval[0]) / 2 if interval else 0.0
+
+
+def interval_text(interval: tuple[float, float] | None) -> str:
+    return " to ".join(number(end, margin_of(interval)) for end in interval) if interval else "n/a"
 
 
 def summary_table(
@@ -65,7 +82,8 @@ def summary_table(
     for name, scores in samples.items():
         repeats = distinct and np.array_equal(scores[distinct:], scores[:-distinct])
         summary = summarize(scores, distinct if repeats else None)
-        mean, std, median = map(number, (summary.mean, summary.std, float(np.median(scores))))
+        figures = summary.mean, summary.std, float(np.median(scores))
+        mean, std, median = (number(figure, summary.margin) for figure in figures)
         rows.append((name, f"{summary.distinct:,}", mean, summary.interval, std, median))
     columns = ("Name", "n", "Mean", "95% interval", "Deviation", "Median")
     return Table(title, columns, rows, f"{note} Deviations divide by n.".strip())
@@ -85,4 +103,4 @@ def parameters_text(parameters: Mapping[str, object]) -> str:
 
 
 def figures_text(figures: Mapping[str, float]) -> str:
-    return ", ".join(f"{name.replace('_', ' ')} {number(value)}" for name, value in figures.items())
+    return ", ".join(f"{name.replace('_', ' ')} {rough(value)}" for name, value in figures.items())

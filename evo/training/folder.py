@@ -68,7 +68,11 @@ class RunFolder:
         return History(self.history).rows()
 
 
+def run_at(path: Path) -> RunFolder:
+    """The run in that folder, or the winner of the search in it."""
+    return RunFolder(path / "winner" if (path / "search.json").exists() else path)
+
+
 def policy_at(path: Path) -> Policy:
     """Of a policy file, a run's folder or a search's."""
-    path = path / "winner" if (path / "search.json").exists() else path
-    return Policy.load(RunFolder(path).policy if path.is_dir() else path)
+    return Policy.load(run_at(path).policy if path.is_dir() else path)

@@ -83,3 +83,5 @@ class Result(Record):
     remark: str
     parameters: dict[str, JsonValue] = Field(default_factory=dict)
     """The best values of a function's named parameters."""
+    meanings: dict[str, str] = Field(default_factory=dict)
+    """Of the observations of a user's game, which an export cannot ask."""

@@ -98,6 +98,7 @@ def held_out_result(training: Training, definition: TaskDefinition) -> Result:
     has_showings = training.snapshots or (definition.is_editable and definition.arena.seats > 1)
     return Result(
         distinct=definition.arena.distinct_episodes(*played),
+        meanings=definition.arena.meanings_by_observation() if definition.is_editable else {},
         epochs=tally.epochs,
         steps=tally.steps,
         seconds=tally.time,

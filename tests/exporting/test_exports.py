@@ -19,7 +19,7 @@ from evo.policies.parts import Input, Network, Reader, Table, Tree
 from evo.policies.policy import Policy, TaskId
 from evo.problems.families import Architecture
 
-ROWS = 2000  # benchmarks/exports.py takes 100,000.
+ROWS = 2000  # benchmarks/shipping.py takes 100,000.
 
 NODE = """
 const { act, OBSERVATIONS } = require("./policy.js"), fs = require("fs");
@@ -52,6 +52,24 @@ int main(void) {
     while (fread(seen, sizeof seen, 1, rows) && fread(legal, sizeof legal, 1, flags)) { %s }
 }
 """
+CSHARP = """
+using System; using System.IO; using System.Linq;
+class Program { static void Main() {
+    byte[] bytes = File.ReadAllBytes("seen");
+    var numbers = new float[bytes.Length / 4];
+    Buffer.BlockCopy(bytes, 0, numbers, 0, bytes.Length);
+    int width = EvoPolicy.Inputs.GetLength(0), count = EvoPolicy.Actions.Length;
+    Action<double> print = (own) => Console.WriteLine(BitConverter.DoubleToInt64Bits(own));
+    %s
+} }
+"""
+CSHARP_ROWS = """
+byte[] flags = File.ReadAllBytes("legal");
+for (int row = 0; row < numbers.Length / width; row++) {
+    var seen = new ArraySegment<float>(numbers, row * width, width).ToArray();
+    var legal = new ArraySegment<byte>(flags, row * count, count).Select(own => own > 0).ToArray();
+    %s
+}"""
 
 
 def needs(program):
@@ -91,6 +109,34 @@ def output_of_c(program):
     return list(map(float, subprocess.check_output("./a.out").split()))
 
 
+def in_csharp(policy, decision, seen, legal):
+    seen.tofile("seen"), legal.tofile("legal")
+    place = f'Array.IndexOf(EvoPolicy.Decisions, "{decision}")'
+    body = f"print(EvoPolicy.Act(seen, legal, {place}));"
+    if policy.interface.controls:
+        body = "foreach (float own in EvoPolicy.Act(seen)) print(own);"
+    return output_of_csharp(policy, CSHARP_ROWS % body)
+
+
+def output_of_csharp(policy, body):
+    needs("mcs")
+    Path("policy.cs").unlink(missing_ok=True)
+    Path("seen").touch()
+    Path("main.cs").write_text(CSHARP % body)
+    subprocess.run(
+        [
+            "mcs",
+            "-warn:4",
+            "-warnaserror",
+            "-nowarn:219",
+            "main.cs",
+            evo.export(policy, out="policy.cs"),
+        ],
+        check=True,
+    )
+    return np.array(subprocess.check_output(["mono", "main.exe"]).split(), np.int64).view(float)
+
+
 def in_onnx(policy, decision, seen, legal):
     runtime = pytest.importorskip("onnxruntime")
     path = evo.export(policy, "onnx")
@@ -125,7 +171,7 @@ def in_onnx_web(policy, decision, seen, legal):
     return json.loads(subprocess.check_output(line))
 
 
-FORMATS = [in_python, in_js, in_c, in_onnx, in_onnx_reference, in_onnx_web]
+FORMATS = [in_python, in_js, in_c, in_csharp, in_onnx, in_onnx_reference, in_onnx_web]
 FAMILIES = {
     "tanh": ("cartpole", {"hidden": (16, 8)}),
     "linear": ("cartpole", {"hidden": (), "bias": False}),
@@ -279,6 +325,56 @@ def test_javascript_loads_in_a_browser(chromium, format, kind, act):
         )
         chosen = page.evaluate(f"async () => {{ const f = {act}; return {SEEN}.map((x) => f(x)) }}")
     assert chosen == [*map(policy.act, SEEN)]
+
+
+def inputs_of(path):
+    module = runpy.run_path(str(path))
+    return dict(module["INPUTS"]), " ".join(module["INPUT_NOTES"])
+
+
+def test_an_export_says_which_inputs_evo_computes(command):
+    assert "observations=plain" in command("export paper-net --out net.py").err
+    meanings, notes = inputs_of("net.py")
+    assert list(meanings) == list(tasks.load("dino").arena.interface.observations)
+    assert meanings["speed"] == "Pixels that the obstacles move in a frame"
+    assert meanings["contact"].startswith("Not read")
+    assert "evo computes" in notes
+    task = tasks.load("dino", {"observations": "plain"}).task(Architecture())
+    meanings, notes = inputs_of(
+        evo.export(task.policy(task.space.sample(np.random.default_rng(0))))
+    )
+    assert all(meanings.values())
+    assert "evo computes" not in notes
+
+
+def test_the_meanings_of_a_users_game_reach_every_format_as_text(no_charts):
+    class Guess:
+        observations, actions = ("depth", "tide"), ("dive", "wait")
+
+        def __init__(self):
+            self.meanings = {"depth": "Metres below the keel", "tide": "".join(NAMES)}
+
+        def reset(self, seed):
+            return [seed % 3, 1]
+
+        def step(self, action):
+            return [0, 0], action, True
+
+    run = evo.evolve(Guess, epochs=1, jobs=1)
+    assert inputs_of(evo.export(run))[0] == Guess().meanings
+    for format in ("js", "mjs", "c", "csharp", "onnx"):
+        assert b"Metres below the keel" in evo.export(run, format).read_bytes()
+    assert "without a meaning" in inputs_of(evo.export(run.policy))[1]
+    letters = output_of_csharp(run, "foreach (char own in EvoPolicy.Inputs[1, 1]) print(own);")
+    assert "".join(chr(int(own)) for own in letters) == "".join(NAMES)
+
+
+@pytest.mark.parametrize(
+    ("file", "name"),
+    [("cave-troll.cs", "CaveTrollPolicy"), ("BossPolicy.cs", "BossPolicy"), ("2.cs", "Evo2Policy")],
+)
+def test_a_csharp_class_is_named_after_its_file(file, name):
+    assert f"public static class {name}\n" in evo.export("paper-net", out=file).read_text()
 
 
 def test_the_command_never_overwrites_and_refuses_scripts(command):

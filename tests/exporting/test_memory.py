@@ -12,7 +12,14 @@ import pytest
 import recurrence
 import reference
 from engine.test_controls import SLIDE
-from exporting.test_exports import CONTROLS, NAMES, needs, needs_onnx_web, output_of_c
+from exporting.test_exports import (
+    CONTROLS,
+    NAMES,
+    needs,
+    needs_onnx_web,
+    output_of_c,
+    output_of_csharp,
+)
 
 import evo
 from evo import tasks
@@ -73,6 +80,16 @@ printf("%d ", evo_decide(seen, memory, legal, (int)step[1]));"""
 C_ARRAY = """float action[SIZE];
 step[1] ? evo_decide(seen, memory, (int)step[1], action) : evo_act(seen, memory, action);
 for (int at = 0; at < SIZE; at++) printf("%.9g ", action[at]);"""
+CSHARP = """
+var memories = Enumerable.Range(0, 100).Select(_ => EvoPolicy.NewMemory()).ToArray();
+for (int at = 0; at < numbers.Length; at += 2 + width + count) {
+    float[] memory = memories[(int)numbers[at]];
+    var seen = new ArraySegment<float>(numbers, at + 2, width).ToArray();
+    var flags = new ArraySegment<float>(numbers, at + 2 + width, count);
+    var legal = flags.Select(own => own > 0).ToArray();
+    int decision = (int)numbers[at + 1];
+    %s
+}"""
 
 
 def in_python(policy, steps):
@@ -88,11 +105,23 @@ def in_js(policy, steps):
     return json.loads(subprocess.check_output(["node", "-e", NODE]))
 
 
+def as_rows(policy, steps):
+    rows = [[s.player, list(policy.parts).index(s.decision), *s.seen, *s.legal] for s in steps]
+    return np.array(rows, np.float32)
+
+
+def in_csharp(policy, steps):
+    as_rows(policy, steps).tofile("seen")
+    body = "print(EvoPolicy.Act(seen, memory, legal, decision));"
+    if policy.interface.controls:
+        body = "foreach (float own in EvoPolicy.Act(seen, memory, decision)) print(own);"
+    return output_of_csharp(policy, CSHARP % body)
+
+
 def in_c(policy, steps):
     needs("gcc")
     evo.export(policy, "c").replace("policy.c")
-    rows = [[s.player, list(policy.parts).index(s.decision), *s.seen, *s.legal] for s in steps]
-    np.array(rows, np.float32).tofile("steps")
+    as_rows(policy, steps).tofile("steps")
     if controls := policy.interface.controls:
         return output_of_c(C % C_ARRAY.replace("SIZE", str(np.prod(controls.shape))))
     return output_of_c(C % C_CHOICE)
@@ -149,7 +178,7 @@ def in_numpy(policy, steps):
     return actions
 
 
-FORMATS = [in_python, in_js, in_c, in_onnx]
+FORMATS = [in_python, in_js, in_c, in_csharp, in_onnx]
 ACTIONS = tuple("abcdefgh")
 POLICIES = {
     "choices": {
@@ -248,7 +277,7 @@ def test_source_code_follows_the_engine_through_chaos(activation):
     steps = [step._replace(player=0) for step in steps[:120]]
     actions = [policy.act(step.seen, legal=step.legal) for step in steps]
     assert in_numpy(policy, steps) != actions
-    for run in (in_python, in_js, in_c):
+    for run in (in_python, in_js, in_c, in_csharp):
         assert run(policy, steps) == actions
 
 

@@ -1,6 +1,7 @@
 """What a replay says, in a wide window and on a phone."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -33,10 +34,20 @@ def each_frame(page, *selectors):
     )
 
 
+def note_what_is_drawn(page):
+    page.evaluate(
+        """() => {
+          window.drawn = [];
+          CanvasRenderingContext2D.prototype.fillText = (words) => drawn.push(words);
+        }"""
+    )
+
+
 def assert_readable(page):
     faults = page.evaluate(
         """() => [...document.querySelectorAll("#result, #heading, li, #chosen")].filter((own) =>
-          parseFloat(getComputedStyle(own).fontSize) < 14 || own.getBoundingClientRect().right > innerWidth
+          parseFloat(getComputedStyle(own).fontSize) < 14 ||
+          own.getBoundingClientRect().right > innerWidth
         ).map((own) => own.innerText)"""
     )
     assert not faults
@@ -79,7 +90,7 @@ def test_combat_names_its_winner_moves_and_fighters(visit):
     assert page.inner_text("#result") == "heuristic wins against random. It scores 1."
     frames = each_frame(page, "#chosen", "#events")
     assert not re.search(r"(move|switch)[ _]\d", str(frames))
-    for (chosen, _), (_, events) in zip(frames, frames[1:], strict=False):
+    for (chosen, _), (_, events) in pairwise(frames):
         if chosen.startswith("switch to "):
             assert f"{chosen.removeprefix('switch to ')} came in" in events.splitlines()
     assert re.search(r" used .*\n(.*\n)*The opposing .* fainted", frames[-1][1])
@@ -90,9 +101,7 @@ def test_combat_names_its_winner_moves_and_fighters(visit):
 
 def test_tanks_shows_no_order_before_the_first(visit):
     page = visit(evo.watch("aggressive", task="tanks").path)
-    record = """() => { window.drawn = []; const own = CanvasRenderingContext2D.prototype, fill = own.fillText;
-      own.fillText = function (words, ...rest) { drawn.push(words); fill.call(this, words, ...rest); }; }"""
-    page.evaluate(record)
+    note_what_is_drawn(page)
     go_to(page, 1)
     assert "Last order" in page.evaluate("drawn.splice(0)")
     assert lines(page)[0].startswith("Its order was: ")
@@ -108,9 +117,7 @@ def test_the_crash_shows_the_stated_score_and_the_last_choice(visit):
     go_to(page, int(page.get_attribute("#scrub", "max")) - 1)
     last = page.inner_text("#chosen"), page.inner_text("#seen")
     go_to(page, 0)
-    page.evaluate(
-        "() => { CanvasRenderingContext2D.prototype.fillText = (own) => (window.drawn ??= []).push(own) }"
-    )
+    note_what_is_drawn(page)
     page.click("#end")
     assert (page.inner_text("#chosen"), page.inner_text("#seen")) == last
     assert score in page.evaluate("drawn")

@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from types import FunctionType
@@ -87,12 +87,7 @@ def _check_names(game: Game) -> None:
         names = getattr(game, part)
         if isinstance(names, str) or not len(set(names)) == len(names) <= MAX_NAMES:
             raise InputError(f"A game's {part} are a tuple of up to {MAX_NAMES:,} distinct names.")
-    texts = [*game.meanings, *game.meanings.values()] if isinstance(game.meanings, Mapping) else [0]
-    if not all(isinstance(text, str) for text in texts):
-        raise InputError('Give meanings as text by observation, as in {"x": "Metres from home"}.')
-    for key in game.meanings.keys() - game.observations.keys():
-        if not any(fnmatchcase(name, key) for name in game.observations):
-            look_up("observation", key, game.observations)
+    check_meanings(game.meanings, game.observations)
     actions = dict.fromkeys(game.actions)
     for decision in game.decisions.values():
         for name in decision.observations:
@@ -130,3 +125,12 @@ def _field_type(name: str, declared: DTypeLike) -> np.dtype[Any]:
         f"The field {name!r} cannot be {declared!r}. "
         "Give a type of number, as np.int32, or one with a shape, as (np.float32, (8, 8))."
     )
+
+
+def check_meanings(meanings: Any, observations: Collection[str]) -> None:
+    texts = [*meanings, *meanings.values()] if isinstance(meanings, Mapping) else [0]
+    if not all(isinstance(text, str) for text in texts):
+        raise InputError('Give meanings as text by observation, as in {"x": "Metres from home"}.')
+    for key in meanings.keys() - set(observations):
+        if not any(fnmatchcase(name, key) for name in observations):
+            look_up("observation", key, dict.fromkeys(observations))

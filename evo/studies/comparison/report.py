@@ -1,16 +1,17 @@
 """The report of a comparison."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 
 from evo.reports.charts import MINUS, boxplots, intervals
 from evo.reports.document import Block, Data, Table
-from evo.reports.summary import number, summary_table
+from evo.reports.summary import interval_text, margin_of, number, rough, summary_table
 from evo.studies.comparison.inference import POWER
 from evo.studies.comparison.pairs import compare_pairs
-from evo.studies.comparison.samples import Design, Pair, Sample
+from evo.studies.comparison.samples import Design, Pair, Sample, listed
 
 FEW_SCORES = 30
 
@@ -37,11 +38,11 @@ def p_clause(p: float | None) -> str:
 def figure_text(value: float | None, form: str = "") -> str:
     if value is None:
         return "n/a"
-    return format(value, form) if form else number(value)
+    return format(value, form) if form else rough(value)
 
 
-def interval_text(interval: tuple[float, float] | None) -> str:
-    return " to ".join(map(number, interval)) if interval else "n/a"
+def lead_text(pair: Pair, sign: float = 1) -> str:
+    return number(math.copysign(1, sign) * pair.mean_difference, margin_of(pair.interval))
 
 
 def level_text(design: Design) -> str:
@@ -57,10 +58,23 @@ def difference_text(pair: Pair, design: Design, sign: float = 1) -> str:
     """The difference with its interval. A negative `sign` makes it b minus a."""
     assert pair.interval is not None
     low, high = sorted(math.copysign(1, sign) * end for end in pair.interval)
-    return (
-        f"{number(math.copysign(1, sign) * pair.mean_difference)}, "
-        f"{level_text(design)} interval {interval_text((low, high))}"
-    )
+    return f"{lead_text(pair, sign)}, {level_text(design)} interval {interval_text((low, high))}"
+
+
+def overall(pairs: Sequence[Pair]) -> Iterator[str]:
+    """The answer in one sentence, where there are several pairs."""
+    if len(pairs) < 2 or all(pair.holm_p is None for pair in pairs):
+        return
+    names = list(dict.fromkeys(name for pair in pairs for name in (pair.a, pair.b)))
+    beaten = {pair.a if pair.winner == pair.b else pair.b for pair in pairs if pair.winner}
+    wins = Counter(pair.winner for pair in pairs)
+    if best := [name for name in names if wins[name] == len(names) - 1]:
+        yield f"{best[0]} is the best of the {len(names)}: it is better than each of the others."
+    elif not beaten:
+        yield f"None of the {len(names)} is shown to be better than another."
+    else:
+        behind = listed([name for name in names if name in beaten])
+        yield f"None of the {len(names)} is shown to be the best. Beaten by another: {behind}."
 
 
 @dataclass(frozen=True)
@@ -81,7 +95,7 @@ class Analysis:
         if pair.winner is None:
             limit = pair.detectable_difference
             reach = (
-                f" Differences under about {number(limit)} could have been missed." if limit else ""
+                f" Differences under about {rough(limit)} could have been missed." if limit else ""
             )
             return (
                 f"There is no evidence of a difference between {pair.a} and {pair.b}: their means "
@@ -106,6 +120,7 @@ class Analysis:
         return f"{values}, but there is no test. {missing}"
 
     def findings(self) -> Iterator[str]:
+        yield from overall(self.pairs)
         yield from map(self.verdict, self.pairs)
         scope = _SCOPES[self.design.subject] if self._tested else ""
         if context := f"{self.design.explanation} {scope}".strip():
@@ -152,7 +167,7 @@ class Analysis:
             ),
             [
                 (
-                    *(pair.a, pair.b, f"{pair.n:,}", number(pair.mean_difference)),
+                    *(pair.a, pair.b, f"{pair.n:,}", lead_text(pair)),
                     interval_text(pair.interval),
                     *map(p_text, (pair.t_p, pair.rank_p, pair.holm_p)),
                 )
@@ -170,8 +185,8 @@ class Analysis:
             [
                 (
                     *(pair.a, pair.b),
-                    figure_text(pair.effect_size, ".3g"),
-                    figure_text(pair.probability_of_improvement, ".3f"),
+                    figure_text(pair.effect_size, ".2f"),
+                    figure_text(pair.probability_of_improvement, ".2f"),
                     p_text(pair.normality_p),
                     figure_text(pair.detectable_difference),
                 )

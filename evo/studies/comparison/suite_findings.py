@@ -8,7 +8,7 @@ from evo.reports.summary import number
 from evo.studies.comparison import inference, suite_pairs
 from evo.studies.comparison.aggregates import AGGREGATES
 from evo.studies.comparison.ranks import friedman_p, mean_ranks
-from evo.studies.comparison.report import difference_text, evidence_text, p_clause
+from evo.studies.comparison.report import difference_text, evidence_text, overall, p_clause
 from evo.studies.comparison.samples import Pair, listed
 from evo.studies.comparison.suite_pairs import SuiteFigures
 from evo.studies.comparison.suite_scores import SuiteScores
@@ -26,6 +26,7 @@ _BASES = {
 
 def findings(suite: SuiteFigures) -> Iterator[str]:
     scores = suite.scores
+    yield from overall(suite.pairs)
     yield from (_verdict(suite, pair) for pair in suite.pairs)
     for pair in suite.pairs:
         yield from _dissent(suite, pair)

@@ -5,10 +5,10 @@ from itertools import combinations
 
 from evo.reports import charts
 from evo.reports.document import Block, Chart, Table
-from evo.reports.summary import number
+from evo.reports.summary import interval_text, margin_of, number, summarize
 from evo.studies.comparison.aggregates import AGGREGATES, Estimate
 from evo.studies.comparison.inference import sign_p
-from evo.studies.comparison.report import figure_text, interval_text, level_text, p_text
+from evo.studies.comparison.report import figure_text, lead_text, level_text, p_text
 from evo.studies.comparison.samples import Pair, Sample
 from evo.studies.comparison.suite_findings import ranking, tally, unit
 from evo.studies.comparison.suite_pairs import STRATIFIED, SuiteFigures
@@ -31,8 +31,12 @@ def blocks(suite: SuiteFigures) -> Iterator[Block]:
 def _by_task(suite: SuiteFigures) -> Table:
     def cell(sample: Sample) -> str:
         runs = sample.scores
-        spread = f" ± {number(float(runs.std(ddof=1)))} ({len(runs):,})" if len(runs) > 1 else ""
-        return number(float(runs.mean())) + spread
+        if len(runs) == 1:
+            return number(float(runs[0]))
+        mean, deviation = (
+            number(own, summarize(runs).margin) for own in (runs.mean(), runs.std(ddof=1))
+        )
+        return f"{mean} ± {deviation} ({len(runs):,})"
 
     methods, rows = list(suite.scores.methods), []
     for task, samples in suite.scores.raw.items():
@@ -50,7 +54,7 @@ def _tests(suite: SuiteFigures, pairs: Sequence[Pair]) -> Iterator[Table]:
         [
             (
                 *(pair.a, pair.b, pair.test, pair.measure, f"{pair.n:,} {unit(pair)}s"),
-                *(number(pair.mean_difference), interval_text(pair.interval), p_text(pair.holm_p)),
+                *(lead_text(pair), interval_text(pair.interval), p_text(pair.holm_p)),
             )
             for pair in pairs
         ],
@@ -60,7 +64,7 @@ def _tests(suite: SuiteFigures, pairs: Sequence[Pair]) -> Iterator[Table]:
     rows = []
     for pair in pairs:
         counts = tally(suite.scores, pair.a, pair.b)
-        chance = figure_text(pair.probability_of_improvement, ".3f")
+        chance = figure_text(pair.probability_of_improvement, ".2f")
         rows.append((pair.a, pair.b, *map(str, counts), p_text(sign_p(*counts)), chance))
     columns = ("A", "B", "A ahead", "B ahead", "Sign test p", "P(A better)")
     note = "By each task's mean. The sign test is not corrected and decides nothing."
@@ -70,8 +74,9 @@ def _tests(suite: SuiteFigures, pairs: Sequence[Pair]) -> Iterator[Table]:
 def _aggregates(suite: SuiteFigures) -> Iterator[Block]:
     def cell(estimate: Estimate) -> str:
         value, low, high = estimate
-        ends = "" if low is None or high is None else f" ({interval_text((low, high))})"
-        return number(value) + ends
+        if low is None or high is None:
+            return number(value)
+        return f"{number(value, margin_of((low, high)))} ({interval_text((low, high))})"
 
     tasks = suite.scores.shared()
     note = (

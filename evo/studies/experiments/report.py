@@ -10,7 +10,7 @@ import pandas as pd
 from evo.reports.charts import boxplots
 from evo.reports.document import Block, Data, Report, Table
 from evo.reports.runs import champion_scores, training_curves
-from evo.reports.summary import number, summary_table
+from evo.reports.summary import interval_text, margin_of, number, summary_table
 from evo.studies.comparison.inference import interquartile_mean, iqm_interval
 from evo.studies.comparison.report import Analysis
 from evo.studies.comparison.samples import Design, Pair, Sample
@@ -123,9 +123,10 @@ def _prefix(study: Study, task: int) -> str:
 def _methods_table(means: Mapping[str, Floats], steps: Mapping[str, Any], prefix: str) -> Table:
     rows = []
     for method, values in means.items():
-        interval = " to ".join(map(number, iqm_interval(values, 0.95)))
+        ends = iqm_interval(values, 0.95)
+        interval = interval_text(ends)
         figures = (interquartile_mean(values), values.mean(), values.min(), values.max())
-        middle, *others = map(number, figures)
+        middle, *others = (number(figure, margin_of(ends)) for figure in figures)
         rows.append((method, str(len(values)), middle, interval, *others, f"{steps[method]:.3g}"))
     return Table(
         f"{prefix}Held-out scores over training runs",

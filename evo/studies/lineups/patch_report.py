@@ -49,7 +49,7 @@ def with_suggestion(
         "Strengths are those on fresh seeds, before and after the whole patch.",
         labels=4,
     )
-    return _with(report, at, findings, [table])
+    return replace(_with(report, at, findings, [table]), links={"The suggested table": file})
 
 
 def _row(change: Change, patch: Patch, adjuster: Adjuster) -> tuple[str, ...]:

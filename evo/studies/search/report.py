@@ -17,7 +17,7 @@ def search_report(
     best = search.done[search.ranking()[0]]
     chosen = ", ".join(f"{name} {flag_text(value)}" for name, value in best.settings.items())
     findings = [
-        f"Best of {len(search.done)} trials: {chosen}.",
+        f"The best of {len(search.done)} trials has {chosen}.",
         f"Trained again with a new seed, it scores {winner} on held-out seeds.",
         f"Train it with: {winner_command}",
     ]
@@ -28,7 +28,8 @@ def search_report(
     findings += dict.fromkeys(f"Some trials failed: {t.fault}" for t in search.done if t.fault)
     provenance = {"Command": search.command, "Seed": str(search.seed)}
     title = f"{search.task.name}: {search.sampler} search for {search.method}"
-    return Report(title, findings, list(_blocks(search)), provenance)
+    links = {"The winner's run": "winner/report.html"}
+    return Report(title, findings, list(_blocks(search)), provenance, links=links)
 
 
 def _blocks(search: Search) -> Iterator[Block]:

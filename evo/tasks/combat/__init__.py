@@ -5,7 +5,15 @@ from typing import Literal
 
 from pydantic import Field
 
-from evo.authoring import Arena, CompiledArena, Context, TaskDefinition, TaskId
+from evo.authoring import (
+    COMPUTED_INPUTS,
+    PLAIN_INPUTS,
+    Arena,
+    CompiledArena,
+    Context,
+    TaskDefinition,
+    TaskId,
+)
 from evo.errors import InputError
 from evo.support.fingerprint import data_fingerprint
 from evo.support.records import Record
@@ -71,5 +79,6 @@ def define(name: str, options: Options) -> TaskDefinition:
         rivals=tuple(players),
         context=Context(opponents=(players["heuristic"],)),
         real=real,
+        inputs_remark=f"{COMPUTED_INPUTS} {PLAIN_INPUTS}" * (options.observations != "plain"),
         renderer=renderer(catalog),
     )

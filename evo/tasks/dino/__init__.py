@@ -5,7 +5,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from evo.authoring import FAMILIES, CompiledArena, TaskDefinition, TaskId
+from evo.authoring import (
+    COMPUTED_INPUTS,
+    FAMILIES,
+    PLAIN_INPUTS,
+    CompiledArena,
+    TaskDefinition,
+    TaskId,
+)
 from evo.game import Decision
 from evo.support.records import Record
 from evo.tasks.dino import observations
@@ -69,6 +76,7 @@ def define(name: str, options: Options) -> TaskDefinition:
         return plain
     return replace(
         plain,
+        inputs_remark=f"{COMPUTED_INPUTS} {PLAIN_INPUTS}",
         presets={"paper": PAPER},
         rivals=tuple(PLAYERS),
         families=FAMILIES | {"network": PaperNetworkTask, "thresholds": ThresholdTask},

@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any
 
 from evo.arenas.python_games import PlainEnvironment, PythonArena, plain_interface
+from evo.engine.checks.validation import check_meanings
 from evo.errors import InputError
 from evo.policies.policy import TaskId
 from evo.problems.definition import TaskDefinition
@@ -37,6 +38,8 @@ def class_definition(kind: type, identity: TaskId, options: Mapping[str, Any]) -
     else:
         steps = _step_limit(limit, LIMIT_OPTION) or _step_limit(getattr(game, "max_steps", None))
         arena = PythonArena(partial(PlainEnvironment, make), plain_interface(game), identity, steps)
+        arena.meanings = getattr(game, "meanings", {})
+        check_meanings(arena.meanings, arena.interface.observations)
         renderer = plain_renderer(kind)
     return TaskDefinition(arena=arena, defaults=PYTHON_GAME, renderer=renderer)
 

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from evo.authoring import Context, TaskDefinition, TaskId
+from evo.authoring import COMPUTED_INPUTS, Context, TaskDefinition, TaskId
 from evo.support.records import Record
 from evo.tasks.tanks.game import TankArena, decisions
 from evo.tasks.tanks.observations import BELIEFS, CONTINUOUS, STATES
@@ -40,4 +40,5 @@ def define(name: str, options: Options) -> TaskDefinition:
         context=Context(opponents=tuple(players.values())),
         learner_specs=LEARNER_SPECS,
         renderer=RENDERER,
+        inputs_remark=COMPUTED_INPUTS,
     )

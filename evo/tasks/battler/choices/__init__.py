@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from evo.authoring import (
+    COMPUTED_INPUTS,
     Arena,
     Context,
     Network,
@@ -145,4 +146,5 @@ def define(name: str, options: Options) -> TaskDefinition:
         families={"network": NetworkTask},
         method="cmaes",
         remark=REMARK,
+        inputs_remark=COMPUTED_INPUTS,
     )

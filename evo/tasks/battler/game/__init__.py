@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from evo.authoring import CompiledArena, Context, TaskDefinition
+from evo.authoring import COMPUTED_INPUTS, PLAIN_INPUTS, CompiledArena, Context, TaskDefinition
 from evo.game import Game
 from evo.tasks.battler.game import observations, plain, rules, scripts
 from evo.tasks.battler.game.catalog import catalog, with_merged_units
@@ -81,6 +81,7 @@ def define(name: str, options: Options) -> TaskDefinition:
         defaults=defaults,
         players=players,
         remark=" ".join([roster.caveat, *roster.notes]).strip() if options.units else "",
+        inputs_remark=f"{COMPUTED_INPUTS} {PLAIN_INPUTS}" * (not is_plain),
         objection=table.rules_problem(REMEDY) if "level" in table.columns else NEEDS_LEVELS,
         rivals=("greedy", "smart", "random"),  # mcts takes too long to play after every run
         renderer=renderer(with_merged_units(roster) if options.merge else roster),

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from evo.authoring import Arena, CompiledArena, TaskDefinition, TaskId
+from evo.authoring import COMPUTED_INPUTS, Arena, CompiledArena, TaskDefinition, TaskId
 from evo.support.records import Record
 from evo.tasks.dino.chrome.game import GAME
 from evo.tasks.dino.chrome.rules import MOST_FRAMES
@@ -26,4 +26,7 @@ def define(name: str, options: Options) -> TaskDefinition:
 
         return ChromeArena(arena, options.frames, visible)
 
-    return TaskDefinition(arena=arena, defaults=DEFAULTS, real=real, renderer=RENDERER)
+    remark = f"{COMPUTED_INPUTS} With --format console, the export does that in Chrome's page."
+    return TaskDefinition(
+        arena=arena, defaults=DEFAULTS, real=real, renderer=RENDERER, inputs_remark=remark
+    )

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from evo.authoring import Policy, javascript_declarations
+from evo.authoring import Export, Policy, javascript_declarations
 from evo.errors import InputError
 from evo.tasks.dino.chrome.game import GAME
 
@@ -25,10 +25,10 @@ def chooser(policy: Policy) -> str:
     )
 
 
-def console_snippet(policy: Policy) -> str:
+def console_snippet(export: Export) -> str:
     return (
         "// Paste this into the console of chrome://dino, and click on the page. Reload to stop.\n"
-        f"(async () => {{\n{DRIVER}\nconst newChooser = () => {chooser(policy)};\n"
+        f"(async () => {{\n{DRIVER}\nconst newChooser = () => {chooser(export.policy)};\n"
         "const driver = evoDriver();\n"
         "while (true) console.log(await driver.play(newChooser(), { realSpeed: true }));\n})();\n"
     )
