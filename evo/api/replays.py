@@ -69,7 +69,8 @@ def replay_of(
         for name, (own, place) in players.items()
     }
     title = f"{arena.id.name}: {', '.join(players)}"
-    against = against_text(definition.context.opponent_names)
+    rivals = definition.context.opponent_names
+    against = against_text(rivals) * (len(rivals) == 1)  # Of a mixture, the result says who played.
     caption = f"Episode {episode:,} of seed {seed}{against}, as the engine played it."
     script = definition.renderer.script
     html = replay_page(title, caption, script, clips, arena.interface.actions, report)

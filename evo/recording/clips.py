@@ -65,7 +65,7 @@ class Clip:
     story: Sequence[Passage] = ()
     """One for each frame, if any."""
     result: str = ""
-    """How the game ended, as the words that follow the player's name."""
+    """How the game ended, as the words that follow "NAME scores 5 and"."""
 
     @property
     def frames(self) -> int:
@@ -98,4 +98,4 @@ def seated_result(trajectory: Trajectory) -> str:
     others = " and ".join(dict.fromkeys(winners or rivals.values()))
     if wins[trajectory.seat]:
         return f"plays against {others}" if winners else f"wins against {others}"
-    return f"loses to {others}" if winners else f"and {others} end without a winner"
+    return f"loses to {others}" if winners else f"ends without a winner against {others}"

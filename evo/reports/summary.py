@@ -30,6 +30,8 @@ class Summary(NamedTuple):
             return number(self.mean)
         if self.distinct == 1:
             return f"{number(self.mean)} (all {self.episodes:,} episodes are the same game)"
+        if not self.std:
+            return f"{number(self.mean)} (in each of {self.episodes:,} episodes)"
         kind = "different " * (self.distinct < self.episodes)
         mean = number(self.mean, self.margin)
         return f"{mean} (95% interval {self.interval}, {self.distinct:,} {kind}episodes)"
@@ -55,7 +57,11 @@ def summarize(scores: Floats | Sequence[float], distinct: int | None = None) -> 
 def number(value: float, margin: float = 0) -> str:
     """To the second digit of its interval's half width. Without one, to four digits at least."""
     if not max(1e-9 * abs(value), 1e-6) < margin < 1e12:
-        return f"{value:,.2f}" if 100 <= abs(value) < 1e12 else f"{value + 0.0:.4g}"
+        return (
+            f"{value:,.2f}".removesuffix(".00")
+            if 100 <= abs(value) < 1e12
+            else f"{value + 0.0:.4g}"
+        )
     places = 1 - math.floor(math.log10(margin))
     if value and not round(value, places):  # Which side of 0 it is on may be the verdict.
         return f"{value:.1g}" if abs(value) < 1 else f"{float(f'{value:.1g}'):,.0f}"

@@ -66,14 +66,14 @@ def test_a_lineup_fight_tells_its_whole_story_and_names_poison(visit):
     assert [line for events in frames for line in events] == told
     assert max(map(len, frames)) > 8
     assert sum(line.endswith("by A's Adder, whose poison kills it") for line in told) == 5
-    assert page.inner_text("#result") == "A wins against B. It scores 1."
+    assert page.inner_text("#result") == "A scores 1 and wins against B."
     go_to(page, max(range(len(frames)), key=lambda frame: len(frames[frame])))
     assert_readable(page)
 
 
 def test_the_battler_keeps_one_name_and_side_and_names_its_cards(visit):
     page = visit(evo.watch("greedy", task="battler", seed=2).path)
-    name = re.match(r"greedy is (player \d), and takes place", page.inner_text("#result"))[1]
+    name = re.search(r"takes place .* of 8, as (player \d)", page.inner_text("#result"))[1]
     frames = each_frame(page, "#standing", "#chosen", "#events", "#seen")
     assert all(standing.startswith(f"{name.capitalize()}: ") for standing, *_ in frames)
     assert not re.search(r"(shop|field)\d\b|\b[AB]'s", str(frames))
@@ -87,7 +87,7 @@ def test_the_battler_keeps_one_name_and_side_and_names_its_cards(visit):
 def test_combat_names_its_winner_moves_and_fighters(visit):
     replay = evo.watch("heuristic", task="combat", opponent="random")
     page = visit(replay.path)
-    assert page.inner_text("#result") == "heuristic wins against random. It scores 1."
+    assert page.inner_text("#result") == "heuristic scores 1 and wins against random."
     frames = each_frame(page, "#chosen", "#events")
     assert not re.search(r"(move|switch)[ _]\d", str(frames))
     for (chosen, _), (_, events) in pairwise(frames):
@@ -96,7 +96,7 @@ def test_combat_names_its_winner_moves_and_fighters(visit):
     assert re.search(r" used .*\n(.*\n)*The opposing .* fainted", frames[-1][1])
     assert_readable(page)
     loser = visit(evo.watch("random", task="combat", opponent="heuristic").path)
-    assert loser.inner_text("#result") == "random loses to heuristic. It scores 0."
+    assert loser.inner_text("#result") == "random scores 0 and loses to heuristic."
 
 
 def test_tanks_shows_no_order_before_the_first(visit):
@@ -122,7 +122,7 @@ def test_the_crash_shows_the_stated_score_and_the_last_choice(visit):
     assert (page.inner_text("#chosen"), page.inner_text("#seen")) == last
     assert score in page.evaluate("drawn")
     assert page.inner_text("#heading") == f"Score {score}"
-    assert page.inner_text("#result") == f"paper-tree crashes. It scores {score}."
+    assert page.inner_text("#result") == f"paper-tree scores {score} and crashes."
     assert_readable(page)
 
 

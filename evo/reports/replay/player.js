@@ -129,7 +129,7 @@ window.player = (async () => {
 
   function showStory({ clip, frame }) {
     const passage = clip.passageAt(frame), score = clip.scoreAt(clip.last);
-    byId("result").textContent = `${clip.name} ${clip.result ? `${clip.result}. It scores` : "scores"} ${score}.`;
+    byId("result").textContent = `${clip.name} scores ${score}${clip.result && ` and ${clip.result}`}.`;
     byId("heading").textContent = passage.heading;
     for (const id of ["events", "standing"]) byId(id).replaceChildren(...passage[id].map((line) => element("li", line)));
   }

@@ -34,10 +34,10 @@ class Options(Record):
     observations: Literal["designed", "plain", "naive"] = Field(
         "designed",
         description="designed, with computed damage and duels; plain, as shown or listed; "
-        "or naive, the slides' ten numbers",
+        "or naive, ten numbers as in Zhang's DQN",
     )
     score: Literal["win", "slides"] = Field(
-        "win", description="1 for a win, or the slides' rewards"
+        "win", description="1 for a win, or the rewards of Zhang's DQN"
     )
 
 

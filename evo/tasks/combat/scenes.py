@@ -32,7 +32,7 @@ def _frames(catalog: Catalog, trajectory: Trajectory) -> Frames:
         return {
             "name": species[own["species"]],
             "types": [types[kind] for kind in own["types"] if kind],
-            "health": round(float(own["health"] / own["stats"][0]), 3),
+            "health": math.ceil(1000 * own["health"].item() / own["stats"][0]) / 1000,
             "status": Ailment(own["status"]).name.lower() if own["status"] else "",
         }
 
@@ -77,7 +77,9 @@ def _passage(frame: dict[str, Any], turns: int, events: list[str]) -> Passage:
         return f"{active['name']}: {', '.join(filter(None, notes))}; {left} in reserve"
 
     own, other = frame["sides"]
-    switches = [f"switch to {member['name']}" for member in own["team"][1:]]
+    switches = [
+        f"switch to {member['name']}" * (member["health"] > 0) for member in own["team"][1:]
+    ]
     moves = own["moves"] if own["can_move"] else ["struggle"]
     choices = dict(zip_longest(ACTIONS[1:], switches + moves, fillvalue=""))
     weather = "" if frame["weather"] == "clear" else f", {frame['weather']}"

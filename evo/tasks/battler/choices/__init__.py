@@ -34,7 +34,7 @@ CHOICES: dict[str, Choice] = {"battler-buy": "buy", "battler-sell": "sell", "bat
 STUDIES = {"battler-thesis": f"{__name__}.thesis:Thesis"}
 REMARK = (
     "The right answers come from our own simulated fights, and the units and inputs are ours too. "
-    "They are not the thesis's, so its figures are a landmark and no strict comparison."
+    "They are not those of Kientz (2022), whose figures are a landmark and no strict comparison."
 )
 DEFAULTS = {
     "steps": 10_000_000,

@@ -56,7 +56,7 @@ class Options(TableOptions):
     )
     merge: bool = Field(False, description="three copies merge into one with twice the stats")
     score: Literal["placement", "thesis"] = Field(
-        "placement", description="the players outlasted, or the thesis's rewards"
+        "placement", description="the players outlasted, or Kientz's rewards"
     )
 
 

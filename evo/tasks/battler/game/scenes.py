@@ -45,7 +45,7 @@ def _frames(roster: Roster, trajectory: Trajectory) -> Frames:
 
 def _result(trajectory: Trajectory) -> str:
     places, seat = trajectory.states[-1]["placement"], trajectory.seat
-    own = f"is player {seat + 1}, and takes place {places[seat]:g} of {rules.SEATS}"
+    own = f"takes place {places[seat]:g} of {rules.SEATS}, as player {seat + 1}"
     best = np.flatnonzero(places == places.min()).tolist()
     if seat in best:
         return own

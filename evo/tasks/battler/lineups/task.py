@@ -96,7 +96,7 @@ class LineupArena(Arena):
         )
         assert isinstance(self.referee, Simulator)
         clip = fight_clip(self.referee, self.space.roster, *pair, seed)
-        return replace(clip, result=f"is A, and {clip.result}")
+        return replace(clip, result=f"{clip.result}, as A")
 
     def _misfits(self, policy: Policy) -> Iterator[str]:
         lineup = as_lineup(policy.vector)
