@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -20,31 +21,43 @@ PRIOR_GAMES = 1  # A drawn game against each rival keeps the ratings finite.
 ELO_SCALE = 400 / np.log(10)
 
 
-def opponents(
-    present: Policy, past: list[Policy], random: Policy, epoch: int
-) -> tuple[Policy, ...]:
-    """Random play leads to positions that a policy's own style never does."""
-    older, newer = past[epoch % len(past)], past[-1 - epoch % min(len(past), 3)]
-    return present, older, present, newer, random
+class League:
+    """A run's past selves, and the games against them."""
 
+    def __init__(self, arena: Arena, workers: Workers) -> None:
+        self._arena, self._workers = arena, workers
+        self.snapshots: list[Policy] = []
 
-def judges(standard: Sequence[Policy], past: Sequence[Policy]) -> tuple[Policy, ...]:
-    """The task's own opponents and the past selves in turn, so that each get half of the games."""
-    rounds = range(max(len(standard), len(past)))
-    return tuple(group[at % len(group)] for at in rounds for group in (standard, past))
+    @cached_property
+    def random_player(self) -> Policy:
+        return look_up("player", RANDOM, self._arena.scripted_players())
 
+    @cached_property
+    def opening(self) -> int:
+        """Without luck, two players would play the same two games again and again."""
+        if self._arena.has_luck:
+            return 0
+        player, seeds = self.random_player, np.arange(GAMES_FOR_LENGTH)
+        scores = self._arena.score(player, seeds, Context(opponents=(player,)), self._workers)
+        return math.ceil(scores.steps / len(seeds) * OPENING_SHARE)
 
-def random_player(arena: Arena) -> Policy:
-    return look_up("player", RANDOM, arena.scripted_players())
+    def snapshot_if_due(self, present: Policy, progress: float) -> None:
+        if len(self.snapshots) <= progress * SNAPSHOTS:
+            self.snapshots.append(present)
 
+    def training_context(self, present: Policy, epoch: int, noise: float) -> Context:
+        """Random play leads to positions that a policy's own style never does."""
+        past = self.snapshots
+        older, newer = past[epoch % len(past)], past[-1 - epoch % min(len(past), 3)]
+        opponents = present, older, present, newer, self.random_player
+        return Context(opponents=opponents, noise=noise, opening=self.opening)
 
-def opening_for(arena: Arena, workers: Workers) -> int:
-    """Without luck, two players would play the same two games again and again."""
-    if arena.has_luck:
-        return 0
-    player, seeds = random_player(arena), np.arange(GAMES_FOR_LENGTH)
-    length = arena.score(player, seeds, Context(opponents=(player,)), workers).steps / len(seeds)
-    return math.ceil(length * OPENING_SHARE)
+    def validation_context(self, standard: Sequence[Policy], judges: int) -> Context:
+        """The task's own opponents and the first past selves in turn, each in half of the games."""
+        past = self.snapshots[:judges]
+        rounds = range(max(len(standard), len(past)))
+        opponents = tuple(group[at % len(group)] for at in rounds for group in (standard, past))
+        return Context(opponents=opponents, opening=self.opening)
 
 
 def elo_ratings(

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
-from functools import cached_property
 from time import perf_counter
 from typing import Any
 
@@ -22,8 +21,8 @@ from evo.problems.task import Task
 from evo.support.arrays import Floats, Ints
 from evo.support.fingerprint import differ
 from evo.support.seeds import Purpose, episode_seeds
-from evo.training import league
 from evo.training.arms import Arm, grouped, side_by_side
+from evo.training.league import League
 from evo.training.objectives import fitness, for_optimizer
 from evo.training.settings import Budget, Recipe, Settings, Stage, optimizer_of
 from evo.training.tally import Champion, Epoch, Tally
@@ -48,8 +47,7 @@ class Training:
     ) -> None:
         """`callables` are the user's functions, for the settings that hold only a fingerprint."""
         self.settings, self.workers = settings, workers
-        self.snapshots: list[Policy] = []
-        """The past selves of self-play."""
+        self.league = League(definition.arena, workers)
         self._definition = definition
         self.callables = dict(callables or {})
         self._known_tasks: dict[str, Task] = {}
@@ -77,11 +75,6 @@ class Training:
         """For the test."""
         sparring = self.stage.sparring
         return Context(opponents=sparring) if sparring else self._final_context
-
-    @cached_property
-    def opening(self) -> int:
-        """Of the games of self-play."""
-        return league.opening_for(self._definition.arena, self.workers)
 
     @property
     def progress(self) -> float:
@@ -154,7 +147,7 @@ class Training:
             "champion": [*self.champion[:2], self.champion.policy.model_dump(mode="json")],
             "champion_episodes": self.champion.episodes,
             "untested": self._untested,
-            "snapshots": [snapshot.model_dump(mode="json") for snapshot in self.snapshots],
+            "snapshots": [snapshot.model_dump(mode="json") for snapshot in self.league.snapshots],
         }
 
     def restore(self, state: PlainData) -> None:
@@ -163,7 +156,7 @@ class Training:
         self._restore_arms(state)
         for chain, chain_state in zip(self.chains, state["chains"], strict=True):
             chain.restore(chain_state)
-        self.snapshots = [Policy.checked(snapshot) for snapshot in state["snapshots"]]
+        self.league.snapshots = [Policy.checked(snapshot) for snapshot in state["snapshots"]]
         score, error, stored = state["champion"]
         episodes = state.get("champion_episodes", self.stage.validation_episodes)
         self.champion = Champion(
@@ -218,10 +211,6 @@ class Training:
     @property
     def _blank(self) -> Policy:
         return self.task.policy(self.task.space.sample(np.random.default_rng(0)))
-
-    @cached_property
-    def _random_player(self) -> Policy:
-        return league.random_player(self._definition.arena)
 
     @property
     def _in_last_stage(self) -> bool:
@@ -333,7 +322,7 @@ class Training:
         if definition.arena.seats > 1 and not opponents:
             if not self.settings.self_play:
                 raise InputError("This game has several seats. Give --opponent PLAYER or self.")
-            opponents = (self._random_player,)
+            opponents = (self.league.random_player,)
         return Context(opponents=opponents)
 
     def _training_context(self) -> Context:
@@ -341,26 +330,21 @@ class Training:
         if not self.settings.self_play:
             return Context(opponents=self.context.opponents, noise=noise)
         present = self.arms[0].task.policy(self.chains[0].best)
-        if len(self.snapshots) <= self.progress * league.SNAPSHOTS:
-            self.snapshots.append(present)
-        opponents = league.opponents(
-            present, self.snapshots, self._random_player, self.tally.epochs
-        )
-        return Context(opponents=opponents, noise=noise, opening=self.opening)
+        self.league.snapshot_if_due(present, self.progress)
+        return self.league.training_context(present, self.tally.epochs, noise)
 
     def _validation_context(self) -> Context:
         if not self.tally.judges:
             return self.context
-        judges = league.judges(self.context.opponents, self.snapshots[: self.tally.judges])
-        return Context(opponents=judges, opening=self.opening)
+        return self.league.validation_context(self.context.opponents, self.tally.judges)
 
     def _admit_judges(self) -> None:
         """Past selves join the validation, unless a target or opponents say what is to count."""
         settings, champion = self.settings, self.champion
         if settings.opponents or settings.target is not None:
             return
-        if self.tally.judges < len(self.snapshots):
-            self.tally.judges, self.tally.record = len(self.snapshots), -math.inf
+        if self.tally.judges < len(self.league.snapshots):
+            self.tally.judges, self.tally.record = len(self.league.snapshots), -math.inf
             if champion.fitness > -math.inf:  # It has to earn its place again.
                 self._untested.append(self.task.adopt(champion.policy, np.random.default_rng(0)))
                 self.champion = Champion(-math.inf, 0.0, champion.policy)

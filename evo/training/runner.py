@@ -95,7 +95,8 @@ def held_out_result(training: Training, definition: TaskDefinition) -> Result:
     rivals = {name: training.on_test_seeds(player).values[0] for name, player in players.items()}
     seeds = episode_seeds(Purpose.TEST, training.settings.seed, own.values.size)
     played = training.champion.policy, seeds, training.context, own.values[0]
-    has_showings = training.snapshots or (definition.is_editable and definition.arena.seats > 1)
+    league = training.league
+    has_showings = league.snapshots or (definition.is_editable and definition.arena.seats > 1)
     return Result(
         distinct=definition.arena.distinct_episodes(*played),
         meanings=definition.arena.meanings_by_observation() if definition.is_editable else {},
@@ -109,7 +110,7 @@ def held_out_result(training: Training, definition: TaskDefinition) -> Result:
         opponents=training.context.opponent_names,
         elo=_elo(training, definition),
         against=dict(_showings(training, definition)) if has_showings else {},
-        opening=training.opening if has_showings else 0,
+        opening=league.opening if has_showings else 0,
         race=training.outcome() if isinstance(training, Race) else None,
         remark=" ".join([definition.remark, *sorted(own.caveats)]).strip(),
         rivals={
@@ -119,23 +120,24 @@ def held_out_result(training: Training, definition: TaskDefinition) -> Result:
 
 
 def _elo(training: Training, definition: TaskDefinition) -> dict[str, float]:
-    if not training.snapshots:
+    league = training.league
+    if not league.snapshots:
         return {}
-    players = {f"snapshot {n}": policy for n, policy in enumerate(training.snapshots, 1)}
+    players = {f"snapshot {n}": policy for n, policy in enumerate(league.snapshots, 1)}
     players["champion"] = training.champion.policy
     players |= {name: definition.players[name] for name in definition.rivals}
     seeds = episode_seeds(Purpose.TEST, training.settings.seed, ELO_GAMES)
-    return elo_ratings(definition.arena, players, seeds, training.opening, training.workers)
+    return elo_ratings(definition.arena, players, seeds, league.opening, training.workers)
 
 
 def _showings(training: Training, definition: TaskDefinition) -> Iterator[tuple[str, Showing]]:
-    contexts, opening = {}, training.opening
+    contexts, snapshots, opening = {}, training.league.snapshots, training.league.opening
     for name in definition.rivals:
         contexts[name] = Context(opponents=(definition.players[name],))
         if opening and name != RANDOM:
             contexts[f"{name}, with varied openings"] = contexts[name].replace(opening=opening)
-    if training.snapshots:
-        contexts["past selves"] = Context(opponents=tuple(training.snapshots), opening=opening)
+    if snapshots:
+        contexts["past selves"] = Context(opponents=tuple(snapshots), opening=opening)
     seeds = episode_seeds(Purpose.TEST, training.settings.seed, training.settings.test_episodes)
     for name, context in contexts.items():
         scores = definition.arena.score(training.champion.policy, seeds, context, training.workers)

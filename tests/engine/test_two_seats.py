@@ -60,7 +60,7 @@ def test_self_play_needs_no_other_opponent():
     training = Training(configure(definition, "es", given), definition, Workers(2))
     while not training.finished:
         training.advance()
-    assert len(training.snapshots) == 8
+    assert len(training.league.snapshots) == 8
     assert score(training.champion.policy, nim.PLAYERS["random"]).values.mean() > 0.7
 
 
