@@ -7,7 +7,7 @@ from typing import Any
 
 from evo import tasks
 from evo.api.players import Player
-from evo.api.runs import Run, evolve, is_outdated, run_in
+from evo.api.runs import Run, evolve, run_in
 from evo.errors import InputError
 from evo.parallel.workers import Workers
 from evo.policies.policy import Policy
@@ -18,6 +18,7 @@ from evo.support.folders import locked, resume_command
 from evo.tasks import TaskSpec
 from evo.training.command import training_command
 from evo.training.configuring import configure
+from evo.training.edits import is_outdated
 from evo.training.folder import RunFolder
 from evo.training.settings import BASELINE, CALLABLE, Settings
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from evo import tasks
 from evo.api.devices import workers_for
@@ -16,7 +16,7 @@ from evo.arenas.functions import DOMAIN
 from evo.errors import InputError
 from evo.optimizers import Method
 from evo.parallel.workers import Workers
-from evo.policies.policy import Policy, TaskId
+from evo.policies.policy import Policy
 from evo.problems.definition import TaskDefinition
 from evo.problems.families import NetworkTask, TreeTask
 from evo.reports.document import Report
@@ -26,11 +26,12 @@ from evo.reports.runs import ReportListener, champion_scores, run_report
 from evo.reports.summary import Summary, summarize
 from evo.support.disk import patiently
 from evo.support.fingerprint import differ, fingerprint
-from evo.support.folders import check_free, free_path, locked, resume_command, runs_code
+from evo.support.folders import check_free, free_path, locked, resume_command
 from evo.tasks import TaskSpec
 from evo.tasks.locations import locations_for
 from evo.training.command import training_command
 from evo.training.configuring import configure
+from evo.training.edits import same_task, task_has_changed
 from evo.training.folder import RunFolder
 from evo.training.loop import Training
 from evo.training.result import Result
@@ -204,19 +205,6 @@ def run_in(path: Path, settings: Settings, definition: TaskDefinition, workers: 
     return _finish(training, definition, folder, ())
 
 
-def is_outdated(run: Path, definition: TaskDefinition, workers: Workers) -> bool:
-    """Whether the run in that folder was trained on another state of the task."""
-    folder = RunFolder(run)
-    settings = folder.settings()
-    if differ(settings.task.source, definition.arena.id.source):
-        return True
-    if not definition.is_editable:
-        return False
-    training = training_for(settings, definition, workers)
-    folder.restore(training)
-    return training.task_has_changed()
-
-
 def resume_run(
     run: str | PathLike[str],
     *,
@@ -243,25 +231,13 @@ def resume_run(
     training = training_for(settings, definition, workers_for(jobs, cluster, device), callables)
     with locked(folder.path):
         folder.restore(training)
-        if training.task_has_changed():
+        if task_has_changed(training, definition):
             _begin_anew(training, folder, is_extended=bool(extension.limits))
         if extension.limits:
             patiently(folder.result.unlink, missing_ok=True)
             training.extend(extension)
         training.settings.save(folder.config)
         return _finish(training, definition, folder, callbacks)
-
-
-def same_task(stored: TaskId, definition: TaskDefinition) -> TaskId:
-    """Refuse another task, but let users go on after they have mended their own."""
-    present = definition.arena.id
-    if present.name.rpartition(":")[2] != stored.name.rpartition(":")[2]:
-        raise InputError(f"This was begun on {stored.name}, not on {present.name}.")
-    if present.version != stored.version or (
-        present.source != stored.source and not runs_code(stored.name)
-    ):
-        raise InputError(f"The rules or files of {stored.name} have changed. Start anew.")
-    return present
 
 
 def _begin_anew(training: Training, folder: RunFolder, *, is_extended: bool) -> None:
@@ -273,13 +249,6 @@ def _begin_anew(training: Training, folder: RunFolder, *, is_extended: bool) -> 
     training.begin_anew()
     patiently(folder.result.unlink, missing_ok=True)
     logger.warning("The task has changed, so the search begins anew from its champion.")
-
-
-def refuse_to_mix(folder: Path) -> NoReturn:
-    raise InputError(
-        f"The task's code or files have changed since {folder} was begun, so its runs would not "
-        "compare. Undo the change, or start anew with another --out."
-    )
 
 
 def report(run: str | PathLike[str]) -> Path:

@@ -9,7 +9,7 @@ from typing import Any
 from evo import tasks
 from evo.api.devices import workers_for
 from evo.api.players import TaskOptions
-from evo.api.runs import Run, is_outdated, out_folder, refuse_to_mix, run_in, same_task
+from evo.api.runs import Run, out_folder, run_in
 from evo.arenas.functions import FunctionArena
 from evo.errors import InputError, unknown
 from evo.optimizers import Method
@@ -37,6 +37,7 @@ from evo.tasks import TaskSpec
 from evo.tasks.locations import locations_for
 from evo.training.command import command_line, training_command
 from evo.training.configuring import configure
+from evo.training.edits import is_outdated, refuse_to_mix, same_task
 from evo.training.settings import Budget, optimizer_of
 
 DEFAULT_TRIALS = 20

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 from evo import tasks
 from evo.api.comparisons import Judged
 from evo.api.devices import workers_for
-from evo.api.runs import is_outdated, refuse_to_mix
 from evo.errors import InputError
 from evo.parallel.workers import Workers
 from evo.problems.definition import TaskDefinition
@@ -24,6 +23,7 @@ from evo.support.folders import free_path, runs_code
 from evo.support.jobs import JobFolder
 from evo.support.shell import evo_command, saved_command
 from evo.tasks.locations import locations_for
+from evo.training.edits import is_outdated, refuse_to_mix
 from evo.training.folder import RunFolder
 from evo.training.runner import training_for
 

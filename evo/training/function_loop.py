@@ -16,8 +16,8 @@ from evo.problems.functions import FunctionTask
 from evo.problems.task import Task
 from evo.support.arrays import Floats, Ints
 from evo.support.seeds import Purpose
-from evo.training.loop import SAME_VALUE, Training
-from evo.training.objectives import fitness
+from evo.training.loop import Training
+from evo.training.objectives import SAME_VALUE, fitness
 from evo.training.settings import Budget
 from evo.training.tally import Champion, Epoch
 

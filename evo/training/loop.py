@@ -19,7 +19,6 @@ from evo.problems.definition import TaskDefinition
 from evo.problems.families import Architecture
 from evo.problems.task import Task
 from evo.support.arrays import Floats, Ints
-from evo.support.fingerprint import differ
 from evo.support.seeds import Purpose, episode_seeds
 from evo.training.arms import Arm, grouped, side_by_side
 from evo.training.league import League
@@ -31,7 +30,6 @@ TRAINING_PER_VALIDATION = 20
 """Steps of training for each step of validation, or 1 while the target seems within reach."""
 CULLING_SHARE = 0.6
 """The share of a stage after which one chain is left."""
-SAME_VALUE = 1e-9  # relative; threads may add up in any order
 MAX_EPOCH_VALUES = 200_000_000
 
 
@@ -89,6 +87,11 @@ class Training:
     @property
     def finished(self) -> bool:
         return self._in_last_stage and (self.progress == 1 or self.on_target)
+
+    @property
+    def champion_fits(self) -> bool:
+        """Not so, for one, when its inputs are scaled anew."""
+        return self.champion.policy.parts == self._blank.parts
 
     def prepare(self) -> None:
         for task in self.tasks:
@@ -167,31 +170,14 @@ class Training:
     def _restore_arms(self, state: PlainData) -> None:
         del self.arms[len(state["chains"]) :]
 
-    def task_has_changed(self) -> bool:
-        """Since the champion was crowned. It plays again, as no fingerprint sees every edit."""
-        champion = self.champion
-        if not self._champion_fits:
-            return True
-        if not self._definition.is_editable:
-            return False
-        if differ(champion.policy.task.source, self._definition.arena.id.source):
-            return True
-        if not champion.episodes:
-            return False
-        again = self._champion_again()
-        if math.isclose(self._objective(again)[0], champion.fitness, rel_tol=SAME_VALUE):
-            return False
-        # A task with a generator of its own never scores alike, which proves nothing.
-        return np.array_equal(again, self._champion_again(), equal_nan=True)
-
-    def _champion_again(self) -> Floats:
-        """Outside the budget, so that a stopped run ends as it would have."""
+    def champion_again(self) -> tuple[float, Floats]:
+        """Its fitness and scores, outside the budget so that a stopped run ends as it would."""
         seeds = self._seeds(Purpose.VALIDATION, self.champion.episodes)
         scores = self._definition.arena.score(
             self.champion.policy, seeds, self._validation_context(), self.workers
         )
         self._uncounted_steps += scores.steps
-        return scores.values
+        return float(self._objective(scores.values)[0]), scores.values
 
     def begin_anew(self) -> None:
         """From the champion, which has to earn its score again, since the task has changed."""
@@ -202,11 +188,6 @@ class Training:
         self._untested = [self.chains[0].best]
         self.champion = Champion(-math.inf, 0.0, self.task.policy(self._untested[0]))
         self.tally.record, self.tally.validation_cost = -math.inf, 0
-
-    @property
-    def _champion_fits(self) -> bool:
-        """Not so, for one, when its inputs are scaled anew."""
-        return self.champion.policy.parts == self._blank.parts
 
     @property
     def _blank(self) -> Policy:

@@ -6,6 +6,8 @@ import numpy as np
 
 from evo.support.arrays import Flags, Floats
 
+SAME_VALUE = 1e-9  # relative; threads may add up in any order
+
 OBJECTIVES: dict[str, Callable[[Floats], Floats]] = {
     "mean": lambda scores: scores.mean(axis=1),
     "mean-std": lambda scores: scores.mean(axis=1) - scores.std(axis=1),

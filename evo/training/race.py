@@ -49,6 +49,11 @@ class Race(Training):
     def finished(self) -> bool:
         return super().finished or self.standing.is_settled
 
+    @property
+    def champion_fits(self) -> bool:
+        """A search's leader comes without its recipe."""
+        return not self.standing.champion or super().champion_fits
+
     def extend(self, more: Budget) -> None:
         before = self.progress
         super().extend(more)
@@ -77,11 +82,6 @@ class Race(Training):
     @property
     def _champions_recipe(self) -> Recipe:
         return self.standing.champion or self._stage_recipe
-
-    @property
-    def _champion_fits(self) -> bool:
-        """A search's leader comes without its recipe."""
-        return not self.standing.champion or super()._champion_fits
 
     @property
     def _stage_progress(self) -> float:

@@ -18,6 +18,7 @@ from evo.studies.search.optuna_study import Batch
 from evo.studies.search.records import Leader, Search, Trial
 from evo.studies.search.space import applicable, grid_point, grid_size
 from evo.training.configuring import configure
+from evo.training.edits import task_has_changed
 from evo.training.runner import epochs_of, training_for
 from evo.training.settings import Settings
 from evo.training.tally import Champion
@@ -107,7 +108,7 @@ def leader_is_outdated(search: Search, definition: TaskDefinition, workers: Work
     )
     score = math.inf if best.scores[-1] == sys.float_info.max else best.scores[-1]
     training.champion = Champion(score, 0.0, search.leader.policy, search.leader.episodes)
-    return training.task_has_changed()
+    return task_has_changed(training, definition)
 
 
 def _advance(
