@@ -27,6 +27,7 @@ from evo.support.jobs import JobFolder
 from evo.tasks.battler.fights.base import Referee
 from evo.tasks.battler.game.purchases import Purchase, purchases
 from evo.tasks.battler.rosters.columns import names_in
+from evo.tasks.battler.rosters.editing import adjustable
 from evo.tasks.battler.rosters.options import TableOptions
 from evo.tasks.battler.rosters.unit_table import UnitTable
 from evo.tasks.battler.rosters.units import Roster
@@ -110,7 +111,7 @@ def balance(
         }
     )
     if suggest:
-        table.adjustable(plan.adjust)
+        adjustable(table, plan.adjust)
     if bot is not None:
         plan = plan.replace(purchases=_purchases(bot, setup, table.roster, mining.seed))
     job = JobFolder.begin(Path(out) if out else free_path(Path("reports"), "balance"), plan)

@@ -13,6 +13,7 @@ from evo.errors import InputError
 from evo.spreadsheets.editing import Editor
 from evo.support.arrays import Floats
 from evo.tasks.battler.rosters.columns import stars_in
+from evo.tasks.battler.rosters.editing import adjustable, with_cells
 from evo.tasks.battler.rosters.unit_table import UnitTable
 
 _FRACTIONS = (0.25, 0.5, 1)
@@ -36,7 +37,7 @@ class Step(NamedTuple):
 class Adjuster:
     def __init__(self, table: UnitTable, max_step: float, names: Sequence[str]) -> None:
         self.table, self.max_step = table, max_step
-        self.columns = columns = table.adjustable(names)
+        self.columns = columns = adjustable(table, names)
         self.editor, self._has_abilities = Editor(table.file), not names
         self._numbers = {column: table.sheet.numbers(column, beside=columns) for column in columns}
         self._grains = {column: _grain(values) for column, values in self._numbers.items()}
@@ -92,7 +93,7 @@ class Adjuster:
         kept = []
         for step in steps:
             with suppress(InputError):  # It may be out of range, or part of a token's name.
-                self.table.with_cells(row, self.cells(row, [step]))
+                with_cells(self.table, row, self.cells(row, [step]))
                 kept.append(step)
         return [step for step in kept if self.editor.is_editable(row, step.column)]
 

@@ -22,6 +22,7 @@ from evo.studies.lineups.combinations import (
 from evo.studies.lineups.estimates import Estimate, in_points
 from evo.studies.lineups.strength import Ratings
 from evo.support.seeds import Purpose
+from evo.tasks.battler.rosters.editing import patched, rows_of_bonus, with_cells
 from evo.tasks.battler.rosters.units import Unit
 
 CHANGED_SHARE, FEWEST_CHANGED, MOST_CHANGED, MOST_TAMED = 1 / 3, 3, 30, 3
@@ -103,7 +104,7 @@ class Patcher:
 
     def _bench(self, changes: list[Change], purpose: Purpose) -> Bench:
         cells = {change.row: self.adjuster.cells(change.row, change.steps) for change in changes}
-        miner, roster = self.balance.miner, self.table.patched(cells)
+        miner, roster = self.balance.miner, patched(self.table, cells)
         return bench_for(miner.plan, miner.referee.of_roster(roster), roster, purpose)
 
     def _ratings(self, changes: list[Change], purpose: Purpose) -> Ratings:
@@ -127,7 +128,7 @@ class Patcher:
         if isinstance(combination, Combo):
             owners, limit = {self.table.rows[unit]: unit for unit in combination.units}, BROKEN_PAIR
         else:
-            rows = self.table.rows_of_bonus(combination.tribe, combination.needs)
+            rows = rows_of_bonus(self.table, combination.tribe, combination.needs)
             owners, limit = dict.fromkeys(rows), BROKEN_BONUS
         name = self.balance.name_of(combination)
         reason = f"Broken, at {in_points(combination.excess.value)} points: {name}."
@@ -206,7 +207,7 @@ class Patcher:
         ours[np.arange(len(rows)), (ours == unit).argmax(axis=1)] = len(bench.roster.units)
 
         def gain_of(steps: list[Step]) -> float:
-            variant = self.table.with_cells(row, self.adjuster.cells(row, steps))
+            variant = with_cells(self.table, row, self.adjuster.cells(row, steps))
             assert isinstance(variant, Unit)
             referee = bench.referee.of_roster(bench.roster.with_extra(variant))
             won = (bench.leads(ours, theirs, seeds, referee) - before).sum() / self.trials
