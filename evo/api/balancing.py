@@ -20,8 +20,8 @@ from evo.studies.lineups.balance_report import balance_report
 from evo.studies.lineups.mining import Miner
 from evo.studies.lineups.mining_plan import FIGHTS_A_ROUND, Mining
 from evo.studies.lineups.patch_report import with_gate, with_shifts, with_suggestion
-from evo.studies.lineups.patching import Patcher
-from evo.studies.lineups.versions import Shift, shifts_between
+from evo.studies.lineups.patching import Patch, Patcher
+from evo.studies.lineups.versions import Shift, Shifts, shifts_between
 from evo.support.folders import check_free, free_path, write_file
 from evo.support.jobs import JobFolder
 from evo.tasks.battler.fights.base import Referee
@@ -66,6 +66,21 @@ class BalanceResult(Reported):
     purchases: list[dict[str, Any]]
     failed: list[str]
     """What is beyond `fail_above`."""
+
+
+class _Suggestion(NamedTuple):
+    patch: Patch
+    adjuster: Adjuster
+    path: Path | None
+    """The new table, if the patch has any changes."""
+
+
+class _Findings(NamedTuple):
+    rated: Balance
+    suggestion: _Suggestion | None
+    shifts: Shifts | None
+    """Since the older table, if one is given."""
+    failed: list[Shift]
 
 
 def balance(
@@ -148,51 +163,64 @@ def _finish(job: JobFolder[Balancing], referee: Referee) -> BalanceResult:
     with job.working(resume_line(job.path, plan.mining)):
         new = analyzed(plan.mining, "mining")
         old = analyzed(plan.old, "old") if plan.old else None
-        report, suggested, changes = balance_report(new, plan.purchases), None, []
-        if plan.table:
-            logger.info("Searching for a patch.")
-            adjuster = Adjuster(
-                UnitTable(job.path / plan.table, plan.reading), plan.max_step, plan.adjust
-            )
-            patcher = Patcher(new, adjuster, plan.fights)
-            if (patch := patcher.patch()).changes:
-                content, suffix = adjuster.editor.edited(patcher.edits(patch.changes))
-                write_file(suggested := job.path / (NEW_TABLE + suffix), content)
-            report = with_suggestion(
-                report, new, patch, adjuster, suggested.name if suggested else ""
-            )
-            changes = [
-                {
-                    "name": adjuster.table.name_in(change.row),
-                    "column": column,
-                    "old": was,
-                    "new": now,
-                }
-                | {"kind": "nerf" if change.is_nerf else "buff", "reason": change.reason}
-                for change in patch.changes
-                for column, was, now in adjuster.described(change.row, change.steps)
-            ]
-        shifts, beyond = shifts_between(old, new), []
-        report = with_shifts(report, shifts) if old else report
+        # It tells how many fights hit a limit, so it comes before those of a patch.
+        report = balance_report(new, plan.purchases)
+        suggestion = _suggest(job, new, plan.table) if plan.table else None
+        shifts, failed = shifts_between(old, new), []
         if plan.fail_above is not None:
             if not new.ratings.strengths:
                 raise InputError("No unit can be rated under these limits, so none can fail.")
-            report = with_gate(
-                report, beyond := shifts.beyond(plan.fail_above / 100), plan.fail_above
-            )
+            failed = shifts.beyond(plan.fail_above / 100)
+        findings = _Findings(new, suggestion, shifts if old else None, failed)
+        report = _with_findings(report, plan, findings)
         return BalanceResult(
             path=write_report(report, job.path),
             report=report,
-            suggested=suggested,
-            changes=changes,
-            against={name: list(map(_shifted, own)) for name, own in vars(shifts).items()}
-            if old
-            else None,
-            purchases=[own.model_dump() for own in plan.purchases],
-            failed=[shift.name for shift in beyond],
             fights=referee.tally.fights,
-            **_ratings(new),
+            **_data(plan, findings),
         )
+
+
+def _suggest(job: JobFolder[Balancing], rated: Balance, table: str) -> _Suggestion:
+    logger.info("Searching for a patch.")
+    plan, path = job.plan, None
+    adjuster = Adjuster(UnitTable(job.path / table, plan.reading), plan.max_step, plan.adjust)
+    patcher = Patcher(rated, adjuster, plan.fights)
+    if (patch := patcher.patch()).changes:
+        content, suffix = adjuster.editor.edited(patcher.edits(patch.changes))
+        write_file(path := job.path / (NEW_TABLE + suffix), content)
+    return _Suggestion(patch, adjuster, path)
+
+
+def _with_findings(report: Report, plan: Balancing, findings: _Findings) -> Report:
+    if findings.suggestion:
+        patch, adjuster, path = findings.suggestion
+        report = with_suggestion(report, findings.rated, patch, adjuster, path.name if path else "")
+    if findings.shifts:
+        report = with_shifts(report, findings.shifts)
+    if plan.fail_above is not None:
+        report = with_gate(report, findings.failed, plan.fail_above)
+    return report
+
+
+def _data(plan: Balancing, findings: _Findings) -> dict[str, Any]:
+    rated, suggestion, shifts, failed = findings
+    return _ratings(rated) | {
+        "suggested": suggestion.path if suggestion else None,
+        "changes": _changes(suggestion.patch, suggestion.adjuster) if suggestion else [],
+        "against": _against(shifts) if shifts else None,
+        "purchases": [own.model_dump() for own in plan.purchases],
+        "failed": [shift.name for shift in failed],
+    }
+
+
+def _changes(patch: Patch, adjuster: Adjuster) -> list[dict[str, Any]]:
+    return [
+        {"name": adjuster.table.name_in(change.row), "column": column, "old": was, "new": now}
+        | {"kind": "nerf" if change.is_nerf else "buff", "reason": change.reason}
+        for change in patch.changes
+        for column, was, now in adjuster.described(change.row, change.steps)
+    ]
 
 
 def _ratings(rated: Balance) -> dict[str, Any]:
@@ -221,6 +249,10 @@ def _ratings(rated: Balance) -> dict[str, Any]:
 def _unit(name: str, verdict: Verdict) -> UnitBalance:
     strength, margin = verdict.strength or (None, None)
     return UnitBalance(name, strength, margin, verdict.share, verdict.is_dominant, verdict.is_dead)
+
+
+def _against(shifts: Shifts) -> dict[str, list[dict[str, Any]]]:
+    return {name: list(map(_shifted, own)) for name, own in vars(shifts).items()}
 
 
 def _shifted(shift: Shift) -> dict[str, Any]:
