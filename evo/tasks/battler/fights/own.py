@@ -1,12 +1,10 @@
 """The designer's own fight, as a Python function or any program."""
 
 import json
-import sys
-import weakref
 from base64 import b64encode
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -52,30 +50,9 @@ def launch_for(
     return Launch(("-m", answering.__name__), greeting + "\n", timeout)
 
 
-class Programs:
-    """They end with the job that holds this."""
-
-    def __init__(self, launch: Launch) -> None:
-        self.launch, self.pool = launch, Pool(_with_python(launch))
-        weakref.finalize(self, self.pool.end)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _on_a_worker, (self.launch,)
-
-
-def _with_python(launch: Launch) -> Launch:
-    is_own = isinstance(launch.command, tuple)
-    return launch._replace(command=(sys.executable, *launch.command)) if is_own else launch
-
-
-@lru_cache(maxsize=2)
-def _on_a_worker(launch: Launch) -> Programs:
-    return Programs(launch)
-
-
 @dataclass(frozen=True)
 class OwnReferee(Referee):
-    programs: Programs
+    pool: Pool
     roster: Roster
     workers: Workers
     swaps: bool = True
@@ -109,12 +86,12 @@ class OwnReferee(Referee):
         shares = np.array_split(fights, min(count, len(fights)) or 1)
         try:
             if workers.cluster:
-                calls = [(self.programs, self._rows, own) for own in shares]
+                calls = [(self.pool, self._rows, own) for own in shares]
                 played = workers.map(_play, calls)
             else:
-                played = workers.side_by_side(partial(_play, self.programs, self._rows), shares)
+                played = workers.side_by_side(partial(_play, self.pool, self._rows), shares)
         except BaseException:
-            self.programs.pool.end()
+            self.pool.end()
             raise
         self.tally.fights += len(fights)
         margins = np.concatenate(played).astype(np.int16)
@@ -126,7 +103,7 @@ class OwnReferee(Referee):
         return [(unit.name.removesuffix(";"), json.dumps(unit.row)) for unit in self.roster.units]
 
 
-def _play(programs: Programs, rows: Sequence[tuple[str, str]], fights: Ints) -> list[int]:
+def _play(pool: Pool, rows: Sequence[tuple[str, str]], fights: Ints) -> list[int]:
     """A fight is a row of both lineups, padded to one width, and the seed."""
     half = fights.shape[1] // 2
 
@@ -139,7 +116,7 @@ def _play(programs: Programs, rows: Sequence[tuple[str, str]], fights: Ints) -> 
         for fight in fights.tolist()
     ]
     try:
-        with programs.pool.program() as program:
+        with pool.program() as program:
             return program.margins(lines)
     except FightError as error:
         index, problem = error.args

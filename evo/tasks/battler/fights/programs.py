@@ -5,11 +5,13 @@ import os
 import signal
 import subprocess
 import sys
+import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from threading import Thread
 from time import monotonic, sleep
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _RESULTS = {1: 1, 0.5: 0, 0: -1}
 SECONDS_BETWEEN_LOOKS = 0.25
@@ -17,7 +19,7 @@ SECONDS_BETWEEN_LOOKS = 0.25
 
 class Launch(NamedTuple):
     command: str | tuple[str, ...]
-    """Text goes to the shell."""
+    """Text goes to the shell, and a tuple to the Python of the machine that runs it."""
     greeting: str
     """What it gets before the first fight."""
     timeout: float
@@ -30,9 +32,10 @@ class FightError(Exception):
 class Program:
     def __init__(self, launch: Launch) -> None:
         self.launch, self._deadline, self._is_late = launch, float("inf"), False
+        command = launch.command
         self._process = subprocess.Popen(
-            launch.command,
-            shell=isinstance(launch.command, str),
+            command if isinstance(command, str) else (sys.executable, *command),
+            shell=isinstance(command, str),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,  # so that a shell's children end with it
@@ -97,10 +100,17 @@ class Program:
 
 
 class Pool:
-    """The programs of one process. They start when needed, and serve one caller at a time."""
+    """The programs of one process. They start when needed, and serve one caller at a time.
+
+    They end with the job that holds the pool. A worker that is sent a pool has one of its own.
+    """
 
     def __init__(self, launch: Launch) -> None:
         self.launch, self._idle, self._all = launch, list[Program](), list[Program]()
+        weakref.finalize(self, _end_all, self._all)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _on_a_worker, (self.launch,)
 
     @contextmanager
     def program(self) -> Iterator[Program]:
@@ -113,5 +123,14 @@ class Pool:
 
     def end(self) -> None:
         self._idle.clear()
-        while self._all:
-            self._all.pop().end()
+        _end_all(self._all)
+
+
+def _end_all(programs: list[Program]) -> None:
+    while programs:
+        programs.pop().end()
+
+
+@lru_cache(maxsize=2)
+def _on_a_worker(launch: Launch) -> Pool:
+    return Pool(launch)

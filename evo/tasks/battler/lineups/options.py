@@ -7,7 +7,8 @@ from pydantic import Field
 from evo.authoring import Workers
 from evo.errors import InputError
 from evo.tasks.battler.fights.base import Referee
-from evo.tasks.battler.fights.own import OwnReferee, Programs, launch_for
+from evo.tasks.battler.fights.own import OwnReferee, launch_for
+from evo.tasks.battler.fights.programs import Pool
 from evo.tasks.battler.fights.simulator import Simulator
 from evo.tasks.battler.rosters.columns import FightReading
 from evo.tasks.battler.rosters.options import TableOptions
@@ -47,4 +48,4 @@ class FightOptions(TableOptions):
         if not self.is_own:
             return Simulator.of(roster, workers)
         launch = launch_for(self.fight, self.fight_command, self.fight_timeout, workers)
-        return OwnReferee(Programs(launch), roster, workers)
+        return OwnReferee(Pool(launch), roster, workers)
