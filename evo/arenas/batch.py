@@ -30,7 +30,7 @@ MOST_PARAMETERS_HELD = 140  # A card's thread has 255 registers.
 
 
 @dataclass
-class Stumble(Exception):  # noqa: N818
+class EpisodeError(Exception):
     """A user's rules raised."""
 
     error: Exception
@@ -91,7 +91,7 @@ class Batch:
                 if not (game.checked and kernel.signatures):
                     raise
                 queue[0] = episodes
-                raise Stumble(error, trail, controls) from None
+                raise EpisodeError(error, trail, controls) from None
 
         if not kernel.signatures:
             queue[0] = episodes

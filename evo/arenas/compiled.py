@@ -8,7 +8,7 @@ import numpy as np
 
 from evo.arenas.agreement import check_agreement
 from evo.arenas.base import RANDOM, Arena
-from evo.arenas.batch import Batch, Stumble
+from evo.arenas.batch import Batch, EpisodeError
 from evo.arenas.scores import Context, Scores, opponent_name
 from evo.engine.checks.faults import Fault, explained
 from evo.engine.episodes import ACTION, AGE, EPISODE
@@ -115,8 +115,8 @@ class CompiledArena(Arena):
     def _explaining(self, batch: Batch) -> Iterator[None]:
         try:
             yield
-        except Stumble as stumble:
-            fault = self._fault(_episode_of(batch, stumble.trail[EPISODE]))
+        except EpisodeError as failure:
+            fault = self._fault(_episode_of(batch, failure.trail[EPISODE]))
             raise explained(self.game, self.tables, fault) from None
 
     def _fault(self, episode: Batch) -> Fault:
@@ -125,8 +125,8 @@ class CompiledArena(Arena):
         for _ in range(2):
             try:
                 episode.on_threads(1, recorder)
-            except Stumble as stumble:
-                error, trail, controls = stumble.error, stumble.trail.tolist(), stumble.controls
+            except EpisodeError as failure:
+                error, trail, controls = failure.error, failure.trail.tolist(), failure.controls
             else:
                 raise InputError(
                     f"{self.id.name} failed on seed {seed}, but not when that "

@@ -11,7 +11,7 @@ from evo.errors import InputError
 from evo.support.user_code import as_number
 
 
-class _Tap:
+class _LastStepWrapper:
     """Keeps what a step returned. Masks are looked for through `env`, as in any wrapper."""
 
     def __init__(self, env: Environment) -> None:
@@ -30,11 +30,11 @@ class PythonEpisode:
     """It seeds and uses the global random generators."""
 
     def __init__(self, arena: PythonArena, environment: Environment, seed: int) -> None:
-        self.interface, self._tap = arena.interface, _Tap(environment)
+        self.interface, self._wrapper = arena.interface, _LastStepWrapper(environment)
         self.seen = np.zeros(len(self.interface.observations), np.float32)
         self.legal = np.ones(len(self.interface.actions), np.bool_)
         self.steps, self.score, self.over, self.out_of_time = 0, 0.0, False, False
-        self._play = arena.episodes.play(self._tap, seed, self.seen, self.legal)
+        self._play = arena.episodes.play(self._wrapper, seed, self.seen, self.legal)
         next(self._play)
         self._check_seen()
 
@@ -47,7 +47,7 @@ class PythonEpisode:
             self.over = not self.out_of_time
             self._see_the_end()
         else:
-            self.score += as_number(self._tap.result[1], "reward")
+            self.score += as_number(self._wrapper.result[1], "reward")
             self._check_seen()
 
     def _check_seen(self) -> None:
@@ -58,6 +58,6 @@ class PythonEpisode:
         """Training never reads the last observation, so a game may give anything there."""
         last = np.empty_like(self.seen)
         with suppress(InputError, LookupError, TypeError, ValueError):
-            self.interface.encode(self._tap.result[0], last)
+            self.interface.encode(self._wrapper.result[0], last)
             if np.isfinite(last).all():
                 self.seen[:] = last

@@ -1,4 +1,4 @@
-"""What a game offers to online learners, and how they are tuned."""
+"""How an online learner is tuned."""
 
 from typing import Literal
 

@@ -107,10 +107,10 @@ class Catalog:
         self.types, self.traits = _numbered(roster.types), _numbered(roster.traits)
         self.moves, self.species = _numbered(roster.moves, STRUGGLE + 1), _numbered(roster.species)
         fighters, teams = self._fighters_and_teams()
-        dex = self._book()
+        dex = self._dex()
         self.tables = CombatTables(dex, fighters, teams, self._habits(dex, fighters, teams), False)
 
-    def _book(self) -> NDArray[np.void]:
+    def _dex(self) -> NDArray[np.void]:
         dexes = np.zeros(1, DEX)
         dex = dexes[0]
         for name, kind in self.roster.types.items():
