@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
-from functools import cached_property
 from time import perf_counter
 from typing import Any
 
@@ -20,10 +19,9 @@ from evo.problems.definition import TaskDefinition
 from evo.problems.families import Architecture
 from evo.problems.task import Task
 from evo.support.arrays import Floats, Ints
-from evo.support.fingerprint import differ
 from evo.support.seeds import Purpose, episode_seeds
-from evo.training import league
 from evo.training.arms import Arm, grouped, side_by_side
+from evo.training.league import League
 from evo.training.objectives import fitness, for_optimizer
 from evo.training.settings import Budget, Recipe, Settings, Stage, optimizer_of
 from evo.training.tally import Champion, Epoch, Tally
@@ -32,7 +30,6 @@ TRAINING_PER_VALIDATION = 20
 """Steps of training for each step of validation, or 1 while the target seems within reach."""
 CULLING_SHARE = 0.6
 """The share of a stage after which one chain is left."""
-SAME_VALUE = 1e-9  # relative; threads may add up in any order
 MAX_EPOCH_VALUES = 200_000_000
 
 
@@ -48,8 +45,7 @@ class Training:
     ) -> None:
         """`callables` are the user's functions, for the settings that hold only a fingerprint."""
         self.settings, self.workers = settings, workers
-        self.snapshots: list[Policy] = []
-        """The past selves of self-play."""
+        self.league = League(definition.arena, workers)
         self._definition = definition
         self.callables = dict(callables or {})
         self._known_tasks: dict[str, Task] = {}
@@ -78,11 +74,6 @@ class Training:
         sparring = self.stage.sparring
         return Context(opponents=sparring) if sparring else self._final_context
 
-    @cached_property
-    def opening(self) -> int:
-        """Of the games of self-play."""
-        return league.opening_for(self._definition.arena, self.workers)
-
     @property
     def progress(self) -> float:
         limits = self.settings.budget.limits.items()
@@ -96,6 +87,11 @@ class Training:
     @property
     def finished(self) -> bool:
         return self._in_last_stage and (self.progress == 1 or self.on_target)
+
+    @property
+    def champion_fits(self) -> bool:
+        """Not so, for one, when its inputs are scaled anew."""
+        return self.champion.policy.parts == self._blank.parts
 
     def prepare(self) -> None:
         for task in self.tasks:
@@ -154,7 +150,7 @@ class Training:
             "champion": [*self.champion[:2], self.champion.policy.model_dump(mode="json")],
             "champion_episodes": self.champion.episodes,
             "untested": self._untested,
-            "snapshots": [snapshot.model_dump(mode="json") for snapshot in self.snapshots],
+            "snapshots": [snapshot.model_dump(mode="json") for snapshot in self.league.snapshots],
         }
 
     def restore(self, state: PlainData) -> None:
@@ -163,7 +159,7 @@ class Training:
         self._restore_arms(state)
         for chain, chain_state in zip(self.chains, state["chains"], strict=True):
             chain.restore(chain_state)
-        self.snapshots = [Policy.checked(snapshot) for snapshot in state["snapshots"]]
+        self.league.snapshots = [Policy.checked(snapshot) for snapshot in state["snapshots"]]
         score, error, stored = state["champion"]
         episodes = state.get("champion_episodes", self.stage.validation_episodes)
         self.champion = Champion(
@@ -174,31 +170,14 @@ class Training:
     def _restore_arms(self, state: PlainData) -> None:
         del self.arms[len(state["chains"]) :]
 
-    def task_has_changed(self) -> bool:
-        """Since the champion was crowned. It plays again, as no fingerprint sees every edit."""
-        champion = self.champion
-        if not self._champion_fits:
-            return True
-        if not self._definition.is_editable:
-            return False
-        if differ(champion.policy.task.source, self._definition.arena.id.source):
-            return True
-        if not champion.episodes:
-            return False
-        again = self._champion_again()
-        if math.isclose(self._objective(again)[0], champion.fitness, rel_tol=SAME_VALUE):
-            return False
-        # A task with a generator of its own never scores alike, which proves nothing.
-        return np.array_equal(again, self._champion_again(), equal_nan=True)
-
-    def _champion_again(self) -> Floats:
-        """Outside the budget, so that a stopped run ends as it would have."""
+    def champion_again(self) -> tuple[float, Floats]:
+        """Its fitness and scores, outside the budget so that a stopped run ends as it would."""
         seeds = self._seeds(Purpose.VALIDATION, self.champion.episodes)
         scores = self._definition.arena.score(
             self.champion.policy, seeds, self._validation_context(), self.workers
         )
         self._uncounted_steps += scores.steps
-        return scores.values
+        return float(self._objective(scores.values)[0]), scores.values
 
     def begin_anew(self) -> None:
         """From the champion, which has to earn its score again, since the task has changed."""
@@ -211,17 +190,8 @@ class Training:
         self.tally.record, self.tally.validation_cost = -math.inf, 0
 
     @property
-    def _champion_fits(self) -> bool:
-        """Not so, for one, when its inputs are scaled anew."""
-        return self.champion.policy.parts == self._blank.parts
-
-    @property
     def _blank(self) -> Policy:
         return self.task.policy(self.task.space.sample(np.random.default_rng(0)))
-
-    @cached_property
-    def _random_player(self) -> Policy:
-        return league.random_player(self._definition.arena)
 
     @property
     def _in_last_stage(self) -> bool:
@@ -333,7 +303,7 @@ class Training:
         if definition.arena.seats > 1 and not opponents:
             if not self.settings.self_play:
                 raise InputError("This game has several seats. Give --opponent PLAYER or self.")
-            opponents = (self._random_player,)
+            opponents = (self.league.random_player,)
         return Context(opponents=opponents)
 
     def _training_context(self) -> Context:
@@ -341,26 +311,21 @@ class Training:
         if not self.settings.self_play:
             return Context(opponents=self.context.opponents, noise=noise)
         present = self.arms[0].task.policy(self.chains[0].best)
-        if len(self.snapshots) <= self.progress * league.SNAPSHOTS:
-            self.snapshots.append(present)
-        opponents = league.opponents(
-            present, self.snapshots, self._random_player, self.tally.epochs
-        )
-        return Context(opponents=opponents, noise=noise, opening=self.opening)
+        self.league.snapshot_if_due(present, self.progress)
+        return self.league.training_context(present, self.tally.epochs, noise)
 
     def _validation_context(self) -> Context:
         if not self.tally.judges:
             return self.context
-        judges = league.judges(self.context.opponents, self.snapshots[: self.tally.judges])
-        return Context(opponents=judges, opening=self.opening)
+        return self.league.validation_context(self.context.opponents, self.tally.judges)
 
     def _admit_judges(self) -> None:
         """Past selves join the validation, unless a target or opponents say what is to count."""
         settings, champion = self.settings, self.champion
         if settings.opponents or settings.target is not None:
             return
-        if self.tally.judges < len(self.snapshots):
-            self.tally.judges, self.tally.record = len(self.snapshots), -math.inf
+        if self.tally.judges < len(self.league.snapshots):
+            self.tally.judges, self.tally.record = len(self.league.snapshots), -math.inf
             if champion.fitness > -math.inf:  # It has to earn its place again.
                 self._untested.append(self.task.adopt(champion.policy, np.random.default_rng(0)))
                 self.champion = Champion(-math.inf, 0.0, champion.policy)
