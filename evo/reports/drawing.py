@@ -29,5 +29,5 @@ def render(chart: Chart, formats: Sequence[str]) -> dict[str, bytes]:
         chart.draw(figure.subplots())
         buffers = {name: io.BytesIO() for name in formats}
         for name, buffer in buffers.items():
-            figure.savefig(buffer, format=name, dpi=200, metadata={"Creator": None})
+            figure.savefig(buffer, format=name, dpi=200, metadata={"Creator": None, "Date": None})
     return {name: buffer.getvalue() for name, buffer in buffers.items()}

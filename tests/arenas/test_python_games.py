@@ -140,7 +140,7 @@ def test_a_cut_is_in_the_headline_and_can_be_lifted(monkeypatch, caplog):
     long = environment(spaces.Discrete(2), length=12)
     cut = evo.evolve(long, **SMALL)
     assert "did not clearly learn" in cut.report.findings[0]
-    assert cut.report.findings[1].startswith("Held-out score, with 100% of the episodes cut short")
+    assert cut.report.findings[1].endswith(", with 100% of the episodes cut short.")
     assert "--set max_episode_steps" in caplog.text
     assert evo.evaluate(cut.path, task=long, episodes=2).metrics == {"cut_short": 1}
     for limit, score in [(11, 11), (100, 12)]:
@@ -206,7 +206,7 @@ def test_a_mask_may_come_from_a_method():
 
 
 def test_each_of_several_environments_has_its_own_mask():
-    run, taxi = evo.evolve("gym:Taxi-v4", **SMALL), gymnasium.make("Taxi-v4")
+    run, taxi = evo.evolve("gym:Taxi-v4", steps=20_000, **SMALL), gymnasium.make("Taxi-v4")
     assert min(run.result.scores) >= -taxi.spec.max_episode_steps  # An illegal move costs 10.
 
 

@@ -35,7 +35,7 @@ def test_findings_come_before_the_charts_and_json_after_them(command, capsys, mo
         assert not any(before_charts)
         assert Path(json.loads(after_charts)["report"]).exists()
     else:
-        assert before_charts[0].startswith("Held-out score")
+        assert before_charts[0].startswith("In new games")
         assert "this run" in before_charts[0]
         assert [line.split()[0] for line in after_charts.splitlines()] == ["Report:", "Next:"]
 
@@ -48,7 +48,7 @@ def test_a_run_does_without_scipy_stats_and_draws_the_same_charts():
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.startswith("Held-out score")
+    assert done.stdout.startswith("In new games")
     run = evo.evolve("cartpole", "cmaes", epochs=2)
     by_command, by_api = (
         {chart.name: chart.read_bytes() for chart in folder.glob("figures/*.png")}

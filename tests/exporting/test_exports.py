@@ -134,7 +134,11 @@ def output_of_csharp(policy, body):
         ],
         check=True,
     )
-    return np.array(subprocess.check_output(["mono", "main.exe"]).split(), np.int64).view(float)
+    return (
+        np.array(subprocess.check_output(["mono", "main.exe"]).split(), np.int64)
+        .view(float)
+        .tolist()
+    )
 
 
 def in_onnx(policy, decision, seen, legal):

@@ -161,7 +161,7 @@ def test_one_run_is_shown_but_not_tested(paired):
     tested, lone, _ = analysis.pairs
     assert (tested.winner, tested.holm_p) == ("b", tested.t_p)
     assert (lone.n, lone.mean_difference, lone.holm_p, lone.interval) == (1, -78, None, None)
-    first, second, *_ = analysis.findings()
+    _, first, second, *_ = analysis.findings()
     assert "n = 3 runs" in first and "95% interval" in first
     assert "a scores 2 and c scores 80, but there is no test" in second
     assert len(list(analysis.blocks())) == 5

@@ -92,7 +92,7 @@ def test_players_meet_the_same_fresh_seeds(command):
     assert (first["n"], first["winner"]) == (100, "paper-net")
     assert first["mean_difference"] == pytest.approx((net - tree).mean())
     assert (itself["t_p"], itself["rank_p"]) == (1, 1)
-    assert "no evidence of a difference" in printed["findings"][1]
+    assert "no evidence of a difference" in printed["findings"][2]
     again = command.json("compare", Path(printed["report"]).with_name("scores.csv"))
     assert again["pairs"] == printed["pairs"]
 

@@ -98,9 +98,7 @@ def test_the_published_lists(command):
     assert printed["means"] == pytest.approx({"network": 3381.99, "tree": 1068.18}, abs=0.005)
     assert not printed["paired"]
     assert printed["pairs"][0].keys() >= {"a", "b", "n", "mean_difference", "t_p", "rank_p"}
-    assert all(
-        text in command("compare network.txt tree.txt").out for text in ("3,381.99", "Welch")
-    )
+    assert all(text in command("compare network.txt tree.txt").out for text in ("3,382", "Welch"))
 
 
 def test_rows_pair_by_seed_and_unmatched_ones_are_reported():

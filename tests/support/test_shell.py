@@ -17,7 +17,9 @@ from evo.support.extras import needing_extra
 pytestmark = pytest.mark.usefixtures("no_charts")
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-SMALL = "--epochs 1 --population 4 --tune validation_episodes=4 --tune test_episodes=4"
+SMALL = (
+    "--epochs 1 --steps 20000 --population 4 --tune validation_episodes=4 --tune test_episodes=4"
+)
 WORDS = ["plain", "my runs\\", "it's", 'map={"a": "b"}', "4,4", "%A% & $b", Path("-x")]
 
 

@@ -10,6 +10,8 @@ import pytest
 import evo
 from evo.reports.document import Report
 from evo.studies.lineups.mining_plan import Mining
+from evo.support.seeds import Purpose
+from evo.tasks.battler.choices.examples import STATES
 from evo.training import runner
 from evo.training.result import Result
 
@@ -29,6 +31,16 @@ def unpacked(tmp_path_factory):
     with tarfile.open(DATA / "format-1.tar.xz") as archive:
         archive.extractall(folder, filter="data")
     return folder
+
+
+@pytest.fixture(scope="module", autouse=True)
+def few_states_to_train_on():
+    """The saved scores of the sub-choices rest on their test states alone."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("evo.tasks.battler.choices._GATHERED", {})
+        patch.setitem(STATES, Purpose.TRAINING, 200)
+        patch.setitem(STATES, Purpose.VALIDATION, 200)
+        yield
 
 
 @pytest.fixture(autouse=True)

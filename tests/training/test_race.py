@@ -84,7 +84,7 @@ def test_a_run_ends_when_nothing_is_left_to_gain():
     run = evo.evolve(Door, jobs=1)
     assert (run.test.mean, run.result.race.ended_early) == (1, True)
     assert run.result.steps < 50_000
-    assert run.report.findings[0].startswith("Held-out score")
+    assert run.report.findings[0].startswith("In new games")
     assert evo.resume(run.path, task=Door, epochs=2, jobs=1).result.epochs == run.result.epochs + 2
 
 

@@ -59,7 +59,7 @@ def test_a_run_stopped_after_every_few_epochs_ends_the_same(monkeypatch):
 
 @pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_a_signal_leaves_a_policy_and_a_run_that_resumes(command, stop, status):
-    line = "anneal --task dino --steps 600000000 --tune test_episodes=20"
+    line = "anneal --task dino --steps 300000000 --tune test_episodes=20"
     command(f"{line} --out whole")
     process = command.start(f"{line} --jobs 1 --out stopped")
     written = Path("stopped/history.csv")

@@ -1,4 +1,4 @@
-"""Film a replay's page in a browser, so that a GIF has the same artwork."""
+"""Capture a replay's page in a browser, so that a GIF has the same artwork."""
 
 from base64 import b64decode
 from io import BytesIO

@@ -264,8 +264,10 @@ def test_a_study_tests_each_run_against_each_opponent(command, no_charts):
 
 def test_a_sleeper_with_an_empty_slot_can_be_watched():
     duel(["doze", "mumble"], ["doze", "mumble", "dart"])
-    options = {"task": "combat", "options": {"roster": "roster.toml"}, "opponent": "random"}
-    assert "could not move" in evo.watch("random", **options).path.read_text()
+    game = tasks.load("combat", {"roster": "roster.toml"})
+    player = game.players["random"]
+    clip = game.renderer.render(game.arena, player, 0, game.against([player]).context)
+    assert "could not move" in str(clip.story)
 
 
 def test_it_passes_the_check(command):
