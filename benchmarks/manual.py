@@ -3,8 +3,8 @@
 python benchmarks/manual.py [PAGE ...]
 
 Each page gets an empty folder, with the examples and the files that it takes a reader to have.
-Budgets are cut short. Commands that need a card or a window are only parsed, as are those within
-a sentence. The wheel's dependencies are this Python's, which needs the extra `test`, Box2D, Node,
+Budgets are cut short. Commands that need a card or a window are only parsed, as are installs and
+those within a sentence. The wheel's dependencies are this Python's, which needs the extra `test`, Box2D, Node,
 Chromium and Mono.
 """
 
@@ -28,6 +28,7 @@ import readers_files
 ROOT = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 NAMED = re.compile(r"(?:#|//) (\w+\.\w+)\n")
+EXTRAS = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
 SCHEDULER = "tcp://127.0.0.1:18786"
 TRAINING = "--steps 40000 --tune validation_episodes=8 --tune test_episodes=8"
 BUDGETS = {
@@ -60,8 +61,8 @@ for line in sys.stdin:
 """
 
 
-def install(folder: Path) -> Path:
-    """Returns the wheel, whose `evo` and `python` are then first on the path."""
+def install(folder: Path) -> None:
+    """Build a wheel, and put its `evo` and `python` first on the path."""
     pip = [sys.executable, "-m", "pip", "-q", "--disable-pip-version-check"]
     subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", folder, ROOT], check=True)
     (wheel,), place = folder.glob("*.whl"), folder / "venv"
@@ -75,18 +76,21 @@ def install(folder: Path) -> Path:
     os.environ.pop("PYTHONPATH", None)
     found = subprocess.check_output(["python", "-c", "import evo; print(evo.__file__)"], cwd=folder)
     assert found.decode().startswith(str(place)), found
-    return wheel
 
 
 class Reader:
     """Follows one page in the current folder."""
 
-    def __init__(self, wheel: Path, servers: ExitStack) -> None:
-        self.wheel, self.servers, self.program = wheel, servers, Path("program.py")
+    def __init__(self, servers: ExitStack) -> None:
+        self.servers, self.program = servers, Path("program.py")
         self.ran = self.parsed = 0
 
     def follow(self, text: str) -> None:
-        for language, code in BLOCK.findall(text):
+        for block in BLOCK.finditer(text):
+            language, code = block.groups()
+            if language == "csv":  # The text before it gives its name.
+                Path(re.findall(r"`(\w+\.csv)`", text[: block.start()])[-1]).write_text(code)
+                continue
             if named := NAMED.match(code):
                 self.program = Path(named[1])
                 self.program.write_text("")
@@ -116,8 +120,6 @@ class Reader:
                 tomllib.loads(code)
             case "json":
                 json.loads(code)
-            case "csv":
-                Path("might.csv").write_text(code)
             case _:
                 raise AssertionError(f"Nothing runs a block of {language}.")
 
@@ -127,15 +129,8 @@ class Reader:
             case ["python3", "-m", "venv", _] | ["pytest", *_]:
                 self.parsed += 1  # .ci/run does these in a clone.
             case ["pip", "install", *_, source]:
-                self.run(
-                    "python",
-                    "-m",
-                    "pip",
-                    "install",
-                    "--dry-run",
-                    "--no-deps",
-                    f"{self.wheel}{source[1:]}",
-                )
+                assert source.strip(".[]") in ("", *EXTRAS), source
+                self.parsed += 1
             case ["dask", "scheduler"]:
                 self.serve(*words, "--host", SCHEDULER, "--no-dashboard")
             case ["dask", "worker", *_]:
@@ -192,12 +187,12 @@ def main() -> int:
     pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
     failed, ran, parsed = [], 0, 0
     with tempfile.TemporaryDirectory() as scratch:
-        wheel = install(Path(scratch))
+        install(Path(scratch))
         for page in (own for own in pages if own.stem in (sys.argv[1:] or [own.stem])):
             print(page.name)
             shutil.copytree(ROOT / "examples", Path(scratch, page.stem, "examples"))
             with chdir(Path(scratch, page.stem)), ExitStack() as servers:
-                reader = Reader(wheel, servers)
+                reader = Reader(servers)
                 try:
                     reader.follow(page.read_text("utf-8"))
                 except (AssertionError, subprocess.CalledProcessError) as error:
