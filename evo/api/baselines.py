@@ -85,7 +85,8 @@ def _opened(player: Player, task: TaskSpec | None) -> tuple[Path, Settings, Task
 def _tree_settings(run: Settings, definition: TaskDefinition) -> Settings:
     given = run.model_dump(include={"seed", "objective", "target", "certainty"}) | run.budget.limits
     given["inputs"] = run.stages[-1].architecture.inputs
-    settings = configure(definition, BASELINE, given).replace(opponents=run.opponents)
+    settings = configure(definition, BASELINE, given)
+    settings = settings.replace(opponents=run.opponents, self_play=run.self_play)
     return settings.replace(command=training_command(settings, given, run.task.options))
 
 

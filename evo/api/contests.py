@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from evo.api.players import Opponents, Player, TaskOptions, fresh_seeds, load, seat_each
+from evo.arenas.scores import against_text
 from evo.errors import InputError
 from evo.parallel.workers import Workers
 from evo.policies.policy import Policy
@@ -42,7 +43,7 @@ class Contest:
         return self._of_methods(named, bool(paired))
 
     def _play(self, players: Sequence[Player]) -> tuple[str, Ints, list[Floats], list[int]]:
-        """The task's name, the seeds, each player's scores, and how many of its episodes differ."""
+        """The setting in words, the seeds, each player's scores, and how many episodes differ."""
         seated = seat_each(players, self.task, self.options, self.opponent, self.real)
         first = seated[0][1].arena
         seeds = fresh_seeds(self.seed, self.episodes or first.usual_episodes)
@@ -53,7 +54,9 @@ class Contest:
             distinct.append(arena.distinct_episodes(policy, seeds, context, scores[-1]))
         if len({definition.arena.interface.observations for _, definition in seated}) > 1:
             logger.warning("The players see different observations: each those it was trained on.")
-        return first.id.name, seeds, scores, distinct
+        rivals = seated[0][1].context.opponent_names
+        setting = f", each{against_text(rivals)} and not against each other" * bool(rivals)
+        return first.id.name + setting, seeds, scores, distinct
 
     def _of_policies(self, players: Mapping[str, Player], paired: bool | None) -> Evidence:
         task, seeds, scores, distinct = self._play(list(players.values()))
@@ -69,7 +72,7 @@ class Contest:
         )
         paired = paired is not False
         how = "They are paired by episode." if paired else "They are treated as unpaired."
-        withheld = f"Every episode of {task} is the same for them, so they count as one."
+        withheld = "Every episode is the same for them, so they count as one."
         design = Design(
             paired, how, "policies", unit="episode", withheld=withheld * (len(seeds) == 1)
         )

@@ -68,7 +68,7 @@ def print_findings(report: Report, tables: int = 1) -> None:
             print(f"{len(table.rows) - MOST_ROWS:,} more rows are in the report.")
     for block in report.blocks:
         if isinstance(block, Verbatim) and block.lines:
-            print(f"{block.title}:", *block.lines, "", sep="\n  ")
+            print(f"{block.title}:", *block.lines, block.note, sep="\n  ")
 
 
 class Monitor(logging.Handler):

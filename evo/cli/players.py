@@ -111,7 +111,7 @@ def _score(player: str, given: dict[str, Any], json: bool) -> None:
         return
     subject = f"{player} on {played.task}{against_text(played.opponents)}{cut_text(metrics)}"
     print(f"{subject}: mean {summary}, deviation {number(summary.std, summary.margin)}.")
-    if metrics:
+    if metrics := ({"win_rate": played.win_rate} if played.opponents else {}) | metrics:
         print(f"With {figures_text(metrics)}.")
 
 
@@ -176,6 +176,8 @@ def check(
                 f"\nKernel: {speed.kernel}. {float(f'{speed.steps_per_second:.2g}'):,.0f} steps a "
                 f"second on one core, with {speed.weights:,} untrained weights."
             )
+            if speed.obstacles:
+                print("None of this is a fault. It only costs speed:")
             for obstacle in speed.obstacles:
                 print(f"- {obstacle}")
     raise Exit(0 if passed else 1)

@@ -26,6 +26,15 @@ def depth_of(node: Node) -> int:
     return 1 + max(depth_of(node.low), depth_of(node.high)) if isinstance(node, Split) else 0
 
 
+def tested(node: Node) -> set[str]:
+    """The observations that it looks at."""
+    return (
+        {node.observation} | tested(node.low) | tested(node.high)
+        if isinstance(node, Split)
+        else set()
+    )
+
+
 def flatten(root: Node, tree: Tree) -> list[float]:
     """The parameters with which the complete `tree` acts as `root` does."""
     tests: list[float] = []

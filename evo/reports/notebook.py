@@ -7,7 +7,7 @@ from pathlib import Path
 from evo.reports.document import Chart, Report
 from evo.reports.drawing import render
 
-SHOWN_FINDINGS, SHOWN_CHARTS = 3, 3
+SHOWN_FINDINGS, SHOWN_CHARTS = 4, 3
 
 
 class Reported:
@@ -20,12 +20,12 @@ class Reported:
         return f"<{type(self).__name__} {self.path}: {' '.join(self.report.findings[:1])}>"
 
     def _repr_html_(self) -> str:
-        lines = [*self.report.findings[:SHOWN_FINDINGS], f"The rest is in {self.path}."]
+        lines = [*self.report.findings[:SHOWN_FINDINGS], self.report.lead, f"More: {self.path}"]
         charts = [block for block in self.report.blocks if isinstance(block, Chart)]
         return "".join(
             [
                 f"<h4>{escape(self.report.title)}</h4>",
-                *(f"<p>{escape(line)}</p>" for line in lines),
+                *(f"<p>{escape(line)}</p>" for line in lines if line),
                 *map(_figure, charts[:SHOWN_CHARTS]),
             ]
         )

@@ -121,7 +121,7 @@ def _held_out(result: Result, method: str) -> Iterator[Block]:
         yield race_table(result.race, method)
     if result.elo:
         rows = [(name, f"{rating:.0f}") for name, rating in result.elo.items()]
-        note = "From a round robin in which each meets a table of the other; the start has 0."
+        note = "From games of each player against each other one. The first has the rating 0."
         yield Table("Elo ratings", ("Player", "Elo"), rows, note)
         ratings = np.array([own for name, own in result.elo.items() if name.startswith("snapshot")])
         numbers = np.arange(1.0, len(ratings) + 1)
@@ -142,7 +142,9 @@ def _rules(policy: Policy) -> Iterator[Block]:
     for decision, (part, parameters) in policy.pieces().items():
         if isinstance(part, Tree):
             lines = list(trees.rules(trees.unflatten(part, parameters), action))
-            yield Verbatim("Rules" if len(policy.parts) == 1 else f"Rules for {decision}", lines)
+            note = f"Where that is illegal, it takes the first legal of {', '.join(part.actions)}."
+            title = "Rules" if len(policy.parts) == 1 else f"Rules for {decision}"
+            yield Verbatim(title, lines, note * (not part.output_leaves))
 
 
 def training_curves(folder: RunFolder, settings: Settings, prefix: str = "") -> Iterator[Block]:

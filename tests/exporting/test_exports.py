@@ -17,6 +17,7 @@ from evo.policies.compiled.actor import raw_outputs
 from evo.policies.interface import Choice, Controls, Interface, Piece
 from evo.policies.parts import Input, Network, Reader, Table, Tree
 from evo.policies.policy import Policy, TaskId
+from evo.policies.trees import Split, tree_from
 from evo.problems.families import Architecture
 
 ROWS = 2000  # benchmarks/shipping.py takes 100,000.
@@ -343,12 +344,23 @@ def test_an_export_says_which_inputs_evo_computes(command):
     assert meanings["speed"] == "Pixels that the obstacles move in a frame"
     assert meanings["contact"].startswith("Not read")
     assert "evo computes" in notes
+    assert "pass `legal`" in notes
     task = tasks.load("dino", {"observations": "plain"}).task(Architecture())
     meanings, notes = inputs_of(
         evo.export(task.policy(task.space.sample(np.random.default_rng(0))))
     )
     assert all(meanings.values())
     assert "evo computes" not in notes
+
+
+def test_a_tree_marks_the_inputs_that_it_never_tests():
+    tree, parameters = tree_from(Split("b", 0, "x", "y"), ("a", "b"), ("x", "y"))
+    interface = Interface(observations=("a", "b"), actions=("x", "y"))
+    policy = Policy(
+        task=TaskId(name="t"), interface=interface, parts={"act": tree}, parameters=parameters
+    )
+    meanings, _ = inputs_of(evo.export(policy))
+    assert [own.startswith("Not read") for own in meanings.values()] == [True, False]
 
 
 def test_the_meanings_of_a_users_game_reach_every_format_as_text(no_charts):

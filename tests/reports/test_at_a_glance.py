@@ -52,7 +52,7 @@ def test_an_interval_that_excludes_zero_is_not_rounded_to_it():
     ("means", "answer"),
     [
         ((0, 9, 0), "b is the best of the 3: it is better than each of the others."),
-        ((9, 9, 0), "None of the 3 is shown to be the best. Beaten by another: c."),
+        ((9, 9, 0), "None of the 3 is shown to be the best. Beaten by no other: a, b."),
         ((0, 0, 0), "None of the 3 is shown to be better than another."),
     ],
 )

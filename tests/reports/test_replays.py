@@ -78,7 +78,9 @@ def test_the_pictures_of_a_fight_end_with_its_survivors():
     for seed in range(200):
         pair = list(map(tuple, rng.choice(roster.draftable, (2, 7)).tolist()))
         rows = fight_pictures(simulator, roster, pair, seed)[-1].rows
-        first, second = (max(sum(levels[card[0]] for card in row), bool(row)) for row in rows)
+        first, second = (
+            max(sum(levels[card[0].partition(" #")[0]] for card in row), bool(row)) for row in rows
+        )
         assert first - second == simulator.duel(*pair, np.array([seed]))[0]
 
 
@@ -92,10 +94,13 @@ def test_the_fights_shown_are_those_of_the_game():
             zip(clip.props["pictures"], clip.story, strict=True)
         ):
             assert end["labels"][0] == f"Player {seed + 1}"
-            if passage.events and " wins by " in passage.events[-1]:
+            if passage.events and " wins by " in passage.events[0]:
                 has_lost = end["healths"][seed] < before["healths"][seed]
                 assert has_lost == (not end["rows"][0])
-                assert passage.events[-1].startswith(end["labels"][has_lost])
+                assert passage.events[0].startswith(end["labels"][has_lost])
+                if has_lost:
+                    harm = before["healths"][seed] - end["healths"][seed]
+                    assert passage.events[1].endswith(f"Player {seed + 1} loses {harm} health")
                 rounds += 1
     assert rounds > 50
 

@@ -178,3 +178,9 @@ def test_a_fight_that_hits_a_limit_is_no_tie(command):
     assert (printed["limit"], printed["tie"]) == (1, 0)
     assert "limit" in printed["log"][-1]
     assert evo.fight("Fly", "Fly", units="units.csv", fights=50).odds[:3] == (0, 1, 0)
+
+
+def test_few_fights_earn_no_firm_verdict(no_charts):
+    first, second, *_ = evo.mine(size=4, fights=50_000).report.findings
+    assert first.startswith("The best lineup may be")
+    assert "not shown to be an equilibrium" in second

@@ -17,6 +17,7 @@ from evo.policies.tree_space import TreeSpace
 from evo.policies.trees import flatten, rules, unflatten
 from evo.problems.families import Architecture, TreeTask
 from evo.training.distillation import distill
+from evo.training.folder import RunFolder
 
 pytestmark = pytest.mark.usefixtures("no_charts")
 
@@ -116,3 +117,11 @@ def test_groups_count_runs_and_not_episodes(command):
     assert (printed["pairs"][0]["n"], printed["paired"]) == (3, False)
     assert "2 or more" in command.refusal("compare long=long-* short-0")
     assert "paper-net" in command.refusal("compare long-0 paper-net")
+
+
+def test_the_combat_tree_of_a_self_play_run_plays_itself_too():
+    sizes = {"epochs": 1, "chains": 1, "validation_episodes": 4, "test_episodes": 4}
+    run = evo.evolve("combat", opponent="self", **sizes)
+    compared = evo.compare(run, episodes=4)
+    assert RunFolder(run.path / "baseline").settings().self_play
+    assert "against heuristic and not against each other" in compared.report.lead

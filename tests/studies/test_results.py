@@ -329,3 +329,35 @@ def test_curves_that_follow_each_other_unnamed_get_no_verdict():
     with pytest.raises(evo.InputError, match="resembles the one before"):
         evo.compare(frame)
     assert evo.compare(frame.sample(frac=1, random_state=0)).pairs[0].n == 150
+
+
+def logged(level, rng, runs=4):
+    """Learning curves whose steps are as uneven as real ones."""
+    steps = rng.integers(3000, 5000, (runs, 40)).cumsum(axis=1)
+    scores = level * steps / 160_000 + rng.normal(size=steps.shape)
+    return [pd.DataFrame({"step": x, "score": y}) for x, y in zip(steps, scores, strict=True)]
+
+
+@pytest.mark.parametrize("join", [list, pd.concat], ids=["listed", "stacked"])
+def test_each_curve_is_a_run_in_a_list_and_in_a_stack(join):
+    rng = np.random.default_rng(0)
+    curves = {"a": logged(50, rng), "b": logged(80, rng)}
+    result = evo.compare({name: join(own) for name, own in curves.items()})
+    for sample, own in zip(result.samples, curves.values(), strict=True):
+        assert sample.scores == pytest.approx([curve["score"].iloc[-1] for curve in own])
+
+
+def test_one_shuffled_curve_is_one_run():
+    rng = np.random.default_rng(0)
+    curves = {name: logged(50, rng, 1)[0].sample(frac=1, random_state=0) for name in "ab"}
+    assert [len(own.scores) for own in evo.compare(curves).samples] == [1, 1]
+
+
+def test_an_array_of_curves_is_not_taken_for_tasks():
+    rng = np.random.default_rng(0)
+    curves = {name: [own["score"].to_numpy() for own in logged(50, rng)] for name in "ab"}
+    with pytest.raises(evo.InputError, match='across="steps"'):
+        evo.compare(curves)
+    first, _ = evo.compare(curves, across="steps").samples
+    assert first.scores == pytest.approx([own[-1] for own in curves["a"]])
+    assert not evo.compare(curves, across="tasks").samples

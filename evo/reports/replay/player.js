@@ -11,7 +11,7 @@ window.player = (async () => {
     made.append(...children);
     return made;
   };
-  const number = (value) => value.toLocaleString("en", { maximumSignificantDigits: 4 });
+  const number = (value) => (value + 0).toLocaleString("en", { maximumSignificantDigits: 4 });
   const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
   const inflated = (text) =>
@@ -128,8 +128,7 @@ window.player = (async () => {
   }
 
   function showStory({ clip, frame }) {
-    const passage = clip.passageAt(frame), score = clip.scoreAt(clip.last);
-    byId("result").textContent = `${clip.name} scores ${score}${clip.result && ` and ${clip.result}`}.`;
+    const passage = clip.passageAt(frame);
     byId("heading").textContent = passage.heading;
     for (const id of ["events", "standing"]) byId(id).replaceChildren(...passage[id].map((line) => element("li", line)));
   }
@@ -163,6 +162,8 @@ window.player = (async () => {
     clip.button.onclick = () => ((view.clip = clip), show(Math.max(clock, clip.first)));
     byId("players").append(clip.button);
   }
+  const resultOf = (own) => `${own.name} scores ${own.scoreAt(own.last)}${own.result && ` and ${own.result}`}.`;
+  byId("result").textContent = clips.map(resultOf).join(" ");
   byId("players").hidden = clips.length === 1;
   Object.assign(byId("scrub"), { min: first, max: last, oninput: ({ target }) => show(+target.value) });
   Object.assign(byId("end"), { textContent: scene.ending ?? "To the end", onclick: () => stopAt(view.clip.last) });

@@ -20,7 +20,7 @@ _SCOPES = {
     "groups of runs.",
     "samples": "This is about the scores in these files. It extends to methods only if each score "
     "comes from an independent run.",
-    "methods": "Each training run counts once, by its mean score, so this is about the methods.",
+    "methods": "Each training run counts once, so this is about the methods.",
 }
 
 
@@ -73,8 +73,8 @@ def overall(pairs: Sequence[Pair]) -> Iterator[str]:
     elif not beaten:
         yield f"None of the {len(names)} is shown to be better than another."
     else:
-        behind = listed([name for name in names if name in beaten])
-        yield f"None of the {len(names)} is shown to be the best. Beaten by another: {behind}."
+        unbeaten = listed([name for name in names if name not in beaten]) or "none"
+        yield f"None of the {len(names)} is shown to be the best. Beaten by no other: {unbeaten}."
 
 
 @dataclass(frozen=True)
@@ -97,9 +97,10 @@ class Analysis:
             reach = (
                 f" Differences under about {rough(limit)} could have been missed." if limit else ""
             )
+            higher = pair.a if pair.mean_difference >= 0 else pair.b
             return (
-                f"There is no evidence of a difference between {pair.a} and {pair.b}: their means "
-                f"differ by {difference_text(pair, self.design, pair.mean_difference)} "
+                f"There is no evidence of a difference between {pair.a} and {pair.b}: the mean of "
+                f"{higher} is higher by {difference_text(pair, self.design, pair.mean_difference)} "
                 f"({evidence}).{reach}"
             )
         loser = pair.b if pair.winner == pair.a else pair.a

@@ -92,10 +92,12 @@ def _verdict(suite: SuiteFigures, pair: Pair) -> str:
         if pair.winner
         else f"There is no evidence of a difference between {pair.a} and {pair.b}: {first}"
     )
+    share = f" Its runs beat the other's {(1 + abs(pair.mean_difference)) / 2:.0%} of the time."
     return (
         f"{claim} leads in {pair.measure} by "
         f"{difference_text(pair, suite.design, pair.mean_difference)} "
-        f"({evidence_text(pair, suite.pairs, unit(pair))}). "
+        f"({evidence_text(pair, suite.pairs, unit(pair))})."
+        f"{share * (pair.measure == suite_pairs.SHARE)} "
         f"{count} (sign test, {p_clause(inference.sign_p(ahead, behind))})."
     )
 

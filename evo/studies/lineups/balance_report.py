@@ -85,6 +85,8 @@ def _findings(balance: Balance) -> Iterator[str]:
         yield f"{label.capitalize()} units ({len(names)}): {listed(names) or 'none'}."
     if balance.bonuses and not (bonus := balance.bonuses[0]).is_broken:
         yield f"The strongest tribe bonus is that for {bonus.name}. {_worth_of(bonus)}"
+    if roster.priced and bench.space.rules.max_cost is None:
+        yield "Without --max-cost a lineup may cost anything, so the shares favour dear units."
     if bench.space.size < balance.miner.spaces[None].size:
         yield f"A lineup takes every unit, so they were rated in lineups of {bench.space.size}."
     yield from closeness(balance.miner, balance.replies)
@@ -113,9 +115,9 @@ def _units(balance: Balance) -> Iterator[Block]:
         f"Strength: the points of win rate that a legal lineup gains by this unit, in place of a "
         f"middling one of its {price}. Their spread is {100 * balance.ratings.spread.value:.1f}. "
         "Share: how much of the metagame plays it, in the whole game and under the cap of its own "
-        f"level. Dominant: above {in_points(2 * NOTABLE)}, or above {in_points(NOTABLE)} with "
-        f"{DOMINANT_SHARE:.0%} under some cap. Dead: below {in_points(-NOTABLE)}, with "
-        f"{DEAD_SHARE:.0%} under none.",
+        f"level. Dominant: a strength above {2 * NOTABLE * 100:.0f}, or above {NOTABLE * 100:.0f} "
+        f"with a share of {DOMINANT_SHARE:.0%} under some cap. Dead: a strength below "
+        f"{-NOTABLE * 100:.0f}, and a share below {DEAD_SHARE:.0%} under every cap.",
         labels=2,
     )
 

@@ -1,11 +1,14 @@
 """The report of lineup mining."""
 
+import math
 from collections.abc import Iterator
 
 from evo.reports.charts import heatmap
 from evo.reports.document import Block, Data, Report, Table
+from evo.studies.lineups.estimates import Estimate, Z
 from evo.studies.lineups.mining import Miner
 from evo.studies.lineups.ranking import (
+    AS_GOOD,
     CLOSE,
     FEWEST_FIGHTS,
     FIELD_SHARE,
@@ -14,6 +17,7 @@ from evo.studies.lineups.ranking import (
     Reply,
     counter,
     final_evaluator,
+    matchup_margin,
 )
 from evo.tasks.battler.fights.base import Lineup
 from evo.tasks.battler.lineups.files import join_names
@@ -34,12 +38,17 @@ def mining_report(
     if plan.opponents:
         field = f"the {len(plan.opponents.lineups):,} opponents"
         verdict = f"The best lineup is {best}. It wins {ranking.win_rates[0]:.1%} against {field}."
+    elif (margin := matchup_margin(miner)) > AS_GOOD:
+        verdict = (
+            f"The best lineup may be {best}, but matchups are known only to ± {100 * margin:.0f} "
+            "points, so close ones may be the wrong way round. More --fights would settle that."
+        )
     elif (played := len(ranking.mixture.played)) == 1:
         verdict = f"The best lineup is {best}. It beats or ties all others that were found."
     else:
         verdict = (
             f"The best lineup is {best}. It has counters, so play it in {ranking.weights[0]:.0%} "
-            f"of games, and {played - 1} more of those below in the rest."
+            f"of games. The table has the {played} lineups to mix."
         )
     checks = [*closeness(miner, replies), *caveats(miner)]
     if evaluator := final_evaluator(miner, ranking):
@@ -64,14 +73,13 @@ def mining_report(
 def closeness(miner: Miner, replies: dict[int | None, Reply]) -> Iterator[str]:
     if reply := replies.get(None):
         rate, units = reply.win_rate, lineup_text(miner.plan.roster, reply.lineup)
-        state = (
-            "close to an equilibrium" if rate.high <= CLOSE else "not shown to be an equilibrium"
-        )
+        is_close = rate.high <= CLOSE and matchup_margin(miner) <= AS_GOOD
+        state = "close to an equilibrium" if is_close else "not shown to be an equilibrium"
         yield (
             f"The metagame is {state}: a fresh search wins {rate.value:.1%} "
             f"(± {100 * rate.margin:.1f}) against it, with {units}."
             + " More --rounds or --fights would narrow that."
-            * (rate.high > CLOSE)
+            * (not is_close)
         )
     if caps := [str(cap) for cap, own in replies.items() if cap is not None and own.is_ahead]:
         yield f"A fresh search still clearly beats the mixture up to level {' and '.join(caps)}."
@@ -100,6 +108,11 @@ def caps_table(
         yield Table("The best lineup under each level cap", columns, rows, note * bool(replies), 2)
 
 
+def _rate_text(rate: Estimate) -> str:
+    places = int(rate.margin < AS_GOOD)
+    return f"{rate.value:.{places}%} ± {100 * rate.margin:.{places}f}"
+
+
 def _blocks(miner: Miner, ranking: Ranking) -> Iterator[Block]:
     roster, is_fixed = miner.plan.roster, miner.plan.opponents is not None
     numbers = [str(number + 1) for number in range(len(ranking.lineups))]
@@ -112,7 +125,7 @@ def _blocks(miner: Miner, ranking: Ranking) -> Iterator[Block]:
             (
                 number,
                 lineup_text(roster, lineup),
-                f"{rate:.1%}",
+                _rate_text(Estimate(rate, Z / 2 / math.sqrt(fights))),
                 *[f"{weight:.1%}"] * (not is_fixed),
             )
             for number, lineup, weight, rate in zip(numbers, *ranking[:3], strict=True)
@@ -128,11 +141,11 @@ def _blocks(miner: Miner, ranking: Ranking) -> Iterator[Block]:
         "Counters",
         ("Against", "The best lineup found", "Win rate"),
         [
-            (number, lineup_text(roster, lineup), f"{rate.value:.1%}")
+            (number, lineup_text(roster, lineup), _rate_text(rate))
             for number, (lineup, rate) in counters
         ],
         "A rate below 50% means that no counter was found.",
         labels=2,
     )
-    note = "The row's win rate in percent against the column."
+    note = f"The row's win rate in percent against the column, ± {100 * matchup_margin(miner):.0f}."
     yield heatmap(100 * ranking.matrix[:CHARTED, :CHARTED], numbers[:CHARTED], "Matchups", note)

@@ -10,6 +10,7 @@ from evo.studies.lineups.balance import Balance
 from evo.studies.lineups.balance_report import SHOWN_BROKEN, figures
 from evo.studies.lineups.estimates import AMONG_MANY, Estimate, in_points
 from evo.studies.lineups.patching import Change, Patch
+from evo.studies.lineups.strength import NOTABLE
 from evo.studies.lineups.versions import Shift, Shifts
 
 NOTICEABLE = 0.02
@@ -26,13 +27,20 @@ def with_suggestion(
     at, mended = min(len(balance.broken), SHOWN_BROKEN) + 1, [own for own, _, _ in patch.tamed]
     left = [balance.name_of(own) for own in balance.broken if own not in mended]
     beyond = [f"No small step mends {listed(left, 3)}. Try a larger --max-step, or another design."]
+    outliers = [
+        f"{balance.roster.units[unit].name} ({in_points(own.value)})"
+        for unit, own in sorted(patch.after.strengths.items(), key=lambda item: -abs(item[1].value))
+        if abs(own.value) > NOTABLE and own.distance.low > NOTABLE / 2
+    ]
     if not patch.changes:
         none = "No patch was found that clearly helps, so none is suggested."
+        none += " More --fights or a larger --max-step may find one." * bool(outliers)
         return _with(report, at, [none, *beyond * bool(left)], [])
     nerfs, gain = sum(change.is_nerf for change in patch.changes), patch.gain
     findings = [
-        f"The suggested patch, in {file}: nerfs {nerfs}, buffs {len(patch.changes) - nerfs}. On "
-        f"fresh seeds, the spread of strengths goes from {100 * patch.before.spread.value:.1f} to "
+        f"The suggested patch, in {file} beside the report, weakens {nerfs} and strengthens "
+        f"{len(patch.changes) - nerfs}. On fresh seeds, the spread of strengths goes from "
+        f"{100 * patch.before.spread.value:.1f} to "
         f"{100 * patch.after.spread.value:.1f} points (95% interval of the change "
         f"{Estimate(-gain.value, gain.margin).interval}).",
         *(
@@ -42,11 +50,16 @@ def with_suggestion(
         ),
         *beyond * bool(left),
     ]
+    if outliers:
+        findings.append(
+            f"Still far out after it: {listed(outliers)}. Balance the new table again, or allow "
+            "a larger --max-step."
+        )
     table = Table(
         "Suggested changes",
         ("Name", "Kind", "Change", "Reason", "Strength"),
         [_row(change, patch, adjuster) for change in patch.changes],
-        "Strengths are those on fresh seeds, before and after the whole patch.",
+        "Strengths are measured anew on fresh seeds, before and after the whole patch.",
         labels=4,
     )
     return replace(_with(report, at, findings, [table]), links={"The suggested table": file})
@@ -57,7 +70,9 @@ def _row(change: Change, patch: Patch, adjuster: Adjuster) -> tuple[str, ...]:
         own.strengths.get(-1 if change.unit is None else change.unit)
         for own in (patch.before, patch.after)
     ]
-    strengths = " → ".join(in_points(own.value) for own in sides if own)
+    strengths = " → ".join(
+        f"{in_points(own.value)} ± {100 * own.margin:.1f}" for own in sides if own
+    )
     cells = "; ".join(
         f"{column}: {old} → {new}"
         for column, old, new in adjuster.described(change.row, change.steps)

@@ -1,11 +1,12 @@
 """What mining has found, judged on fresh seeds."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from evo.studies.lineups.estimates import Estimate
+from evo.studies.lineups.estimates import Estimate, Z
 from evo.studies.lineups.evaluator import EXAMPLES, FIGHTS, Evaluator
 from evo.studies.lineups.metagame import Matchups, nash
 from evo.studies.lineups.mining import Miner
@@ -54,6 +55,11 @@ class Reply(NamedTuple):
     @property
     def is_ahead(self) -> bool:
         return self.win_rate.low > CLOSE
+
+
+def matchup_margin(miner: Miner) -> float:
+    """Half the 95% interval of an even matchup between finalists."""
+    return Z / 2 / math.sqrt(miner.fights(MATCHUP_SHARE, FEWEST_FIGHTS))
 
 
 def rank(miner: Miner, cap: int | None) -> Ranking:

@@ -99,7 +99,7 @@ def curves_of_runs(folders: Mapping[tuple[str, str, str], RunFolder]) -> pd.Data
 
 def curve_charts(curves: pd.DataFrame, axis_names: tuple[str, str]) -> Iterator[Chart]:
     tasks = list(curves.groupby("task", sort=False))
-    note = "The median of the runs, and their middle half."
+    note = "The median of the runs, in a band that holds their middle half."
     if len(tasks) > MOST_CHARTS:
         note += f" These are the first {MOST_CHARTS} of {len(tasks)} tasks; --where shows others."
     for task, own in tasks[:MOST_CHARTS]:

@@ -8,7 +8,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from evo.errors import InputError, unknown
@@ -18,6 +17,7 @@ from evo.spreadsheets.readers.json_tables import KEY
 from evo.spreadsheets.selecting import as_texts, conditions_in, selected
 from evo.spreadsheets.sheet import Sheet, read_sheet
 from evo.studies.comparison.samples import listed
+from evo.studies.results.arrays import from_arrays
 from evo.studies.results.curves import At, read_at
 from evo.studies.results.dialects import in_common_terms
 from evo.studies.results.roles import ACROSS, Roles, column_named, find_layout
@@ -53,6 +53,11 @@ def is_result(member: Any) -> bool:
         if _is_study(path) and not (path / "scores.csv").exists():
             raise InputError(f"The study {path} is unfinished. Go on with it by evo resume.")
         is_player = (path / "policy.json").exists() or (path / "search.json").exists()
+        if not (is_player or logs_in(path) or (path / "config.json").exists()):
+            raise InputError(
+                f"{path} is neither a run nor one training's logs. To compare files in it, "
+                f"name them by method, as in 'ppo={path}/ppo*' 'dqn={path}/dqn*'."
+            )
         return not is_player and bool(logs_in(path))
     if not path.is_file() or path.suffix.lower() != ".json":
         return path.is_file()
@@ -106,7 +111,7 @@ class Reading:
     def _tables(self, named: Mapping[str, Sequence[Any]]) -> list[ResultTable]:
         first = next(iter(named.values()))[0]
         if isinstance(first, Mapping) and len(named) == 1:
-            return [from_arrays(first)]
+            return [from_arrays(first, self.roles.across)]
         alone = len(named) == 1
         tables = [
             (name, table)
@@ -133,9 +138,9 @@ class Reading:
     def _runs(self, name: str, members: Sequence[Any]) -> Iterator[Sheet]:
         """A folder is one run, and so are the Monitor files of its parallel environments."""
         runs: dict[Path, list[Path]] = {}
-        for member in members:
+        for number, member in enumerate(members, 1):
             if isinstance(member, pd.DataFrame):
-                yield sheet_of(member, name)
+                yield sheet_of(member, name + f" {number}" * (len(members) > 1))
             elif not isinstance(member, str | PathLike):
                 raise InputError("Give arrays in one mapping from the methods' names.")
             elif (path := Path(member)).is_dir():
@@ -214,37 +219,3 @@ def _grouped_by_name(tables: Sequence[tuple[str, ResultTable]]) -> list[ResultTa
             [(method, table) for method, (_, table) in zip(methods, tables, strict=True)]
         )
     return [table for _, table in tables]
-
-
-def from_arrays(scores: Mapping[Any, Any]) -> ResultTable:
-    """By method: scores, [run, task] or [run, task, step]; or by task, [run] or [run, step]."""
-    frames = []
-    for method, own in scores.items():
-        if isinstance(own, Mapping):
-            frames += [
-                _unrolled(v, ("run", "step"), method=str(method), task=str(task))
-                for task, v in own.items()
-            ]
-        else:
-            frames.append(_unrolled(own, ("run", "task", "step"), method=str(method)))
-    if len({frozenset(frame) for frame in frames}) != 1:
-        raise InputError("Give a mapping from two or more methods to arrays of one form.")
-    rows = pd.concat(frames)
-    missing = int(rows["score"].isna().sum())
-    table = ResultTable.of("The mapping", rows.dropna(), run=FILE)
-    if not (table.has("task") or table.has("step")):
-        table = ResultTable.of(table.source, table.rows[["method", "score"]])
-    notes = [f"{missing:,} scores are NaN, and are left out."] * bool(missing)
-    return replace(table, notes=notes, gaps=None if missing else ())
-
-
-def _unrolled(values: Any, axes: Sequence[str], **keys: str) -> pd.DataFrame:
-    try:
-        array = np.array(values, np.float64, ndmin=1)
-    except (TypeError, ValueError):
-        raise InputError(f"The scores of {keys['method']} are no array of numbers.") from None
-    if array.ndim > len(axes):
-        raise InputError(f"The scores of {keys['method']} have more axes than {', '.join(axes)}.")
-    places = dict(zip(axes, np.indices(array.shape).reshape(array.ndim, -1), strict=False))
-    labels = {axis: at.astype(float if axis == "step" else str) for axis, at in places.items()}
-    return pd.DataFrame({**keys, **labels, "score": array.ravel()})

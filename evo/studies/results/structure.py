@@ -24,7 +24,7 @@ from evo.support.arrays import Floats
 
 RESTART = "restart"
 """Names the runs that are told apart where the step starts again."""
-FEW_ITERATIONS = 10
+FEW_ITERATIONS, FEWEST_POINTS = 10, 3
 WIDE_SCALES = 10
 
 
@@ -163,6 +163,8 @@ def _with_runs_from_names(table: ResultTable) -> ResultTable:
 def _with_unique_keys(table: ResultTable) -> ResultTable:
     rows = table.rows
     keys = [key for key in KEYS if table.has(key)]
+    if not table.has("run") and _are_stacked(rows):
+        return _with_restarts(table)
     if not {"run", "episode", "step"}.intersection(keys) or not rows.duplicated(keys).any():
         return _checked_for_timesteps(table)
     for name, cells in table.spare.items():
@@ -183,6 +185,21 @@ def _with_unique_keys(table: ResultTable) -> ResultTable:
             "Score each by its mean with --at mean, or by its last row with --at last."
         )
     return table
+
+
+def _are_stacked(rows: pd.DataFrame) -> bool:
+    """Whether whole curves follow each other, though no step comes twice. Shuffled rows do not."""
+    steps, groups = rows["step"], [rows["method"], rows["task"]]
+    falls = steps.groupby(groups).diff() < 0
+    if not falls.any() or rows.duplicated(KEYS).any() or rows["episode"].ne("").any():
+        return False
+    lengths = steps.groupby([*groups, falls.groupby(groups).cumsum()]).size()
+    return bool(_is_near_start(steps, groups)[falls].all() and lengths.min() >= FEWEST_POINTS)
+
+
+def _is_near_start(counter: pd.Series, groups: list[pd.Series]) -> pd.Series:
+    first, last = (counter.groupby(groups).transform(end) for end in ("min", "max"))
+    return counter <= first + 0.05 * (last - first)
 
 
 def _checked_for_timesteps(table: ResultTable) -> ResultTable:
@@ -207,8 +224,7 @@ def _with_restarts(table: ResultTable) -> ResultTable:
             "whether they are of one run. Add a column that names the run."
         )
     # A log that was resumed from a checkpoint goes back too, but not to its beginning.
-    first, last = (counter.groupby(groups).transform(end) for end in ("min", "max"))
-    restarts = (changes < 0) & (counter <= first + 0.05 * (last - first))
+    restarts = (changes < 0) & _is_near_start(counter, groups)
     rows = rows.assign(run=restarts.groupby(groups).cumsum().astype(str))
     is_redone = rows.duplicated(KEYS, keep="last")
     note = f"told its runs apart where {table.names[key]} starts again."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from evo.reports.charts import bars
-from evo.reports.document import Block, Report, Table, Verbatim
+from evo.reports.document import Block, Data, Report, Table, Verbatim
 from evo.reports.summary import Summary, number, parameters_text
 from evo.studies.search.optuna_study import importances
 from evo.studies.search.records import Search
@@ -16,9 +16,10 @@ def search_report(
 ) -> Report:
     best = search.done[search.ranking()[0]]
     chosen = ", ".join(f"{name} {flag_text(value)}" for name, value in best.settings.items())
+    ties = sum(trial.scores[-1:] == best.scores[-1:] for trial in search.done) - 1
     findings = [
-        f"The best of {len(search.done)} trials has {chosen}.",
-        f"Trained again with a new seed, it scores {winner} on held-out seeds.",
+        f"The best of {len(search.done)} trials scores {winner}, trained on a new seed.",
+        f"It has {chosen}." + f" Another {ties} scored the same." * bool(ties),
         f"Train it with: {winner_command}",
     ]
     if parameters:
@@ -29,7 +30,18 @@ def search_report(
     provenance = {"Command": search.command, "Seed": str(search.seed)}
     title = f"{search.task.name}: {search.sampler} search for {search.method}"
     links = {"The winner's run": "winner/report.html"}
-    return Report(title, findings, list(_blocks(search)), provenance, links=links)
+    rows = [
+        (
+            index,
+            own.state,
+            *map(flag_text, map(own.settings.get, search.space)),
+            own.steps,
+            *own.scores[-1:],
+        )
+        for index, own in enumerate(search.done)
+    ]
+    data = Data("trials", ("trial", "state", *search.space, "steps", "score"), lambda: rows)
+    return Report(title, findings, list(_blocks(search)), provenance, [data], links)
 
 
 def _blocks(search: Search) -> Iterator[Block]:

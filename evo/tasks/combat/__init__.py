@@ -29,6 +29,9 @@ DEFAULTS = {"steps": 120_000_000, "validation_episodes": 4000, "test_episodes": 
 PLAIN_DEFAULTS = DEFAULTS | {"steps": 300_000_000}
 
 
+TURN = "Ask switch first where a switch is possible, and move if the fighter stays."
+
+
 class Options(Record):
     roster: str | None = Field(None, description="showdown, or a file; by default the built-in one")
     observations: Literal["designed", "plain", "naive"] = Field(
@@ -79,6 +82,7 @@ def define(name: str, options: Options) -> TaskDefinition:
         rivals=tuple(players),
         context=Context(opponents=(players["heuristic"],)),
         real=real,
-        inputs_remark=f"{COMPUTED_INPUTS} {PLAIN_INPUTS}" * (options.observations != "plain"),
+        inputs_remark=f"{COMPUTED_INPUTS} {PLAIN_INPUTS} " * (options.observations != "plain")
+        + TURN,
         renderer=renderer(catalog),
     )

@@ -10,7 +10,7 @@ import numpy as np
 
 from evo.authoring import Frames, Passage, Renderer, Trajectory, renderer_for, seated_result
 from evo.tasks.combat.narration import Narrator
-from evo.tasks.combat.state import ACTIONS, MOVE, STAY
+from evo.tasks.combat.state import ACTIONS, CHOOSING, MOVE, STAY
 from evo.tasks.combat.tables import STRUGGLE, Catalog
 from evo.tasks.combat.terms import Ailment, Stat, Weather
 
@@ -62,14 +62,14 @@ def _frames(catalog: Catalog, trajectory: Trajectory) -> Frames:
         for state in states
     ]
     story = [
-        _passage(frame, state["turns"], [line for own in events[start:end] for line in own])
+        _passage(frame, state, [line for own in events[start:end] for line in own])
         for frame, state, (start, end) in zip(frames, states, pairwise([0, *steps]), strict=True)
     ]
     tracks = {"turn": states["turns"] + 1}
     return Frames(steps, tracks, {"frames": frames}, story, seated_result(trajectory))
 
 
-def _passage(frame: dict[str, Any], turns: int, events: list[str]) -> Passage:
+def _passage(frame: dict[str, Any], state: Any, events: list[str]) -> Passage:
     def standing(side: dict[str, Any]) -> str:
         active, *bench = side["team"]
         left = sum(member["health"] > 0 for member in bench)
@@ -82,6 +82,8 @@ def _passage(frame: dict[str, Any], turns: int, events: list[str]) -> Passage:
     ]
     moves = own["moves"] if own["can_move"] else ["struggle"]
     choices = dict(zip_longest(ACTIONS[1:], switches + moves, fillvalue=""))
+    is_between = state["phase"] == CHOOSING
+    moment = f"{'Before' if is_between else 'In'} turn {state['turns'] + 1}"
     weather = "" if frame["weather"] == "clear" else f", {frame['weather']}"
     lines = [standing(own), f"The opposing {standing(other)}"]
-    return Passage(f"Turn {turns + 1}{weather}", events, lines, choices)
+    return Passage(f"{moment}{weather}", events, lines, choices)

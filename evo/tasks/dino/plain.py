@@ -13,7 +13,10 @@ from evo.tasks.dino.rules import DINO_X, GROUND, RUNNING_Y, SCREEN_WIDTH, SLOTS
 _OBSERVATIONS = {
     "gap": (Scale(400, 300), "Pixels from the dino's tail to the nearest obstacle's near edge"),
     "width": (Scale(55, 25), "That obstacle's width in pixels. It counts until it is passed."),
-    "top": (Scale(55, 25), "Pixels from the ground to its top. Without one, these are 1010, 0, 0."),
+    "top": (
+        Scale(55, 25),
+        "Pixels from the ground to its top. Without one, gap, width and top are 1010, 0, 0.",
+    ),
     "next_gap": (Scale(800, 300), "As gap, from the dino's tail to the obstacle behind that one"),
     "next_width": (Scale(30, 30), "As width, for that obstacle"),
     "next_top": (Scale(30, 30), "As top, for that obstacle"),

@@ -1,5 +1,6 @@
 """One frame a round, with the watched side first."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -48,12 +49,26 @@ def _frames(trajectory: Trajectory) -> Frames:
     story = [
         Passage(
             f"Round {number}",
-            [f"Its order was: {orders[armies[number, 0]['order']]}"] * (number > 0),
+            list(_events(states[number - 1], states[number], trajectory.seat)) if number else [],
             [_standing(armies[number, 0], states["owners"][number] == trajectory.seat)],
         )
         for number in range(len(states))
     ]
     return Frames(steps, tracks, props, story, seated_result(trajectory))
+
+
+def _events(before: Any, after: Any, seat: int) -> Iterator[str]:
+    yield f"Its order was: {ORDERS[after['armies'][seat]['order']].replace('_', ' ')}"
+    for verb in ("destroyed", "lost"):
+        if worth := after[verb][seat] - before[verb][seat]:
+            yield f"It {verb} units worth {worth:g} points"
+    had, has = (own["owners"] == seat for own in (before, after))
+    yield from ["It took a factory"] * (has & ~had).sum()
+    yield from ["It lost a factory"] * (had & ~has).sum()
+    for side, name in ((seat, "Its headquarters"), (1 - seat, "The enemy's headquarters")):
+        old, new = (own["armies"][side]["base_health"] for own in (before, after))
+        if new < old:
+            yield f"{name} {'was hit' if new else 'fell'}"
 
 
 def _standing(army: Any, factories: NDArray[np.bool_]) -> str:

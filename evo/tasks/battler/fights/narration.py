@@ -9,12 +9,23 @@ from evo.tasks.battler.rosters.units import Keyword, Roster, Trigger
 SIDES = ("A", "B")
 
 
+def unit_names(events: list[list[int]], roster: Roster) -> dict[int, str]:
+    """A side's later units of one kind are numbered."""
+    names, seen = {}, Counter[tuple[int, str]]()
+    for event, unit, side, kind, _ in events:
+        if event == board.ENTERS:
+            name = roster.units[kind].name
+            seen[side, name] += 1
+            names[unit] = name + f" #{seen[side, name]}" * (seen[side, name] > 1)
+    return names
+
+
 def narrate(
     events: list[list[int]], roster: Roster, margin: int | None, sides: Sequence[str] = SIDES
 ) -> Iterator[str]:
     """The margin is None if the fight hit a limit."""
     names = {side: f"{sides[side]}'s tribe bonus" for side in range(2)}
-    seen: Counter[str] = Counter()
+    units = unit_names(events, roster)
     healths: dict[int, float] = {}
     indent = ""
     for event, unit, other, x, y in events:
@@ -22,9 +33,7 @@ def narrate(
         if event in (board.ENTERS, board.HARMED, board.BUFFED):
             healths[unit] = y
         if event == board.ENTERS:
-            name = f"{sides[other]}'s {roster.units[x].name}"
-            seen[name] += 1
-            names[unit] = name if seen[name] == 1 else f"{name} #{seen[name]}"
+            names[unit] = f"{sides[other]}'s {units[unit]}"
             yield f"{indent}{names[unit]} enters as {roster.units[x].attack}/{y}"
             continue
         who, indent = names[unit], "  "

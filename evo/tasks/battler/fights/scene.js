@@ -8,7 +8,8 @@ function drawCard(brush, [name, tribe, attack, health, keywords, harm, role]) {
   if (words.includes("shield")) brush.box(-52, -68, 104, 136, 16, "#ffe58a55", "#ffe58a", 2);
   brush.box(-46, -62, 92, 124, 11, "#f6efe0", words.includes("taunt") ? "#8b97ab" : "#0004", words.includes("taunt") ? 7 : 1);
   brush.box(-41, -57, 82, 56, 7, tint(42));
-  const corners = 3 + Math.floor(5 * chanceOf(name)), dent = 9 + 10 * chanceOf(`${name}!`);
+  const kind = name.replace(/ #\d+$/, "");
+  const corners = 3 + Math.floor(5 * chanceOf(kind)), dent = 9 + 10 * chanceOf(`${kind}!`);
   const emblem = Array.from({ length: 2 * corners }, (_, at) => {
     const angle = (Math.PI * at) / corners, radius = at % 2 ? dent : 22;
     return [radius * Math.sin(angle), -28 - radius * Math.cos(angle)];

@@ -9,7 +9,7 @@ import numpy as np
 from evo.authoring import Clip, Passage
 from evo.tasks.battler.fights import board
 from evo.tasks.battler.fights.base import Lineup
-from evo.tasks.battler.fights.narration import SIDES, narrate
+from evo.tasks.battler.fights.narration import SIDES, narrate, unit_names
 from evo.tasks.battler.fights.simulator import Simulator
 from evo.tasks.battler.rosters.units import Keyword, Roster
 
@@ -62,7 +62,7 @@ def _pictures(
 ) -> Iterator[Picture]:
     cards: dict[int, Card] = {}
     rows: tuple[list[int], list[int]] = ([], [])
-    story = list[str]()
+    story, names = list[str](), unit_names(events, roster)
     dead, strike, harms = set[int](), list[int](), dict[int, int]()
 
     def picture() -> Picture:
@@ -88,7 +88,7 @@ def _pictures(
             story += [line.strip()] * (event != board.ENTERS or line[0] == " ")
         if event == board.ENTERS:
             cards[unit] = card(roster, x)
-            cards[unit][3] = y
+            cards[unit][0], cards[unit][3] = names[unit], y
             rows[other].append(unit)
         elif event == board.PLACED:  # Its place counts the living only.
             row = rows[other]

@@ -50,6 +50,12 @@ NEEDS_LEVELS = (
 )
 
 
+TURN = (
+    "Ask main until it passes. After buy or sell, ask the decision of that name for the slot. "
+    "After rearrange, ask swap twice, the second time with its first answer illegal."
+)
+
+
 class Options(TableOptions):
     observations: Literal["designed", "plain"] = Field(
         "designed", description="designed, or plain: only what a player sees or looks up"
@@ -81,7 +87,7 @@ def define(name: str, options: Options) -> TaskDefinition:
         defaults=defaults,
         players=players,
         remark=" ".join([roster.caveat, *roster.notes]).strip() if options.units else "",
-        inputs_remark=f"{COMPUTED_INPUTS} {PLAIN_INPUTS}" * (not is_plain),
+        inputs_remark=f"{COMPUTED_INPUTS} {PLAIN_INPUTS} " * (not is_plain) + TURN,
         objection=table.rules_problem(REMEDY) if "level" in table.columns else NEEDS_LEVELS,
         rivals=("greedy", "smart", "random"),  # mcts takes too long to play after every run
         renderer=renderer(with_merged_units(roster) if options.merge else roster),

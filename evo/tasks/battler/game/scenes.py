@@ -60,7 +60,7 @@ def _course(roster: Roster, trajectory: Trajectory) -> Iterator[_Frame]:
 
     def frame(step: int, state: Any, picture: Picture, heading: str, **choices: str) -> _Frame:
         healths = state["players"][: rules.SEATS]["health"].tolist()
-        passage = picture.passage(f"{heading}, health {max(healths[seat], 0)}")
+        passage = picture.passage(f"{heading}. {_name(seat)} has {max(healths[seat], 0)} health.")
         return _Frame(step, healths, picture, passage._replace(choices=choices))
 
     def cards(kinds: Any) -> list[Card]:
@@ -72,7 +72,12 @@ def _course(roster: Roster, trajectory: Trajectory) -> Iterator[_Frame]:
             rival, (*pictures, end) = _fight(before, state, seat, simulator, roster)
             heading = f"Round {state['round']}: the fight with player {rival + 1}"
             yield from (frame(step, before, picture, heading) for picture in pictures)
-            yield frame(step, state, end, heading)
+            lost = before["players"]["health"] - state["players"]["health"]
+            has_won = state["players"][seat]["last_result"] > 0
+            loser = rival if has_won and not _meets_copy(before, state, seat) else seat
+            harm = [f"With the winner's shop level, {_name(loser)} loses {lost[loser]} health"]
+            events = [*end.events, *harm * bool(lost[loser])]
+            yield frame(step, state, end._replace(events=events), heading)
         if step in asked:
             own = state["players"][seat]
             heading = f"Round {state['round'] + 1}: {own['gold']} gold, level {own['level']}"
@@ -99,6 +104,11 @@ def _names(slots: Sequence[str], cards: Sequence[Card]) -> dict[str, str]:
         for at, name in enumerate(names, 1)
     ]
     return dict(zip_longest(slots, apart, fillvalue=""))
+
+
+def _meets_copy(before: Any, after: Any, seat: int) -> bool:
+    """Whose owner takes no harm."""
+    return bool(before["alive"] % 2 and after["pairing"][before["alive"] - 1] == seat)
 
 
 def _fight(
