@@ -1,7 +1,8 @@
 """How a kernel's arguments reach a card, taken apart as Numba passes them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -57,6 +58,7 @@ class Transfer(NamedTuple):
 
 Word: TypeAlias = int | Transfer
 """The bits of a number, or the array whose address is to be passed."""
+Pieces: TypeAlias = tuple[list[Slot], list[Word]]
 
 
 def unmarked(value: Any) -> Any:
@@ -70,45 +72,68 @@ def unmarked(value: Any) -> Any:
     return value
 
 
-def taken_apart(value: Any, mark: type[Marked] = Marked) -> Iterator[tuple[Slot, Word | None]]:
-    """The slots in order, each with the word that a launch passes, if it is not compiled in."""
+def taken_apart(value: Any) -> tuple[tuple[Slot, ...], list[Word]]:
+    """The slots in order, and the words that a launch passes for those not compiled in."""
+    slots: list[Slot] = []
+    words: list[Word] = []
+    for leaf, mark in _leaves(value, Marked):
+        if isinstance(leaf, np.ndarray):
+            own_slots, own_words = _array(leaf, mark)
+        elif isinstance(leaf, int | float | np.integer | np.floating | np.bool_):
+            bits = int.from_bytes(np.array(leaf).tobytes(), "little")
+            own_slots, own_words = _numbers(((bits, mark is Fixed),))
+        else:
+            raise InputError(
+                f"A card takes tables of arrays and numbers, and no {type(leaf).__name__}. "
+                "Use --device cpu."
+            )
+        slots += own_slots
+        words += own_words
+    return tuple(slots), words
+
+
+def _leaves(value: Any, mark: type[Marked]) -> Iterator[tuple[Any, type[Marked]]]:
     if isinstance(value, Marked):
-        yield from taken_apart(value.value, type(value))
+        yield from _leaves(value.value, type(value))
     elif isinstance(value, tuple):
         for item in value:
-            yield from taken_apart(item, mark)
-    elif isinstance(value, np.ndarray):
-        yield from _array(value, mark)
-    elif isinstance(value, int | float | np.integer | np.floating | np.bool_):
-        yield _number(int.from_bytes(np.array(value).tobytes(), "little"), mark is Fixed)
+            yield from _leaves(item, mark)
     else:
-        raise InputError(
-            f"A card takes tables of arrays and numbers, and no {type(value).__name__}. "
-            "Use --device cpu."
-        )
+        yield value, mark
 
 
-def _number(bits: int, is_fixed: bool) -> tuple[Slot, Word | None]:
-    return (Slot("fixed number", bits), None) if is_fixed else (Slot("number"), bits)
+def _numbers(numbers: Sequence[tuple[int, bool]]) -> Pieces:
+    """Each is given as its bits, and whether it is compiled in."""
+    slots = [Slot("fixed number", bits) if fixed else Slot("number") for bits, fixed in numbers]
+    return slots, [bits for bits, fixed in numbers if not fixed]
 
 
-def _array(array: Array, mark: type[Marked]) -> Iterator[tuple[Slot, Word | None]]:
+def _array(array: Array, mark: type[Marked]) -> Pieces:
     dtype, shape, strides, is_rows = array.dtype, array.shape, array.strides, issubclass(mark, Rows)
     if is_rows:
         dtype, width = np.dtype(np.float32), -(-shape[1] // WIDEST_LOAD) * WIDEST_LOAD
         shape, strides = (shape[0], width), (width * dtype.itemsize, dtype.itemsize)
-    is_fixed = mark in (Fixed, Own)
-    yield from (_number(0, True), _number(0, True))  # No Python object owns it.
-    yield from (_number(array.size, is_fixed), _number(dtype.itemsize, True))
+    data: list[Word] = []
     if mark is Fixed:
-        yield Slot("fixed array", array.tobytes()), None
+        slot = Slot("fixed array", array.tobytes())
     elif mark is Own:
-        yield Slot("own array", array.nbytes), None
+        slot = Slot("own array", array.nbytes)
     else:
         slot = Slot("held address" if mark is Held else "address")
         is_by_columns = np.isfortran(array) and not is_rows
-        yield slot, Transfer(array, dtype, shape, "F" if is_by_columns else "C", mark is Output)
-    for axis, length in enumerate(shape):
-        yield _number(length, is_fixed or (is_rows and axis > 0))
-    for stride in strides:
-        yield _number(stride, is_fixed or is_rows)
+        data = [Transfer(array, dtype, shape, "F" if is_by_columns else "C", mark is Output)]
+    before, after = _around_data(array.size, dtype.itemsize, shape, strides, mark)
+    return [*before[0], slot, *after[0]], [*before[1], *data, *after[1]]
+
+
+@lru_cache(maxsize=1024)  # They seldom change, and a launch may last only a millisecond.
+def _around_data(
+    size: int, itemsize: int, shape: tuple[int, ...], strides: tuple[int, ...], mark: type[Marked]
+) -> tuple[Pieces, Pieces]:
+    is_fixed, is_rows = mark in (Fixed, Own), issubclass(mark, Rows)
+    no_owner = (0, True), (0, True)
+    lengths = [(length, is_fixed or (is_rows and axis > 0)) for axis, length in enumerate(shape)]
+    return (
+        _numbers([*no_owner, (size, is_fixed), (itemsize, True)]),
+        _numbers(lengths + [(stride, is_fixed or is_rows) for stride in strides]),
+    )

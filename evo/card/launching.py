@@ -15,6 +15,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba._dispatcher import compute_fingerprint
 
 from evo.card import compiler, driver
 from evo.card.arguments import Fixed, Slot, Transfer, Word, taken_apart, unmarked
@@ -37,15 +38,16 @@ def launch(
 ) -> bool:
     """Call the kernel that `recipe` makes on that many threads. False if any call raised."""
     card, failed = driver.open_card(), np.zeros(1, np.int64)
-    slots, words = zip(*taken_apart(arguments), strict=True)
-    signature = tuple(map(numba.typeof, unmarked(arguments)))
-    key = card, recipe(), signature, slots
+    (slots, words), plain = taken_apart(arguments), unmarked(arguments)
+    # The fingerprint stands for the arguments' types, and takes far less time than `typeof`.
+    key = card, recipe(), compute_fingerprint(plain), slots
     with _COMPILING[key]:
         if key not in _LOADED:
+            signature = tuple(map(numba.typeof, plain))
             unrolls = any(isinstance(a, Fixed) and isinstance(a.value, tuple) for a in arguments)
             _LOADED[key] = card.load(_code(recipe, signature, slots, unrolls, card.target, subject))
     flag = Transfer(failed, failed.dtype, failed.shape, is_output=True)
-    _run(card, _LOADED[key], [flag, *(word for word in words if word is not None)], threads)
+    _run(card, _LOADED[key], [flag, *words], threads)
     return not failed[0]
 
 

@@ -68,9 +68,9 @@ class EvolutionStrategy(Optimizer[EsTuning]):
         return drawn
 
     def tell(self, fitness: Floats) -> dict[str, float]:
-        ordered = np.sort(fitness)
+        ordered, ranks = fitness[order := fitness.argsort()], np.empty(len(fitness))
         # Ties share their mean rank, so that a plateau pulls nowhere.
-        ranks = ordered.searchsorted(fitness, "left") + ordered.searchsorted(fitness, "right")
+        ranks[order] = ordered.searchsorted(ordered) + ordered.searchsorted(ordered, "right")
         forward, backward = np.split(ranks / len(fitness), 2)
         gradient = (forward - backward) @ self.normals * (self.step / len(forward))
         momentum = self.tuning.momentum
