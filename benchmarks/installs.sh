@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The three main jobs outside the checkout and with no extras, from the wheel and from a git URL.
-# benchmarks/installs.sh python3.11 python3.13
+# benchmarks/installs.sh python3.14 python3.15
 set -euo pipefail
 checkout=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
 scratch=$(mktemp -d)

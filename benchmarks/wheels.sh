@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 resolve() { uv pip compile -q pyproject.toml --no-header --no-annotate "$@" 2>/dev/null; }
 for platform in {x86_64,aarch64}-{apple-darwin,pc-windows-msvc,manylinux_2_28}; do
-    for python in 3.11 3.12 3.13; do
+    for python in 3.14 3.15; do
         target=(--python-platform "$platform" --python-version "$python")
         newest=$(resolve "${target[@]}")
         wheels=$(resolve "${target[@]}" --only-binary :all:) || true

@@ -2,9 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 class InputError(ValueError):
@@ -22,7 +19,7 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     return InputError(f"Unknown {kind} {name!r}.{hint}{choices}")
 
 
-def look_up(kind: str, name: str, known: Mapping[str, T]) -> T:
+def look_up[T](kind: str, name: str, known: Mapping[str, T]) -> T:
     if name not in known:
         raise unknown(kind, name, known)
     return known[name]

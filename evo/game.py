@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import FunctionType
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -38,8 +38,8 @@ __all__ = [
 ]
 
 # A record's fields and a game's tables are typed by Numba, when the game is compiled.
-State: TypeAlias = Any
-Tables: TypeAlias = Any
+type State = Any
+type Tables = Any
 
 RULES = ("reset", "observe", "step", "turn", "forbid", "script")
 ENGINE_FIELDS = {"seed": np.uint32, "draws": np.uint32}

@@ -4,7 +4,6 @@ import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
-import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -35,16 +34,6 @@ def test_every_imported_package_is_declared():
     assert undeclared == set()
 
 
-@pytest.mark.parametrize(
-    ("system", "machine", "newest"),
-    [("darwin", "x86_64", 62), ("darwin", "arm64", 68), ("linux", "x86_64", 68)],
-)
-def test_numba_is_a_tested_version_that_has_wheels(system, machine, newest):
-    platform = {"sys_platform": system, "platform_machine": machine}
-    limits = [
-        own.specifier
-        for own in map(Requirement, PROJECT["dependencies"])
-        if own.name == "numba" and (not own.marker or own.marker.evaluate(platform))
-    ]
-    allowed = [minor for minor in range(99) if all(f"0.{minor}.1" in own for own in limits)]
-    assert max(allowed) == newest
+def test_no_numba_newer_than_the_tested_one_is_allowed():
+    (numba,) = (own for own in map(Requirement, PROJECT["dependencies"]) if own.name == "numba")
+    assert [minor for minor in range(99) if f"0.{minor}.1" in numba.specifier] == [68]

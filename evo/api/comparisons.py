@@ -8,7 +8,7 @@ from functools import cached_property
 from os import PathLike, fspath
 from os.path import relpath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from evo.api.baselines import baseline_for, repeated_with_trees
 from evo.api.players import Opponents, Player, TaskOptions, fresh_seeds, name_all
@@ -30,7 +30,7 @@ if TYPE_CHECKING:  # pandas and SciPy are slow to import.
     from evo.studies.results.scales import Normalize
     from evo.studies.results.verdicts import Verdicts
 
-Entrant: TypeAlias = "Player | DataFrame | Mapping[Any, Any]"
+type Entrant = Player | DataFrame | Mapping[Any, Any]
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,7 +43,7 @@ class Judged(Reported):
     verdicts: "Verdicts | None"
 
     @cached_property
-    def tables(self) -> dict[str, "DataFrame"]:
+    def tables(self) -> dict[str, DataFrame]:
         """`scores`, `means` and `pairs`, and where they exist `aggregates` and `curves`."""
         return self.verdicts.frames() if self.verdicts else {}
 

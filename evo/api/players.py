@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
 from time import perf_counter
-from typing import TypeAlias, cast
+from typing import cast
 
 from evo import tasks
 from evo.api.devices import workers_for
@@ -28,10 +28,10 @@ from evo.training.settings import MAX_EPISODES
 
 logger = logging.getLogger(__name__)
 
-Player: TypeAlias = Policy | PathLike[str] | str
+type Player = Policy | PathLike[str] | str
 """A policy, a run folder, a policy file, or the name of a built-in player."""
-Opponents: TypeAlias = Player | Sequence[Player]
-TaskOptions: TypeAlias = Mapping[str, object]
+type Opponents = Player | Sequence[Player]
+type TaskOptions = Mapping[str, object]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Go on with whatever a folder holds."""
 
-import inspect
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
@@ -18,6 +17,7 @@ from evo.studies.lineups.balance import Balancing
 from evo.studies.lineups.mining_plan import Mining
 from evo.studies.search.records import Search
 from evo.support.jobs import Plan
+from evo.support.signatures import signature_of
 from evo.training.folder import RunFolder
 from evo.training.settings import Budget
 
@@ -44,7 +44,7 @@ def resume(run: str | PathLike[str], **given: Any) -> Any:
         return resume_run(path, **given, options=options)
     if given.keys() & Budget.model_fields:
         raise InputError("Only a training run can be extended. Resume this without a budget.")
-    taken = inspect.signature(go_on).parameters
+    taken = signature_of(go_on).parameters
     if any(own.kind == own.VAR_KEYWORD for own in taken.values()):
         return go_on(path, **given)
     return go_on(path, **{name: value for name, value in given.items() if name in taken})

@@ -108,7 +108,7 @@ class Run(Reported):
         return self.folder.path
 
     @property
-    def history(self) -> "DataFrame":
+    def history(self) -> DataFrame:
         """A row for each epoch, with the fields of `Epoch`."""
         from pandas import DataFrame  # It is slow to import.
 

@@ -89,7 +89,7 @@ def read_bounds(bounds: Any) -> Floats:
     try:
         given = np.array(bounds, dtype=object)
         box = np.where(np.equal(given, np.array(None)), open_ends, given).astype(np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise refusal from None
     if given.shape[-1:] != (2,) or box.ndim > 2 or not (box[..., 0] <= box[..., 1]).all():
         raise refusal
@@ -118,6 +118,6 @@ def read_start(start: Any) -> Floats:
 def _vector(values: Any) -> Floats | None:
     try:
         vector = np.array(values, dtype=np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
     return vector if vector.ndim == 1 and np.isfinite(vector).all() else None

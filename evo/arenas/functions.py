@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from numbers import Integral
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,7 +26,7 @@ from evo.support.randomness import DrawWatch
 from evo.support.user_code import as_number, blame, shown
 
 DOMAIN = ("size", "bounds", "choices", "start", "space")
-Domain: TypeAlias = Box | Choices | Named
+type Domain = Box | Choices | Named
 
 CALLED, DREW = "called", "drew"
 """Metrics: whether a call began before the deadline, and whether it used a global generator."""

@@ -36,7 +36,7 @@ class _Batch(NamedTuple):
     def episodes(self) -> int:
         return len(self.candidates) * len(self.seeds)
 
-    def only(self, rows: slice = slice(None), columns: slice = slice(None)) -> "_Batch":
+    def only(self, rows: slice = slice(None), columns: slice = slice(None)) -> _Batch:
         return self._replace(candidates=self.candidates[rows], seeds=self.seeds[columns])
 
 

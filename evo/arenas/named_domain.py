@@ -72,7 +72,7 @@ class Named:
         bounds = np.array([pair for axis in self._axes for pair in axis.bounds], np.float64)
         self._box = Box(bounds, len(bounds))
         ends = np.cumsum([len(axis.bounds) for axis in self._axes]).tolist()
-        self._slices = list(map(slice, [0, *ends[:-1]], ends))
+        self._slices = list(map(slice, [0, *ends[:-1]], ends, strict=True))
         self._stepped = [
             index for index, axis in enumerate(self._axes) if axis.is_whole and axis.low < axis.high
         ]
@@ -81,7 +81,7 @@ class Named:
         self.point = Point.checked({"size": len(kinds), "names": kinds}, "space")
 
     def contains(self, x: Floats) -> bool:
-        return all(map(_holds, self._axes, x.tolist()))
+        return all(map(_holds, self._axes, x.tolist(), strict=True))
 
     def decoded(self, candidates: Floats) -> Floats:
         scaled, pairs = self._box.decoded(candidates), zip(self._axes, self._slices, strict=True)

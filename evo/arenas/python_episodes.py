@@ -33,7 +33,7 @@ class Outcome(NamedTuple):
     is_cut: bool
     last_seen: bytes
 
-    def matches(self, other: "Outcome") -> bool:
+    def matches(self, other: Outcome) -> bool:
         return self[1:] == other[1:] and np.array_equal(self.score, other.score, equal_nan=True)
 
 
@@ -72,7 +72,7 @@ class Episodes:
                 result = step(action)
                 try:
                     observation, reward, terminated, truncated, info = result
-                except (TypeError, ValueError):
+                except TypeError, ValueError:
                     raise InputError(
                         "step must return (observation, reward, terminated, truncated, info), "
                         f"not {shown(result)}."
@@ -94,7 +94,7 @@ class Episodes:
             self.interface.encode(observation, seen)
         except InputError as error:
             raise InputError(f"{error} Return what the game declares.") from None
-        except (LookupError, TypeError, ValueError):
+        except LookupError, TypeError, ValueError:
             raise InputError(
                 f"The observation {shown(observation)} is not of the form that the game declares. "
                 f"Return its {len(seen)} values."

@@ -71,7 +71,7 @@ class PlainEnvironment:
         result = self.game.step(action)
         try:
             observation, reward, over = result
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError(
                 f"step must return (observations, reward, over), not {shown(result)}."
             ) from None
@@ -172,7 +172,7 @@ class PythonArena(InterpretedArena):
         queue = enumerate(product(range(len(candidates)), seeds.tolist()))
         outcomes: dict[int, Outcome] = {}
 
-        def slot(number: int) -> Generator[bool, Any, None]:
+        def slot(number: int) -> Generator[bool, Any]:
             """Plays from the queue. Yields True to ask for an action, and False at the end."""
             seen, legal = actor.seen[number], actor.legal[number]
             for index, (candidate, seed) in queue:

@@ -1,11 +1,11 @@
 """What a fitness function's signature says, and whether its parameters' names fit it."""
 
-import inspect
 from collections.abc import Callable, Collection, Mapping
 from inspect import Parameter
 from typing import Any
 
 from evo.errors import InputError
+from evo.support.signatures import signature_of
 
 _BY_NAME = (Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY)
 _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
@@ -46,7 +46,7 @@ def check_keywords(fitness: Callable[..., Any], names: Collection[str]) -> None:
 
 def _parameters(fitness: Callable[..., Any]) -> Mapping[str, Parameter] | None:
     try:
-        return inspect.signature(fitness).parameters
+        return signature_of(fitness).parameters
     except ValueError:  # Built-in functions have no signature.
         return None
 

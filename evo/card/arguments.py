@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evo.errors import InputError
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 WIDEST_LOAD = 4  # float32 values
 
 
@@ -56,9 +56,9 @@ class Transfer(NamedTuple):
     is_output: bool = False
 
 
-Word: TypeAlias = int | Transfer
+type Word = int | Transfer
 """The bits of a number, or the array whose address is to be passed."""
-Pieces: TypeAlias = tuple[list[Slot], list[Word]]
+type Pieces = tuple[list[Slot], list[Word]]
 
 
 def unmarked(value: Any) -> Any:
@@ -113,7 +113,7 @@ def _array(array: Array, mark: type[Marked]) -> Pieces:
     if is_rows:
         dtype, width = np.dtype(np.float32), -(-shape[1] // WIDEST_LOAD) * WIDEST_LOAD
         shape, strides = (shape[0], width), (width * dtype.itemsize, dtype.itemsize)
-    data: list[Word] = []
+    is_fixed, data = mark in (Fixed, Own), list[Word]()
     if mark is Fixed:
         slot = Slot("fixed array", array.tobytes())
     elif mark is Own:
@@ -122,15 +122,19 @@ def _array(array: Array, mark: type[Marked]) -> Pieces:
         slot = Slot("held address" if mark is Held else "address")
         is_by_columns = np.isfortran(array) and not is_rows
         data = [Transfer(array, dtype, shape, "F" if is_by_columns else "C", mark is Output)]
-    before, after = _around_data(array.size, dtype.itemsize, shape, strides, mark)
+    before, after = _around_data(array.size, dtype.itemsize, shape, strides, is_fixed, is_rows)
     return [*before[0], slot, *after[0]], [*before[1], *data, *after[1]]
 
 
 @lru_cache(maxsize=1024)  # They seldom change, and a launch may last only a millisecond.
 def _around_data(
-    size: int, itemsize: int, shape: tuple[int, ...], strides: tuple[int, ...], mark: type[Marked]
+    size: int,
+    itemsize: int,
+    shape: tuple[int, ...],
+    strides: tuple[int, ...],
+    is_fixed: bool,
+    is_rows: bool,
 ) -> tuple[Pieces, Pieces]:
-    is_fixed, is_rows = mark in (Fixed, Own), issubclass(mark, Rows)
     no_owner = (0, True), (0, True)
     lengths = [(length, is_fixed or (is_rows and axis > 0)) for axis, length in enumerate(shape)]
     return (

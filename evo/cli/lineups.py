@@ -121,14 +121,14 @@ def fight(
         )
 
 
-def _figures(odds: "Odds") -> dict[str, Any]:
+def _figures(odds: Odds) -> dict[str, Any]:
     intervals = {
         name: odds.interval(getattr(odds, name)) for name in ("win", "tie", "loss", "limit")
     }
     return odds._asdict() | {"intervals": intervals}
 
 
-def _in_words(odds: "Odds", has_damage: bool) -> list[str]:
+def _in_words(odds: Odds, has_damage: bool) -> list[str]:
     shares = [
         f"  {name:<6}{getattr(odds, name):7.2%}  (95% interval {low:.2%} to {high:.2%})"
         for name, (low, high) in _figures(odds)["intervals"].items()

@@ -4,15 +4,13 @@ import inspect
 import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from evo.errors import InputError
 from evo.flags import CODE_OPTIONS
 
-F = TypeVar("F", bound=Callable[..., None])
 
-
-def taking(*groups: Callable[..., None]) -> Callable[[F], F]:
+def taking[F: Callable[..., None]](*groups: Callable[..., None]) -> Callable[[F], F]:
     """Give a command the flags of these groups, which it receives in its `**flags`."""
 
     def extend(command: F) -> F:
@@ -59,7 +57,7 @@ def pairs(texts: Iterable[str] | None) -> dict[str, Any]:
             raise InputError(f"Write {text!r} as KEY=VALUE.")
         try:
             parsed = json.loads(value)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             parsed = value
         values[key.strip().replace("-", "_")] = parsed
     return values

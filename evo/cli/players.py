@@ -72,7 +72,7 @@ def _exploit(player: str, given: dict[str, Any], json: bool) -> None:
         print(*found.findings, f"Watch it: {watch}", sep="\n")
         return
 
-    def figures(played: "evo.Evaluation") -> dict[str, Any]:
+    def figures(played: evo.Evaluation) -> dict[str, Any]:
         return played.summary.as_json() | played.metrics | {"win_rate": played.win_rate}
 
     print_json(

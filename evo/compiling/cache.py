@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import llvmlite
 import numba
@@ -28,13 +28,12 @@ from platformdirs import user_cache_path
 from evo.compiling.marks import COMPILED, compiled
 from evo.support.fingerprint import CodeWalk
 
-Kernel: TypeAlias = Any
+type Kernel = Any
 """A Numba dispatcher."""
 
 KEPT_SECONDS = 30 * 24 * 3600
 _CHECKSUM_BYTES = 32
 
-T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
 
@@ -102,7 +101,7 @@ class _DiskCache(NullCache):  # type: ignore[misc]
             return None
         try:
             stored_signature, parts = pickle.loads(pickled)
-        except (ImportError, AttributeError):  # A user's class of tables may be gone.
+        except ImportError, AttributeError:  # A user's class of tables may be gone.
             return None
         if stored_signature != signature:
             return None
@@ -125,7 +124,7 @@ def _define_symbols(context: Any) -> None:
     entrypoints.init_all()
 
 
-def compile_by(first_call: Callable[[], T], subject: str) -> T:
+def compile_by[T](first_call: Callable[[], T], subject: str) -> T:
     """Make a kernel's first call, and say so if that has to compile it."""
     with event.install_listener("numba:compile", _Announcer(subject)):
         return first_call()

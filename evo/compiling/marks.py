@@ -1,18 +1,15 @@
 """Mark the functions that compiled code may call."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from numba.extending import register_jitable
-
-F = TypeVar("F", bound=Callable[..., object])
 
 COMPILED = "evo_compiled"
 """Numba's options. As an attribute it survives pickling, which Numba's registration does not."""
 _REGISTERED: set[object] = set()
 
 
-def compiled(function: F) -> F:
+def compiled[F: Callable[..., object]](function: F) -> F:
     """Mark a function that a game's rules call: it is inlined into the engine's loop."""
     if function not in _REGISTERED:
         _REGISTERED.add(function)
@@ -21,7 +18,7 @@ def compiled(function: F) -> F:
     return function
 
 
-def compiled_apart(function: F) -> F:
+def compiled_apart[F: Callable[..., object]](function: F) -> F:
     """`compiled` for a large function, of which inlined copies would only cost compile time."""
     vars(function)[COMPILED] = {"forceinline": False}
     return compiled(function)

@@ -5,15 +5,15 @@ vectorized, and gives the same bits when it is.
 """
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
 
-Condition: TypeAlias = Any
+type Condition = Any
 """An LLVM value of one bit."""
-Operand: TypeAlias = "Real | float"
+type Operand = Real | float
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class Real:
     def format(self) -> np.finfo[Any]:
         return np.finfo(np.float32 if self.value.type == ir.FloatType() else np.float64)
 
-    def like(self, other: Operand) -> "Real":
+    def like(self, other: Operand) -> Real:
         """`other` at this width."""
         builder, kind = self.builder, self.value.type
         if not isinstance(other, Real):
@@ -35,10 +35,10 @@ class Real:
         convert = builder.fptrunc if kind == ir.FloatType() else builder.fpext
         return Real(builder, convert(other.value, kind))
 
-    def widened(self) -> "Real":
+    def widened(self) -> Real:
         return Real(self.builder, self.builder.fpext(self.value, ir.DoubleType()))
 
-    def apply(self, intrinsic: str, *others: Operand) -> "Real":
+    def apply(self, intrinsic: str, *others: Operand) -> Real:
         """One of LLVM's functions, such as `sqrt`, `floor` or `fma`."""
         values = [self.like(operand).value for operand in (self, *others)]
         shape = ir.FunctionType(self.value.type, [value.type for value in values])
@@ -46,12 +46,12 @@ class Real:
         function = cgutils.get_or_insert_function(self.builder.module, shape, name)
         return Real(self.builder, self.builder.call(function, values))
 
-    def unless(self, condition: Condition, other: Operand) -> "Real":
+    def unless(self, condition: Condition, other: Operand) -> Real:
         """`other` where the condition holds."""
         chosen = self.builder.select(condition, self.like(other).value, self.value)
         return Real(self.builder, chosen)
 
-    def clamped(self, low: float, high: float) -> "Real":
+    def clamped(self, low: float, high: float) -> Real:
         raised = self.unless(self < low, low)
         return raised.unless(raised > high, high)
 
@@ -61,7 +61,7 @@ class Real:
         masked = self.builder.and_(bits, bits.type(1 << bit))
         return self.builder.icmp_unsigned("!=", masked, bits.type(0))
 
-    def power_of_two(self) -> "Real":
+    def power_of_two(self) -> Real:
         """Of a whole number that is the exponent of a normal float."""
         bits = self._low_bits(self.format.maxexp - 1)
         shifted = self.builder.shl(bits, bits.type(self.format.nmant))
@@ -81,20 +81,20 @@ class Real:
     def __gt__(self, other: Operand) -> Condition:
         return self.like(other) < self
 
-    def __add__(self, other: Operand) -> "Real":
+    def __add__(self, other: Operand) -> Real:
         return Real(self.builder, self.builder.fadd(self.value, self.like(other).value))
 
-    def __sub__(self, other: Operand) -> "Real":
+    def __sub__(self, other: Operand) -> Real:
         return Real(self.builder, self.builder.fsub(self.value, self.like(other).value))
 
-    def __mul__(self, other: Operand) -> "Real":
+    def __mul__(self, other: Operand) -> Real:
         return Real(self.builder, self.builder.fmul(self.value, self.like(other).value))
 
-    def __truediv__(self, other: Operand) -> "Real":
+    def __truediv__(self, other: Operand) -> Real:
         return Real(self.builder, self.builder.fdiv(self.value, self.like(other).value))
 
-    def __neg__(self) -> "Real":
+    def __neg__(self) -> Real:
         return Real(self.builder, self.builder.fneg(self.value))
 
-    def __abs__(self) -> "Real":
+    def __abs__(self) -> Real:
         return self.apply("fabs")

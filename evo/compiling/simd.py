@@ -7,7 +7,7 @@ vector code with layer sizes that are known only at run time, and compile once f
 import operator
 import os
 from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 from llvmlite import binding, ir
 from numba import types
@@ -25,8 +25,8 @@ LANE_WORD = "lane_word"
 # That pins a game's state in memory, and the loop over lanes stays scalar.
 binding.set_option("evo", "-simplifycfg-sink-common=false")
 
-Pack: TypeAlias = Any
-Intrinsic: TypeAlias = Callable[..., Any]
+type Pack = Any
+type Intrinsic = Callable[..., Any]
 
 _WORD, _LONG = ir.IntType(32), ir.IntType(64)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES) if LANES > 1 else ir.FloatType()

@@ -46,7 +46,7 @@ class Recorder(NamedTuple):
     """States from another device. Each takes the place of the one that is kept at its step."""
 
     @classmethod
-    def of(cls, game: Game, decisions: int = 0, states: int = 0, first_step: int = 0) -> "Recorder":
+    def of(cls, game: Game, decisions: int = 0, states: int = 0, first_step: int = 0) -> Recorder:
         rows = np.zeros((decisions, 3 + len(game.observations) + game.control_count), np.float32)
         kept, guide = (np.zeros(count, game.state_dtype) for count in (states, 0))
         return cls(rows, kept, first_step, np.zeros((0, len(game.actions)), np.float32), guide)

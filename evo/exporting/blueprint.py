@@ -9,7 +9,7 @@ follow each row's ratings. Memory can amplify rounding until other actions win, 
 exports in source code round as the engine does: they sum in its order, and use its `tanh`.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,7 +20,7 @@ from evo.policies.parts import Layer, Network, Reader, Table, Tree
 from evo.policies.policy import Policy
 from evo.support.arrays import Floats
 
-Blueprint: TypeAlias = dict[str, Any]
+type Blueprint = dict[str, Any]
 
 _TANH: dict[str, ArrayLike] = {"above": TANH_ABOVE, "under": TANH_UNDER, "limit": TANH_LIMIT}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from importlib import import_module
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +23,7 @@ METHODS = {
 OWN_METHOD = "python:"
 """Stands before the name of a user's class."""
 
-Method: TypeAlias = str | type[Optimizer[Any]]
+type Method = str | type[Optimizer[Any]]
 
 
 def optimizer_type(method: str) -> type[Optimizer[Any]]:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -11,7 +11,7 @@ from evo.optimizers.spaces import Space
 from evo.support.arrays import Floats
 from evo.support.records import Record
 
-PlainData: TypeAlias = dict[str, Any]
+type PlainData = dict[str, Any]
 """Numbers, text and arrays, in nested dictionaries and lists."""
 
 MAX_POPULATION = 100_000
@@ -24,9 +24,6 @@ class Tuning(Record):
     population: int = Field(64, ge=1, le=MAX_POPULATION)
     step: float = Field(0.5, gt=0, le=1e6)
     """The deviation of the first moves."""
-
-
-T = TypeVar("T", bound=Tuning)
 
 
 class Stateful:
@@ -55,7 +52,7 @@ def _state_of(value: object) -> object:
     return value.bit_generator.state if isinstance(value, np.random.Generator) else value
 
 
-class Optimizer(Stateful, ABC, Generic[T]):
+class Optimizer[T: Tuning](Stateful, ABC):
     """Maximizes a fitness through alternating calls of `ask` and `tell`."""
 
     tuning_type: ClassVar[type[Tuning]] = Tuning

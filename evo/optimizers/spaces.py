@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
 from evo.support.arrays import Floats
 
-Jump: TypeAlias = Callable[[Floats, np.random.Generator], Floats]
+type Jump = Callable[[Floats, np.random.Generator], Floats]
 JUMPING_SHARE = 0.25
 
 
@@ -71,4 +70,4 @@ class Discrete:
         return candidate
 
 
-Space: TypeAlias = Reals | Discrete
+type Space = Reals | Discrete

@@ -3,22 +3,20 @@
 import sys
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, cast
 
 import cloudpickle
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True)
-class Pickled(Generic[T]):
+class Pickled[T]:
     """Pickled by value where needed, so that lambdas and a notebook's classes travel too."""
 
     content: bytes
     import_path: tuple[str, ...]
 
     @staticmethod
-    def of(value: T) -> "Pickled[T]":
+    def of(value: T) -> Pickled[T]:
         return Pickled(_pickled(cast(Any, value)), tuple(sys.path))
 
     def open(self) -> T:

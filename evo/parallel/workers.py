@@ -9,7 +9,7 @@ from functools import cache
 from itertools import starmap
 from multiprocessing import Pipe
 from threading import current_thread, main_thread
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from joblib.externals.loky import ProcessPoolExecutor
@@ -26,7 +26,6 @@ CALLS_ON_A_CARD = 32
 RETRIES = 3
 IDLE_SECONDS = 300
 
-T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
 
@@ -59,7 +58,7 @@ class Workers:
         return sum(_client(self.cluster).nthreads().values()) or 1 if self.cluster else self.jobs
 
     @property
-    def single(self) -> "Workers":
+    def single(self) -> Workers:
         """What one call of `map` has to itself."""
         return Workers(1, on_card=self.on_card)
 
@@ -72,15 +71,15 @@ class Workers:
         for pending in [backend.submit(work) for _ in range(min(self.jobs, most))]:
             backend.retrieve_result_callback(pending.get())
 
-    def side_by_side(self, function: Callable[[Any], T], values: Sequence[Any]) -> list[T]:
+    def side_by_side[T](self, function: Callable[[Any], T], values: Sequence[Any]) -> list[T]:
         """On this process's threads, for calls that mostly wait for a kernel."""
         return list(_callers(self.width, os.getpid()).map(function, values))
 
-    def map(self, function: Callable[..., T], arguments: Sequence[tuple[Any, ...]]) -> list[T]:
+    def map[T](self, function: Callable[..., T], arguments: Sequence[tuple[Any, ...]]) -> list[T]:
         results = dict(self.as_completed(function, arguments))
         return [results[index] for index in range(len(arguments))]
 
-    def as_completed(
+    def as_completed[T](
         self, function: Callable[..., T], arguments: Sequence[tuple[Any, ...]]
     ) -> Iterator[tuple[int, T]]:
         """Call `function` in other processes, and yield each call's index and result.
@@ -126,7 +125,9 @@ class Workers:
                 raise
 
 
-def _numbered(index: int, function: Callable[..., T], arguments: tuple[Any, ...]) -> tuple[int, T]:
+def _numbered[T](
+    index: int, function: Callable[..., T], arguments: tuple[Any, ...]
+) -> tuple[int, T]:
     return index, function(*arguments)
 
 
@@ -169,7 +170,7 @@ def _client(address: str) -> Any:
         from distributed import Client
     try:
         return Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError):
+    except OSError, ValueError:
         start = python_command("dask", "scheduler")
         raise InputError(
             f"No Dask scheduler answers at {address}. Start one with: {start}"

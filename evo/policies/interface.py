@@ -6,7 +6,7 @@ from functools import reduce
 from itertools import accumulate
 from numbers import Real
 from operator import getitem
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from evo.policies.parts import LARGEST_PARAMETER, Network, Part, Reader, Tree
 from evo.support.arrays import Flags, Floats32
 from evo.support.records import Record
 
-NumberType: TypeAlias = Literal[
+type NumberType = Literal[
     "float16", "float64", "int8", "int16", "int32", "uint8", "uint16", "uint32", "uint64"
 ]
 _ALMOST_ONE = 1 - 1e-7

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from math import prod
-from typing import Annotated, Literal, NamedTuple, Self, TypeAlias
+from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, JsonValue, PositiveInt, model_validator
@@ -12,14 +12,14 @@ from evo.errors import InputError
 from evo.support.arrays import Floats
 from evo.support.records import Record
 
-Activation: TypeAlias = Literal["tanh", "relu", "sigmoid"]
+type Activation = Literal["tanh", "relu", "sigmoid"]
 
 MAX_PARAMETERS = 1_000_000
 MAX_TREE_DEPTH = 12
 MAX_MEMORY = 1024
 LARGEST_PARAMETER = 1e30  # leaves room in float32
 
-Float32: TypeAlias = Annotated[float, Field(ge=-LARGEST_PARAMETER, le=LARGEST_PARAMETER)]
+type Float32 = Annotated[float, Field(ge=-LARGEST_PARAMETER, le=LARGEST_PARAMETER)]
 
 
 class Input(Record):
@@ -187,9 +187,9 @@ class Point(Record):
         return "point"
 
 
-Reader: TypeAlias = Network | Tree | Table
+Reader = Network | Tree | Table
 """A part that acts on observations, and so also outside its game."""
-Part: TypeAlias = Annotated[Network | Tree | Table | Script | Point, Field(discriminator="kind")]
+type Part = Annotated[Network | Tree | Table | Script | Point, Field(discriminator="kind")]
 
 
 def rename(part: Part, observations: Mapping[str, str], actions: Mapping[str, str]) -> Part:

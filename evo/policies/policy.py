@@ -108,7 +108,7 @@ class Policy(Record):
             self._actor.memories[:] = 0
 
     @cached_property
-    def _actor(self) -> "Actor":
+    def _actor(self) -> Actor:
         from evo.policies.compiled.actor import Actor  # The engine is built on this module.
 
         actor = Actor(self.interface, self.parts, self.vector[None], slots=1)

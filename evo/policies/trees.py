@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,13 +13,13 @@ from evo.support.arrays import Floats
 class Split(NamedTuple):
     observation: str
     threshold: float
-    low: "Node"
-    high: "Node"
+    low: Node
+    high: Node
 
 
-Leaf: TypeAlias = str | tuple[float, ...]
+type Leaf = str | tuple[float, ...]
 """The name of an action, or all the outputs."""
-Node: TypeAlias = Split | Leaf
+type Node = Split | Leaf
 
 
 def depth_of(node: Node) -> int:

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from typing import Generic, TypeVar
 
 import numpy as np
 from pydantic import ConfigDict, Field, PositiveInt
@@ -33,8 +32,6 @@ from evo.support.shell import evo_command
 
 MAX_LAYERS = 32
 NEAR = 0.1  # of the size of the weights
-
-P = TypeVar("P", Network, Tree)
 
 
 class Architecture(Record):
@@ -71,7 +68,7 @@ class Architecture(Record):
                 yield name, decision if decision.shared else Decision(*narrowed)
 
 
-class PolicyTask(Task, Generic[P]):
+class PolicyTask[P: (Network, Tree)](Task):
     """The parameters of one part for each of an arena's decisions."""
 
     def __init__(self, arena: Arena, parts: Mapping[str, P], fixed: Mapping[str, Policy]) -> None:

@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 from evo.errors import InputError
 from evo.support.user_code import shown
 
-Color: TypeAlias = str | Sequence[int]
+type Color = str | Sequence[int]
 """A name or code as in CSS, or red, green, blue and perhaps opacity, each from 0 to 255."""
 
 INK = "#27314a"
@@ -30,7 +30,7 @@ class Shape:
                 return _color_code(value if isinstance(value, str) else tuple(value))
             if math.isfinite(value):
                 return float(f"{float(value):.6g}")
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             pass
         wanted = '"red", "#ff0000" or (255, 0, 0)' if name == "color" else "a finite number"
         raise InputError(f"A {type(self).__name__}'s {name} is {shown(value)}. Give {wanted}.")
@@ -77,7 +77,7 @@ class Text(Shape):
     color: Color = INK
 
 
-Drawing: TypeAlias = str | Sequence[Shape]
+type Drawing = str | Sequence[Shape]
 
 
 @lru_cache(maxsize=1024)

@@ -31,7 +31,7 @@ def _row_label(name: str) -> str:
     return _label(first, room) + relation + _label(second, room) if relation else _label(name)
 
 
-def _legend(axes: "Axes", lines: Sequence["Line2D"], names: Sequence[str]) -> None:
+def _legend(axes: Axes, lines: Sequence[Line2D], names: Sequence[str]) -> None:
     for index, line in enumerate(lines):
         line.set_linestyle(_DASHES[index // 10 % len(_DASHES)])
     labels = [_label(name) for name in names]
@@ -42,7 +42,7 @@ def _legend(axes: "Axes", lines: Sequence["Line2D"], names: Sequence[str]) -> No
 
 
 def boxplots(samples: Mapping[str, Floats], title: str, axis: str = "Score") -> Chart:
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         import seaborn as sns
 
         palette = sns.color_palette("colorblind", len(samples))
@@ -74,7 +74,7 @@ def intervals(
 ) -> Chart:
     """Each is a point with the low and high end of its interval."""
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         middles, lows, highs = zip(*estimates.values(), strict=True)
         rows = range(len(estimates))
         if reference is not None:
@@ -96,7 +96,7 @@ def bands(
     different steps give one smooth line; beyond its ends a run does not count.
     """
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         lines = []
         for values in runs.values():
             steps = x[np.isfinite(values).any(axis=0)]
@@ -120,7 +120,7 @@ def bands(
 def profiles(tasks: Mapping[str, Sequence[Floats]], title: str, axis: str, note: str) -> Chart:
     """For each method's runs by task, the share above each level. Tasks weigh the same."""
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         pooled = np.concatenate([runs for own in tasks.values() for runs in own])
         low, high = np.quantile(pooled, [0.02, 0.95])  # Outliers would squeeze the rest.
         levels = np.linspace(min(low, 0), max(high, 1), MOST_POINTS)
@@ -139,7 +139,7 @@ def critical_differences(
 ) -> Chart:
     """Demšar's (2006) diagram: the mean ranks, and a bar for each group that no test divides."""
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         names = sorted(ranks, key=ranks.__getitem__)
         places, rows = [ranks[name] for name in names], len(groups) + np.arange(len(names))
         axes.vlines(places, -1, rows, color="C0", linewidth=1)
@@ -167,7 +167,7 @@ def curves(
 ) -> Chart:
     """Lines over `x`, with a dotted vertical at each mark. Long ones are averaged in bins."""
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         import seaborn as sns
 
         for name, y in lines.items():
@@ -190,7 +190,7 @@ def _thinned(values: Floats) -> Floats:
 
 
 def bars(values: Mapping[str, float], title: str, axis: str, note: str = "") -> Chart:
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         import seaborn as sns
 
         sns.barplot(x=list(values.values()), y=list(values), orient="h", width=0.6, ax=axes)
@@ -200,7 +200,7 @@ def bars(values: Mapping[str, float], title: str, axis: str, note: str = "") -> 
 
 
 def heatmap(percentages: Floats, labels: Sequence[str], title: str, note: str) -> Chart:
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         import seaborn as sns
 
         ticks = {"xticklabels": labels, "yticklabels": labels}

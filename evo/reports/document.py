@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,7 +21,7 @@ class Table:
 @dataclass(frozen=True)
 class Chart:
     title: str
-    draw: Callable[["Axes"], object]
+    draw: Callable[[Axes], object]
     note: str = ""
     height: float = 3.2
 
@@ -44,7 +44,7 @@ class Data:
     rows: Callable[[], Iterable[Sequence[object]]]
 
 
-Block: TypeAlias = Table | Chart | Verbatim
+type Block = Table | Chart | Verbatim
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ BLOCK, MOST_BLOCKS = 25, 100  # The paper counts the wins in each 25 games.
 def trends(wins: Mapping[str, Floats], title: str) -> Chart:
     """For each [run, game] array, the win rate in each block of games and a line fitted to it."""
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         for name, own in wins.items():
             count = min(-(-own.shape[1] // BLOCK), MOST_BLOCKS)
             blocks = np.array_split(own, count, axis=1)

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
-Schedule: TypeAlias = Callable[[float], float]
+type Schedule = Callable[[float], float]
 
 NOMINAL_STEPS = 1000
 """A schedule that is paced by the budget takes this many steps, however many epochs there are."""

@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TypeAlias
 from xml.sax.saxutils import escape
 from zipfile import ZipFile
 
@@ -15,7 +14,7 @@ from evo.spreadsheets.readers.workbooks import table_part
 from evo.spreadsheets.sheet import Sheet
 from evo.support.records import read_bytes
 
-Edits: TypeAlias = Mapping[int, Mapping[int, float | str]]
+type Edits = Mapping[int, Mapping[int, float | str]]
 """New values, by a sheet's row and column."""
 
 

@@ -34,7 +34,7 @@ class Sheet:
         name = self.names[column] or column + 1
         return InputError(f"{self.path}, row {self.row_numbers[row]}, column {name}: {problem}")
 
-    def only(self, rows: Iterable[int]) -> "Sheet":
+    def only(self, rows: Iterable[int]) -> Sheet:
         """With these rows alone, by their indices. They keep their numbers."""
         kept = list(rows)
         return replace(

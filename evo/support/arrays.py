@@ -1,15 +1,14 @@
 """Names for the array types that cross module boundaries."""
 
 from math import prod
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Floats32: TypeAlias = NDArray[np.float32]
-Ints: TypeAlias = NDArray[np.int64]
-Flags: TypeAlias = NDArray[np.bool_]
+type Floats = NDArray[np.float64]
+type Floats32 = NDArray[np.float32]
+type Ints = NDArray[np.int64]
+type Flags = NDArray[np.bool_]
 
 _CACHE_LINE = 16  # float32 values
 

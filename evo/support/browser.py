@@ -9,7 +9,7 @@ from concurrent.futures import wait
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from threading import Thread
-from typing import Any, TypeVar
+from typing import Any
 
 from evo.errors import InputError
 from evo.support.extras import needing_extra
@@ -20,7 +20,6 @@ with needing_extra("browser"):
 
 __all__ = ["BrowserError", "Page", "find_browser", "open_page"]
 
-T = TypeVar("T")
 
 _SECONDS_BETWEEN_WAKINGS = 0.2  # On Windows, Ctrl-C does not end a wait.
 _PROGRAMS = (
@@ -57,7 +56,7 @@ class _LoopThread:
         self.thread = Thread(target=self.loop.run_forever, daemon=True)
         self.thread.start()
 
-    def call(self, function: Callable[..., Awaitable[T]], *arguments: Any, **keywords: Any) -> T:
+    def call[T](self, function: Callable[..., Awaitable[T]], *arguments: Any, **keywords: Any) -> T:
         async def work() -> T:
             return await function(*arguments, **keywords)
 

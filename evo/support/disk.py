@@ -6,15 +6,12 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, ParamSpec, TypeVar
+from typing import BinaryIO
 
 PATIENCE_SECONDS, PAUSE_SECONDS = 5.0, 0.02
 
-P = ParamSpec("P")
-T = TypeVar("T")
 
-
-def patiently(operation: Callable[P, T], *arguments: P.args, **keywords: P.kwargs) -> T:
+def patiently[**P, T](operation: Callable[P, T], *arguments: P.args, **keywords: P.kwargs) -> T:
     """Windows, and a folder shared from it, denies access to a file that a scanner has open."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     while time.monotonic() < deadline:

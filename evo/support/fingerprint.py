@@ -11,12 +11,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from types import CodeType, FunctionType, MethodType, ModuleType
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-_SCHEME = "2-"
-"""Marks the fingerprints that can be compared with today's. Those of format 1 have no mark."""
+_SCHEME = f"{sys.implementation.cache_tag}-"
+"""Marks the fingerprints that can be compared with today's: each Python has other instructions."""
 _PLAIN = (bool, int, float, complex, str, bytes, type(None))
 _RESTLESS = (random.Random, np.random.Generator, np.random.RandomState, logging.Logger)
 _MUTATORS = {
@@ -24,7 +24,7 @@ _MUTATORS = {
     *("pop", "popitem", "popleft", "put", "remove", "setdefault", "update", "write"),
 }
 
-Description: TypeAlias = tuple[str | bytes, Iterable[object]]
+type Description = tuple[str | bytes, Iterable[object]]
 """A value's own label, and the values that it holds."""
 
 
@@ -37,9 +37,8 @@ def fingerprint(*values: object, ignored_methods: Sequence[object] = ()) -> str:
 
 def differ(stored: str | None, present: str | None) -> bool:
     """Whether two fingerprints prove a change. Equal ones do not prove that there was none."""
-    return stored != present and (stored or "").startswith(_SCHEME) == (present or "").startswith(
-        _SCHEME
-    )
+    is_comparable = (stored or "").startswith(_SCHEME) == (present or "").startswith(_SCHEME)
+    return is_comparable and stored != present
 
 
 def data_fingerprint(*values: object) -> str:
@@ -146,7 +145,8 @@ class CodeWalk:
     def members(self, kind: type) -> Iterator[tuple[str, object]]:
         """Without those that Python and its libraries add to a class."""
         for name, member in vars(kind).items():
-            if not name.startswith("__") or isinstance(member, FunctionType):
+            is_method = isinstance(member, FunctionType) and not name.startswith("__annotate")
+            if is_method or not name.startswith("__"):
                 yield name, member
 
     def variables(self, function: FunctionType) -> Iterator[tuple[str, object]]:
@@ -243,7 +243,7 @@ def _written_by(code: CodeType) -> Iterator[str]:
             yield f".{name}" if place in latest else f"self.{name}"
         elif operation in ("STORE_SUBSCR", "DELETE_SUBSCR") and place in latest:
             yield latest[place]
-        elif operation in ("LOAD_ATTR", "LOAD_METHOD") and name in _MUTATORS:
+        elif operation == "LOAD_ATTR" and name in _MUTATORS:
             yield previous
         elif operation in ("LOAD_GLOBAL", "LOAD_DEREF", "LOAD_ATTR"):
             previous = latest[place] = "." * (operation == "LOAD_ATTR") + name

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Generic, Self, TypeVar
+from typing import ClassVar, Self
 
 from evo.support.folders import create_folder, locked, resume_command
 from evo.support.records import Record
@@ -25,11 +25,8 @@ class Plan(Record):
         return (folder / cls.file).is_file()
 
 
-P = TypeVar("P", bound=Plan)
-
-
 @dataclass
-class JobFolder(Generic[P]):
+class JobFolder[P: Plan]:
     path: Path
     plan: P
 

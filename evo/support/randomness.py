@@ -5,13 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from threading import RLock
 from types import FunctionType
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from evo.support.arrays import Floats, Ints
-
-T = TypeVar("T")
 
 _GLOBALS_IN_USE = RLock()
 _TWIN = np.random.RandomState(0)  # Making one takes twenty times as long as seeding it.
@@ -53,7 +51,7 @@ def _set_global_states(python_state: Any, numpy_state: Any) -> None:
     np.random.set_state(numpy_state)  # noqa: NPY002
 
 
-def with_globals(function: Callable[..., T], **names: object) -> Callable[..., T]:
+def with_globals[T](function: Callable[..., T], **names: object) -> Callable[..., T]:
     """A copy of a library's function, to which these global names mean something else."""
     namespace = function.__globals__ | names
     return FunctionType(function.__code__, namespace, None, function.__defaults__)
@@ -101,6 +99,6 @@ class DrawWatch:
         return draws != (self._twins[0].random(), self._twins[1].random())
 
 
-def pick(options: Sequence[T], rng: np.random.Generator) -> T:
+def pick[T](options: Sequence[T], rng: np.random.Generator) -> T:
     """`rng.choice` takes ten times as long."""
     return options[int(rng.random() * len(options))]

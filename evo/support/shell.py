@@ -10,9 +10,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TypeAlias
 
-Word: TypeAlias = str | os.PathLike[str]
+type Word = str | os.PathLike[str]
 
 _PLAIN_ON_WINDOWS = re.compile(r"[\w./\\:=+-]+")
 _POWERSHELLS = ("powershell", "pwsh")

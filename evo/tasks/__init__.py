@@ -9,7 +9,7 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeAlias
+from typing import Any
 
 from evo.errors import InputError, look_up
 from evo.flags import CODE_OPTIONS
@@ -19,7 +19,7 @@ from evo.support.folders import again_with, runs_code
 from evo.tasks import own
 from evo.tasks.locations import located
 
-TaskSpec: TypeAlias = str | own.OwnTask
+type TaskSpec = str | own.OwnTask
 """A built-in name, `gym:ID`, `FILE.py:NAME`, `MODULE:NAME`, or the task itself."""
 
 BUILT_IN = {

@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from inspect import signature
 from os import PathLike, fspath
 
 from evo.flags import OF_TRAINING
 from evo.policies.policy import Policy
 from evo.support.shell import saved_command
+from evo.support.signatures import signature_of
 from evo.training.settings import ANY_METHOD, Settings
 
 
@@ -55,7 +55,7 @@ def flag_words(verb: str, settings: Mapping[str, object]) -> list[str]:
 
 
 def _is_flag(verb: str, name: str) -> bool:
-    return name == "task" or any(name in signature(own).parameters for own in OF_TRAINING[verb])
+    return name == "task" or any(name in signature_of(own).parameters for own in OF_TRAINING[verb])
 
 
 def flag_text(value: object) -> str:

@@ -123,7 +123,7 @@ class FunctionTraining(Training):
         tally.seeds_used += len(seeds)
         tally.failed += int((values[complete] == -math.inf).sum())
         self._is_cut_short = not complete.all()
-        figures = {"energy": values.max()}
+        figures = {"energy": float(values.max())}
         if not self._is_cut_short and not self._is_blank(values):
             ends = np.cumsum([len(batch) for batch in batches[:-1]], dtype=int)
             figures = self._tell(np.split(values, ends))[0]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from time import monotonic
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -25,7 +25,7 @@ from evo.training.result import Result, Showing, in_json
 from evo.training.settings import Settings
 from evo.training.tally import Epoch
 
-Callback: TypeAlias = Callable[[Epoch], object]
+type Callback = Callable[[Epoch], object]
 
 CHECKPOINT_SECONDS = 1.0
 ELO_GAMES = 200
@@ -43,9 +43,7 @@ def training_for(
     return kind(settings, definition, workers, callables)
 
 
-def epochs_of(
-    training: Training, callbacks: Sequence[Callback] = ()
-) -> Generator[Epoch, None, None]:
+def epochs_of(training: Training, callbacks: Sequence[Callback] = ()) -> Generator[Epoch]:
     training.prepare()
     # BLAS threads would fight the rollouts for cores, and their number changes the rounding.
     with threadpool_limits(1):

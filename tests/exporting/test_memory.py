@@ -216,7 +216,7 @@ def made_up(kind):
     legal = rng.random((600, len(ACTIONS))) < (1 if controls else 0.7)
     legal[:, -1] = True
     players, decisions = rng.integers(3, size=600).tolist(), rng.choice(list(parts), 600).tolist()
-    return policy, list(map(Step, players, decisions, seen, legal.tolist()))
+    return policy, list(map(Step, players, decisions, seen, legal.tolist(), strict=True))
 
 
 def assert_same(actions, expected):

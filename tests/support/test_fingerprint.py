@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from evo.support.fingerprint import fingerprint
+from evo.support.fingerprint import differ, fingerprint
 
 IMPORTS = "import dataclasses, functools, types, numba, numpy as np, pandas as pd\n"
 EDITS = {
@@ -64,6 +64,20 @@ def test_logs_caches_and_generators_do_not():
     before = fingerprint(task)
     task(1)
     assert fingerprint(task) == before == fingerprint(defined("# A comment\n" + BUSY))
+
+
+def test_annotations_do_not_expose_the_logs_of_a_class():
+    task = defined("class task:\n log: list = []\n def step(self): task.log.append(1)")
+    before = fingerprint(task)
+    task().step()
+    assert task.__annotations__ == {"log": list}
+    assert fingerprint(task) == before
+
+
+def test_those_of_another_python_prove_no_edit():
+    present = fingerprint(defined("def task(x): return 1"))
+    assert differ(fingerprint(defined("def task(x): return 2")), present)
+    assert not any(differ(mark + "0" * 24, present) for mark in ("", "2-", "cpython-399-"))
 
 
 def test_another_process_gets_the_same():

@@ -18,7 +18,7 @@ class _Fields:
     def __setattr__(self, name: str, value: Any) -> None:
         self._record[name] = np.asarray(value).astype(self._record.dtype[name].base)
 
-    def __setitem__(self, everything: object, source: "_Fields") -> None:
+    def __setitem__(self, everything: object, source: _Fields) -> None:
         for name in self._record.dtype.names:
             self._record[name] = source._record[name]
 

@@ -66,7 +66,7 @@ def _step_again(
     rules: Mapping[str, Callable[..., Any]],
     state: State,
     tables: Tables,
-    seen: "_Watched",
+    seen: _Watched,
     fault: Fault,
 ) -> None:
     if fault.age < 0:
@@ -86,7 +86,7 @@ def _named(error: Exception) -> str:
     return f"{type(error).__name__}: {error}".rstrip(": .") + "."
 
 
-def _about_observations(game: Game, seen: "_Watched", decision: int) -> str:
+def _about_observations(game: Game, seen: _Watched, decision: int) -> str:
     index = np.flatnonzero(needed_observations(game)[decision] & ~np.isfinite(seen))[0]
     name = list(game.observations)[index]
     if seen.writers[index] is None:

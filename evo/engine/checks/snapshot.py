@@ -179,7 +179,7 @@ def _is_jitable(function: FunctionType) -> bool:
     cpu_target.typing_context.refresh()
     try:
         templates = cpu_target.typing_context.resolve_value_type(function).templates
-    except (ValueError, AttributeError):
+    except ValueError, AttributeError:
         return False
     return any(
         getattr(getattr(own, "_overload_func", None), "__name__", "") == "ov_wrap"
@@ -193,7 +193,7 @@ def _refuse_other_generators(function: FunctionType, variables: dict[str, object
     for instruction in dis.get_instructions(function):
         if instruction.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
             value = variables.get(instruction.argval)
-        elif instruction.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(value, ModuleType):
+        elif instruction.opname == "LOAD_ATTR" and isinstance(value, ModuleType):
             value = getattr(value, instruction.argval, None)
         else:
             value = None

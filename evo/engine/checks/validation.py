@@ -16,6 +16,7 @@ from evo.errors import InputError, look_up
 from evo.game import ENGINE_FIELDS, Game, Scale
 from evo.policies.interface import controls_for
 from evo.policies.parts import LARGEST_PARAMETER
+from evo.support.signatures import signature_of
 
 ROLES = {
     "reset": "a function of (state, tables)",
@@ -70,7 +71,7 @@ def _check_rules(game: Game) -> None:
         if not isinstance(rule, FunctionType):
             raise InputError(f"A game's {name} must be {role}, not {rule!r}.")
         try:
-            inspect.signature(rule).bind(*role.partition(")")[0].split(","))
+            signature_of(rule).bind(*role.partition(")")[0].split(","))
         except TypeError:
             place = f"{rule.__code__.co_filename}, line {rule.__code__.co_firstlineno}"
             raise InputError(f"{place}: {rule.__name__} must be {role}.") from None

@@ -1,7 +1,7 @@
 """Flatten policy parts into the arrays that compiled code reads."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,7 +38,7 @@ PART = np.dtype(
     ],
     align=True,
 )
-PartRecord: TypeAlias = Any
+type PartRecord = Any
 
 
 class Layout(NamedTuple):

@@ -22,7 +22,7 @@ def evaluation_rows(content: bytes, check_size: SizeCheck, max_bytes: int) -> Ta
             np.lib.format.read_array(archive.open(f"{name}.npy"), allow_pickle=False)
             for name in ("timesteps", "results")
         )
-    except (KeyError, ValueError, MemoryError, RuntimeError):  # The last is for a password.
+    except KeyError, ValueError, MemoryError, RuntimeError:  # The last is for a password.
         raise ValueError(_OTHER_ARRAYS) from None
     if results.shape[2:] == (1,):  # as the first versions saved it
         results = results[:, :, 0]

@@ -31,7 +31,7 @@ def scalar_rows(content: bytes) -> Table:
                 value = dict(_fields(entry))
                 if (scalar := _scalar(value)) is not None:
                     yield value[_VALUE_TAG].decode(), step, scalar
-    except (LookupError, ValueError, struct.error):
+    except LookupError, ValueError, struct.error:
         raise ValueError(_DAMAGED) from None
 
 

@@ -96,5 +96,5 @@ def _part_of(content: bytes, title: str, max_bytes: int) -> str | None:
         links = ElementTree.fromstring(part("xl/_rels/workbook.xml.rels"))
         target = {entry.get("Id"): entry.attrib["Target"] for entry in links}[link]
         return archive.getinfo(target[1:] if target.startswith("/") else f"xl/{target}").filename
-    except (KeyError, ElementTree.ParseError):
+    except KeyError, ElementTree.ParseError:
         return None

@@ -85,7 +85,7 @@ class Analysis:
     notes: list[str]
 
     @staticmethod
-    def of(samples: Sequence[Sample], design: Design) -> "Analysis":
+    def of(samples: Sequence[Sample], design: Design) -> Analysis:
         return Analysis(samples, design, *compare_pairs(samples, design))
 
     def verdict(self, pair: Pair) -> str:

@@ -18,7 +18,7 @@ class SuiteAnalysis(SuiteFigures):
     @staticmethod
     def of(
         tasks: Mapping[str, Sequence[Sample]], design: Design, scales: Scales | None = None
-    ) -> "SuiteAnalysis":
+    ) -> SuiteAnalysis:
         """A sample is one method's runs on a task. A scale is (low, high), and high is good."""
         scores = SuiteScores.of(tasks, design, scales)
         methods = scores.methods if scores.normalized and scores.shared() else {}

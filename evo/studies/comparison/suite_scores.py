@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from evo.studies.comparison.ranks import concordance_p
 from evo.studies.comparison.samples import Design, Sample, listed
 from evo.support.arrays import Floats
 
-Scales: TypeAlias = Mapping[str, tuple[float, float]]
+type Scales = Mapping[str, tuple[float, float]]
 
 LINKED_BELOW = 0.2
 """Lenient, since a missed link gives false verdicts, and a false one only costs some power."""
@@ -32,7 +31,7 @@ class SuiteScores:
     @staticmethod
     def of(
         tasks: Mapping[str, Sequence[Sample]], design: Design, scales: Scales | None
-    ) -> "SuiteScores":
+    ) -> SuiteScores:
         if scales and (missing := [task for task in tasks if task not in scales]):
             raise InputError(
                 f"There is no scale for {listed(missing)}. Give each a low and a high."

@@ -57,7 +57,7 @@ def study_report(
     for finding, evidence in judged_claims(study, learned) if study.online else ():
         findings.append(finding)
         blocks += evidence
-    runs = list(map(_Run, jobs, folders, results, scores))
+    runs = list(map(_Run, jobs, folders, results, scores, strict=True))
     curves = curves_of_runs({run.key(study): run.folder for run in runs})
     rows = pd.DataFrame(
         [(*run.key(study), run.mean) for run in runs], columns=["method", "task", "id", "score"]

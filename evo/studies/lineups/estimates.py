@@ -17,7 +17,7 @@ class Estimate(NamedTuple):
     margin: float
 
     @staticmethod
-    def of(samples: Floats) -> "Estimate":
+    def of(samples: Floats) -> Estimate:
         """Of their mean. Few samples may agree by chance, so one that differs by 1 is assumed."""
         count = len(samples)
         return Estimate(float(samples.mean()), Z * math.sqrt((samples.var() + 1 / count) / count))
@@ -31,11 +31,11 @@ class Estimate(NamedTuple):
         return self.value + self.margin
 
     @property
-    def distance(self) -> "Estimate":
+    def distance(self) -> Estimate:
         """From zero."""
         return Estimate(abs(self.value), self.margin)
 
-    def less(self, other: "Estimate") -> "Estimate":
+    def less(self, other: Estimate) -> Estimate:
         return Estimate(self.value - other.value, math.hypot(self.margin, other.margin))
 
     @property

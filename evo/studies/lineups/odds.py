@@ -28,7 +28,7 @@ class Odds(NamedTuple):
     """The share that hit a limit, and so had no result."""
 
     @staticmethod
-    def of(referee: Referee, first: Lineup, second: Lineup, seeds: Ints) -> "Odds":
+    def of(referee: Referee, first: Lineup, second: Lineup, seeds: Ints) -> Odds:
         before, margins = referee.tally.stopped, referee.duel(first, second, seeds)
         stopped = referee.tally.stopped - before
         wins, ties, losses = (int((np.sign(margins) == sign).sum()) for sign in (1, 0, -1))

@@ -39,7 +39,7 @@ class Bracket:
     @property
     def estimates(self) -> list[Estimate]:
         values, margins = self.strengths[:, 0], Z * self.strengths[:, 1:].std(axis=1)
-        return list(map(Estimate, values.clip(-0.5, 0.5).tolist(), margins.tolist()))
+        return list(map(Estimate, values.clip(-0.5, 0.5).tolist(), margins.tolist(), strict=True))
 
     @property
     def needs_fights(self) -> bool:

@@ -43,7 +43,7 @@ def from_arrays(scores: Mapping[Any, Any], across: str | None) -> ResultTable:
 def _unrolled(values: Any, axes: Sequence[str], **keys: str) -> pd.DataFrame:
     try:
         array = np.array(values, np.float64, ndmin=1)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             f"The scores of {keys['method']} are no array of numbers with equally long rows. "
             "Give curves of unlike lengths as DataFrames, with a column for the step."

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,7 +18,7 @@ FINISHED_SHARE = 0.9
 REACHED_SHARE = 0.99
 POINTS, MOST_CHARTS = 200, 6
 
-At: TypeAlias = str | float | None
+type At = str | float | None
 """`last`, `mean` or a step. None is `last`, if the runs end together."""
 
 

@@ -56,7 +56,7 @@ def _is_factor(units: pd.DataFrame, cells: pd.Series) -> bool:
     within = units.groupby(["method", "task"])["score"].rank(pct=True)
     share, freedom = explained(within, cells), len(cells) - levels
     ratio = share / max(1 - share, 1e-12) * freedom / (levels - 1)
-    return share > 0.5 and stats.f.sf(ratio, levels - 1, freedom) < SURE_FACTOR
+    return bool(share > 0.5 and stats.f.sf(ratio, levels - 1, freedom) < SURE_FACTOR)
 
 
 def explained(scores: pd.Series, groups: pd.Series) -> float:

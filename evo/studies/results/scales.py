@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,7 @@ from evo.spreadsheets.sheet import read_sheet
 from evo.studies.comparison.samples import listed
 from evo.studies.results.roles import column_named
 
-Normalize: TypeAlias = str | Path | pd.DataFrame | Mapping[str, Sequence[float]] | Sequence[float]
+type Normalize = str | Path | pd.DataFrame | Mapping[str, Sequence[float]] | Sequence[float]
 """A table with `task`, `low` and `high`, the same as a mapping, or one (low, high) for all."""
 
 

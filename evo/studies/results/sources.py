@@ -77,7 +77,7 @@ class Reading:
     lower_is_better: bool
 
     @staticmethod
-    def of(keywords: Mapping[str, Any], paired: bool | None, lower_is_better: bool) -> "Reading":
+    def of(keywords: Mapping[str, Any], paired: bool | None, lower_is_better: bool) -> Reading:
         given = {name: value for name, value in keywords.items() if value is not None}
         if "id" in given:  # as the flag is spelt
             given["ids"] = (*as_texts(given.get("ids")), *as_texts(given.pop("id")))

@@ -35,7 +35,7 @@ class ResultTable:
     """The rows that an empty line follows; None if scores are missing."""
 
     @staticmethod
-    def of(source: str, rows: pd.DataFrame, **others: str) -> "ResultTable":
+    def of(source: str, rows: pd.DataFrame, **others: str) -> ResultTable:
         """From a frame that has `score` and some of the keys. `others` are their names."""
         names = {key: key for key in (*KEYS, "score") if key in rows} | others
         blanks = {key: np.nan if key == "step" else "" for key in KEYS if key not in rows}

@@ -21,7 +21,7 @@ class Verdicts:
     analysis: Analysis | SuiteAnalysis
 
     @staticmethod
-    def of(evidence: Evidence, normalize: Normalize | None) -> "Verdicts":
+    def of(evidence: Evidence, normalize: Normalize | None) -> Verdicts:
         tasks = evidence.samples()
         if len(tasks) == 1 and normalize is None:
             return Verdicts(evidence, Analysis.of(next(iter(tasks.values())), evidence.design))

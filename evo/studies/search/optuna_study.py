@@ -101,7 +101,7 @@ def importances(search: Search) -> dict[str, float]:
     evaluator = optuna.importance.FanovaImportanceEvaluator(seed=0)
     try:
         return optuna.importance.get_param_importances(_study(search), evaluator=evaluator)
-    except (RuntimeError, ValueError):  # Its forest sees no variance, or an infinite one.
+    except RuntimeError, ValueError:  # Its forest sees no variance, or an infinite one.
         return {}
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field, JsonValue
@@ -13,8 +13,8 @@ from evo.problems.definition import TaskDefinition
 from evo.schedules import SCHEDULES
 from evo.training.settings import BASELINE
 
-Dimension: TypeAlias = Annotated[list[JsonValue], Field(min_length=1)] | Range
-SearchSpace: TypeAlias = dict[str, Dimension]
+type Dimension = Annotated[list[JsonValue], Field(min_length=1)] | Range
+type SearchSpace = dict[str, Dimension]
 
 _NETWORK: SearchSpace = {"hidden": [[4], [16], [8, 8]], "bias": [True, False]}
 _TREE: SearchSpace = {"depth": [3, 5, 7], "population": [16, 64], "episodes": [4, 16]}

@@ -1,7 +1,5 @@
 """Damage, speed and accuracy, with the integer rounding of Showdown's fifth generation."""
 
-from typing import TypeAlias
-
 from evo.game import compiled, compiled_apart
 from evo.tasks.combat.tables import IMMUNE, ONE, Dex, Entry, Fighter
 from evo.tasks.combat.terms import Ailment, Fact, Formula, Kind, Perk, Quantity, Stat
@@ -11,7 +9,7 @@ HALF, ONE_AND_A_HALF = ONE // 2, ONE * 3 // 2
 WEAK_POWER = 60
 _WEIGHTS = (100, 250, 500, 1000, 2000)  # hectograms, each worth 20 more power
 
-Factors: TypeAlias = tuple[int, int, int, int, int]  # the first five quantities
+type Factors = tuple[int, int, int, int, int]  # the first five quantities
 
 
 @compiled

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import combinations, product
 from math import comb
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeAlias
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
 
@@ -44,13 +44,13 @@ def _spelled(terms: type[IntEnum]) -> BeforeValidator:
 
 
 _AS_WORD = PlainSerializer(lambda term: term.name.lower(), return_type=str)
-_Ailment: TypeAlias = Annotated[Ailment, _spelled(Ailment), _AS_WORD]
-_Weather: TypeAlias = Annotated[Weather, _spelled(Weather), _AS_WORD]
-_Stat: TypeAlias = Annotated[Stat, _spelled(Stat), _AS_WORD]
-_Boosts: TypeAlias = dict[_Stat, Annotated[int, Field(ge=-6, le=6)]]
-_Share: TypeAlias = Annotated[float, Field(ge=0, le=1)]
-_Hits: TypeAlias = Annotated[int, Field(ge=1, le=10)]
-_Stats: TypeAlias = Annotated[
+type _Ailment = Annotated[Ailment, _spelled(Ailment), _AS_WORD]
+type _Weather = Annotated[Weather, _spelled(Weather), _AS_WORD]
+type _Stat = Annotated[Stat, _spelled(Stat), _AS_WORD]
+type _Boosts = dict[_Stat, Annotated[int, Field(ge=-6, le=6)]]
+type _Share = Annotated[float, Field(ge=0, le=1)]
+type _Hits = Annotated[int, Field(ge=1, le=10)]
+type _Stats = Annotated[
     tuple[Annotated[int, Field(ge=1, le=999)], ...], Field(min_length=6, max_length=6)
 ]
 

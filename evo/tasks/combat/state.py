@@ -1,6 +1,6 @@
 """The state of a battle. Each side's active fighter is the first of its team."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -9,7 +9,7 @@ from evo.game import State, compiled
 from evo.tasks.combat.roster import SLOTS, TEAM
 from evo.tasks.combat.tables import FIGHTER, GUESSES, Fighter, record
 
-Side: TypeAlias = Any
+type Side = Any
 
 SWITCH, MOVE = range(2)  # the decisions
 STAY, FIRST_MOVE = 0, TEAM  # Between them, action i brings in the team's member i.

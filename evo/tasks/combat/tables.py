@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +13,9 @@ from evo.tasks.combat.roster import SLOTS, TEAM, Build, Move, Roster, Species, T
 from evo.tasks.combat.terms import Effect, Fact, Kind, Stat
 
 # Records, typed by Numba
-Dex: TypeAlias = Any
-Fighter: TypeAlias = Any
-Entry: TypeAlias = Any
+type Dex = Any
+type Fighter = Any
+type Entry = Any
 
 ONE = 4096  # Factors are whole numbers of this many parts.
 IMMUNE = -16  # in place of an exponent of 2

@@ -1,7 +1,5 @@
 """What a Dino player sees: the original game's values, the paper's three, and the full set."""
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy import float32 as f32
 
@@ -66,7 +64,7 @@ _STANDING_FEET = f32(397)
 _HORIZON, _NEAR, _TAKE_OFF, _MARGIN = f32(24), f32(12), f32(4), f32(2)  # frames
 _ZERO = f32(0)
 
-Obstacle: TypeAlias = tuple[f32, f32, f32]  # x, width, height
+type Obstacle = tuple[f32, f32, f32]  # x, width, height
 _NOTHING = (f32(1e6), _ZERO, _ZERO)
 
 

@@ -9,7 +9,7 @@ from dataclasses import fields
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from evo.tasks.own.functions import function_definition, with_space_read
 from evo.tasks.own.games import game_definition
 from evo.tasks.own.replays.plain import drawing_methods
 
-OwnTask: TypeAlias = Function | Game | Callable[..., Any]
+type OwnTask = Function | Game | Callable[..., Any]
 """The last is a fitness function, or the class of a plain game or of a Gymnasium environment."""
 
 

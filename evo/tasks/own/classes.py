@@ -1,6 +1,5 @@
 """The classes of plain games and of Gymnasium environments as tasks."""
 
-import inspect
 import math
 from collections.abc import Mapping
 from functools import partial
@@ -13,6 +12,7 @@ from evo.errors import InputError
 from evo.policies.policy import TaskId
 from evo.problems.definition import TaskDefinition
 from evo.support.randomness import borrowed_globals
+from evo.support.signatures import signature_of
 from evo.support.user_code import exit_as_failure, shown
 from evo.tasks.own.defaults import LIMIT_OPTION, PYTHON_GAME
 from evo.tasks.own.replays.environments import environment_renderer
@@ -20,7 +20,7 @@ from evo.tasks.own.replays.plain import plain_renderer
 
 
 def class_definition(kind: type, identity: TaskId, options: Mapping[str, Any]) -> TaskDefinition:
-    signature, arguments = inspect.signature(kind), dict(options)
+    signature, arguments = signature_of(kind), dict(options)
     # evo takes this option itself, as `gymnasium.make` does, unless the class has a use for it.
     limit = None if LIMIT_OPTION in signature.parameters else arguments.pop(LIMIT_OPTION, None)
     try:

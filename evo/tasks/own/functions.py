@@ -48,7 +48,7 @@ def with_space_read(options: Mapping[str, Any]) -> Mapping[str, Any]:
 def _survives_saving(value: object) -> bool:
     try:
         return bool(json.loads(json.dumps(value)) == value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
 
 

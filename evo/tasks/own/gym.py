@@ -134,7 +134,7 @@ def _check_count(what: str, count: int) -> None:
 
 
 def _dtype(space: Any) -> Any:
-    return space.dtype.name if space.dtype.name in get_args(NumberType) else None
+    return space.dtype.name if space.dtype.name in get_args(NumberType.__value__) else None
 
 
 def _range(limits: tuple[float, float]) -> tuple[float | None, float | None]:

@@ -1,13 +1,13 @@
 """The units, the map and the state of Tank General. Lengths are in steps, and times in ticks."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from evo.game import State, below, compiled, compiled_apart
 
-Army: TypeAlias = Any
+type Army = Any
 
 SCOUT, LIGHT, HEAVY, ARTILLERY, GUARD = range(5)
 UNITS = {

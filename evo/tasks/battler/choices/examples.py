@@ -1,7 +1,7 @@
 """Sub-choices from real games, with the right answers from simulated fights."""
 
 from itertools import combinations
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from evo.tasks.battler.game.observations import OBSERVATIONS
 from evo.tasks.battler.game.planning import PASS
 from evo.tasks.battler.rosters.units import BOARD
 
-Choice: TypeAlias = Literal["buy", "sell", "swap"]
+type Choice = Literal["buy", "sell", "swap"]
 
 STATES = {Purpose.TRAINING: 4000, Purpose.VALIDATION: 600, Purpose.TEST: 1200}
 """At most, before the ties are left out."""

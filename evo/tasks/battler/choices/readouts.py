@@ -1,12 +1,12 @@
 """How a network's outputs stand for a choice (Kientz, 2022, section 4.4)."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
 from evo.support.arrays import Floats, Floats32, Ints
 
-Readout: TypeAlias = Literal["highest", "extremes", "positions"]
+type Readout = Literal["highest", "extremes", "positions"]
 
 
 def targets(readout: Readout, options: Ints, units: int) -> Floats:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,10 +13,10 @@ from evo.support.arrays import Floats, Ints
 from evo.tasks.battler.fights.board import EMPTY
 from evo.tasks.battler.rosters.units import Roster
 
-Lineup: TypeAlias = tuple[int, ...]
+type Lineup = tuple[int, ...]
 """Indices of a roster's units, from left to right."""
-Lineups: TypeAlias = Sequence[Lineup] | Ints
-Margins: TypeAlias = NDArray[np.int16]
+type Lineups = Sequence[Lineup] | Ints
+type Margins = NDArray[np.int16]
 """Above 0 where the first side wins, and 0 for a tie."""
 
 

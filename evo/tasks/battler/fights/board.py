@@ -4,7 +4,7 @@ A unit keeps its number for the whole fight. A row is one integer with a byte fo
 on a wide board, and a set of places has a bit for each, so that gaps close without a loop.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -13,7 +13,7 @@ from evo.game import below, compiled
 from evo.tasks.battler.fights.tables import FightTables
 from evo.tasks.battler.rosters.units import BOARD, WIDEST_BOARD, Keyword
 
-Fight: TypeAlias = Any
+type Fight = Any
 """A record of a `fight_type`."""
 
 MAX_STRIKES, MAX_SUMMONS, MAX_TRIGGERS = 1000, 100, 500

@@ -5,7 +5,7 @@ from base64 import b64encode
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,7 +19,7 @@ from evo.tasks.battler.fights.programs import FightError, Launch, Pool
 from evo.tasks.battler.rosters.units import Roster
 from evo.tasks.own import find
 
-Fight: TypeAlias = str | Callable[[list[dict[str, Any]], list[dict[str, Any]], int], float]
+type Fight = str | Callable[[list[dict[str, Any]], list[dict[str, Any]], int], float]
 """FILE.py:NAME, MODULE:NAME, or the function itself."""
 
 USUAL_FIGHTS = 150_000

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from evo.tasks.battler.rosters.units import Keyword, Roster
 SCRIPT = Path(__file__).with_name("scene.js")
 MOST_PICTURES = 400  # of one fight; an endless one has thousands
 
-Card: TypeAlias = list[Any]  # name, tribe, attack, health, keywords; in a fight also harm and roles
+type Card = list[Any]  # name, tribe, attack, health, keywords; in a fight also harm and roles
 
 
 class Picture(NamedTuple):
@@ -133,6 +133,6 @@ def fight_clip(
         score,
         {"picture": np.arange(len(pictures))},
         {"pictures": [picture.as_json() for picture in pictures]},
-        story=list(map(Picture.passage, pictures, headings)),
+        story=list(map(Picture.passage, pictures, headings, strict=True)),
         result=result,
     )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import pairwise
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,7 +18,7 @@ from evo.tasks.battler.fights.base import Lineup, Lineups, Margins, Referee, Tal
 from evo.tasks.battler.fights.tables import FightTables, fight_tables
 from evo.tasks.battler.rosters.units import BOARD, WIDEST_BOARD, Roster, Rules
 
-_Pairings: TypeAlias = tuple[NDArray[Any], ...]
+type _Pairings = tuple[NDArray[Any], ...]
 """The lineups, the indices of the first and second ones, and the seeds."""
 
 _RULES = {"random": course.play, "front": front.play, "timed": timed.play}
@@ -76,7 +76,7 @@ class Simulator(Referee):
     tally: Tally = field(default_factory=Tally)
 
     @staticmethod
-    def of(roster: Roster, workers: Workers) -> "Simulator":
+    def of(roster: Roster, workers: Workers) -> Simulator:
         return Simulator(fight_tables(roster), workers, roster.rules)
 
     def of_roster(self, roster: Roster) -> Self:

@@ -58,7 +58,7 @@ def catalog(roster: Roster, *, merge: bool, thesis_rewards: bool) -> Catalog:
     tables = fight_tables(playing)
     rate = partial(_worth, Simulator(tables, Workers.of(None)), len(playing.units), stock)
     worth = np.column_stack([rate(on_offer[1:], [BOARD]), rate(on_offer[1:3], [1, 2, 3])])
-    largest = np.max([(u.attack, u.health) for u in map(roster.units.__getitem__, stock)], axis=0)
+    largest = np.array([(roster.units[n].attack, roster.units[n].health) for n in stock]).max(0)
     described = [_described(playing, kind, own, largest) for kind, own in enumerate(worth)]
     traits, facts = (
         np.array([[unit[name] for name in names] for unit in described], np.float32)

@@ -1,6 +1,6 @@
 """The planning phase: one player's shop, field and resources."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from evo.tasks.battler.fights.board import EMPTY
 from evo.tasks.battler.game.catalog import TOP_LEVEL, Catalog
 from evo.tasks.battler.rosters.units import BOARD
 
-Player: TypeAlias = Any
+type Player = Any
 
 MAIN_ACTIONS = ("buy", "rearrange", "sell", "refresh", "level_up", "freeze", "pass")
 BUY, REARRANGE, SELL, REFRESH, LEVEL_UP, FREEZE, PASS = range(len(MAIN_ACTIONS))

@@ -32,7 +32,7 @@ class Mixture(Record):
     weights: tuple[float, ...]
 
     @staticmethod
-    def even(lineups: Sequence[Lineup]) -> "Mixture":
+    def even(lineups: Sequence[Lineup]) -> Mixture:
         return Mixture(lineups=tuple(lineups), weights=(1 / len(lineups),) * len(lineups))
 
     @property
@@ -40,7 +40,7 @@ class Mixture(Record):
         return [lineup for lineup, weight in zip(self.lineups, self.weights, strict=True) if weight]
 
     @property
-    def pruned(self) -> "Mixture":
+    def pruned(self) -> Mixture:
         return Mixture(lineups=tuple(self.played), weights=tuple(filter(None, self.weights)))
 
     def draw(self, seeds: Ints) -> Ints:

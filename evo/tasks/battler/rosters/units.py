@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from enum import IntEnum, IntFlag
 from functools import cached_property
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal
 from unicodedata import normalize
 
 from pydantic import BeforeValidator, Field, JsonValue
@@ -19,8 +19,8 @@ MAX_TRIBES = 62
 EVERY_TRIBE = "All"
 
 
-Rules: TypeAlias = Literal["random", "front", "timed"]
-Armor: TypeAlias = Literal["subtract", "percent"]
+type Rules = Literal["random", "front", "timed"]
+type Armor = Literal["subtract", "percent"]
 
 
 def _plain(number: float) -> float:
@@ -29,7 +29,7 @@ def _plain(number: float) -> float:
     return int(number) if number.is_integer() else number
 
 
-Stat: TypeAlias = Annotated[int | float, BeforeValidator(_plain)]
+type Stat = Annotated[int | float, BeforeValidator(_plain)]
 
 
 class Keyword(IntFlag):
@@ -198,7 +198,7 @@ class Roster(Record):
     def price(self) -> str:
         return "cost" if self.priced else "level"
 
-    def with_extra(self, unit: Unit) -> "Roster":
+    def with_extra(self, unit: Unit) -> Roster:
         """With a last unit that no ability can name."""
         extra = unit.replace(name=f"{unit.name};")
         shared = self.model_dump(include={"rules", "armor"})

@@ -20,7 +20,7 @@ PACKAGE, VERSION = "pokemon-showdown", "0.11.11"
 
 def _remedy() -> str:
     has_node = shutil.which("node") and shutil.which("npm")
-    first = "Run" if has_node else "Install Node.js 20 or later, and run"
+    first = "Run" if has_node else "Install Node.js 26 or later, and run"
     return f"{first}: {evo_command('setup', 'showdown')}"
 
 

@@ -13,6 +13,7 @@ from evo.arenas.scores import Context
 from evo.policies.policy import Policy
 from evo.recording.clips import Clip, Renderer
 from evo.recording.pictures import drawn
+from evo.support.signatures import signature_of
 from evo.tasks.own.replays.clips import SCRIPTS
 from evo.tasks.own.replays.python import python_clip
 
@@ -38,7 +39,7 @@ def drawing_methods(kind: object) -> list[object]:
     if not (isinstance(kind, type) and inspect.isfunction(draw)):
         return []
     try:
-        inspect.signature(draw).bind("self")
+        signature_of(draw).bind("self")
     except TypeError:
         return []
     reached, waiting = set(_RULES), list(_RULES)
@@ -59,9 +60,9 @@ def _versions(kind: type, name: str) -> list[Any]:
 def _attributes_of(variable: str, code: CodeType) -> Iterator[str]:
     steps = (own for own in dis.get_instructions(code) if own.opname != "EXTENDED_ARG")
     for before, instruction in pairwise(steps):
-        # From Python 3.13 on, one instruction may load two variables.
+        # One instruction may load two variables.
         loaded = before.argval[-1:] if isinstance(before.argval, tuple) else (before.argval,)
-        if instruction.opname in ("LOAD_ATTR", "LOAD_METHOD") and loaded == (variable,):
+        if instruction.opname == "LOAD_ATTR" and loaded == (variable,):
             yield instruction.argval
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
