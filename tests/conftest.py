@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import signal
@@ -92,6 +93,12 @@ def _without_skips(report):
     if report.skipped and os.environ.get("EVO_TESTS_MUST_RUN"):
         report.outcome, report.longrepr = "failed", f"No test may skip here: {report.longrepr}"
     return report
+
+
+def pytest_collection_finish():
+    """Compiling leaves millions of objects behind, which every collection would walk again."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from numba.extending import register_jitable
 
+from evo.compiling.helpers import HelperCompiler
+
 COMPILED = "evo_compiled"
 """Numba's options. As an attribute it survives pickling, which Numba's registration does not."""
 _REGISTERED: set[object] = set()
@@ -14,7 +16,8 @@ def compiled[F: Callable[..., object]](function: F) -> F:
     if function not in _REGISTERED:
         _REGISTERED.add(function)
         options = vars(function).setdefault(COMPILED, {"forceinline": True})
-        register_jitable(**options, error_model="numpy", _nrt=False)(function)
+        usual = {"pipeline_class": HelperCompiler, "error_model": "numpy", "_nrt": False}
+        register_jitable(**usual | options)(function)
     return function
 
 

@@ -91,4 +91,4 @@ def test_the_commands_that_follow_a_run_are_accepted(command, task):
 def test_a_missing_extra_is_installed_into_this_python():
     with pytest.raises(evo.InputError) as refusal, needing_extra("gym"):
         raise ModuleNotFoundError(name="gymnasium")
-    assert str(refusal.value).endswith(" -m pip install 'gymnasium>=1.1'")
+    assert str(refusal.value).endswith(" -m pip install 'gymnasium>=1.3'")

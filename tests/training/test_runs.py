@@ -57,13 +57,17 @@ def test_a_run_stopped_after_every_few_epochs_ends_the_same(monkeypatch):
     assert resumed.result.scores == whole.result.scores
 
 
+def has_saved_a_good_player(run):
+    rows = history(run) if (run / "history.csv").exists() else []
+    return any(float(row["best"] or 0) > 200 for row in rows)
+
+
 @pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_a_signal_leaves_a_policy_and_a_run_that_resumes(command, stop, status):
     line = "anneal --task dino --steps 300000000 --tune test_episodes=20"
     command(f"{line} --out whole")
     process = command.start(f"{line} --jobs 1 --out stopped")
-    written = Path("stopped/history.csv")
-    while not (written.exists() and written.stat().st_size > 1000) and process.poll() is None:
+    while not has_saved_a_good_player(Path("stopped")) and process.poll() is None:
         time.sleep(0.01)
     assert "Another process" in command.refusal("resume stopped")
     process.send_signal(stop)

@@ -9,11 +9,12 @@ import numpy as np
 from numba import types
 from numba.core import ir
 from numba.core.analysis import compute_cfg_from_blocks
-from numba.core.compiler import CompilerBase, DefaultPassBuilder
+from numba.core.compiler import DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typed_passes import NativeLowering, NopythonTypeInference
 from numba.core.untyped_passes import IRProcessing
 
+from evo.compiling.helpers import HelperCompiler
 from evo.compiling.lowering import VectorLowering
 
 MAX_ROUNDS = 10_000_000
@@ -135,7 +136,7 @@ def _indexing(statement: Any) -> tuple[Any, Any]:
     return None, None
 
 
-class _GuardingCompiler(CompilerBase):  # type: ignore[misc]
+class _GuardingCompiler(HelperCompiler):
     def define_pipelines(self) -> list[Any]:
         pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
         kinds = [kind for kind, _ in pipeline.passes]
