@@ -119,8 +119,9 @@ def test_groups_count_runs_and_not_episodes(command):
     assert "paper-net" in command.refusal("compare long-0 paper-net")
 
 
-def test_the_combat_tree_of_a_self_play_run_plays_itself_too():
-    sizes = {"epochs": 1, "chains": 1, "validation_episodes": 4, "test_episodes": 4}
+def test_the_combat_tree_of_a_self_play_run_plays_itself_too(monkeypatch):
+    monkeypatch.setattr("evo.training.runner.ELO_GAMES", 8)
+    sizes = {"steps": 100_000, "chains": 1, "validation_episodes": 4, "test_episodes": 4}
     run = evo.evolve("combat", opponent="self", **sizes)
     compared = evo.compare(run, episodes=4)
     assert RunFolder(run.path / "baseline").settings().self_play

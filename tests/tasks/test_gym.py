@@ -66,7 +66,7 @@ def test_structured_spaces_are_learned_and_saved_whole(kind):
 
 
 def test_scores_are_those_of_a_plain_loop_with_any_jobs():
-    settings = {"epochs": 3, "test_episodes": 20, "validation_episodes": 5}
+    settings = {"steps": 60_000, "test_episodes": 20, "validation_episodes": 5}
     one, two = (
         evo.evolve("gym:Pendulum-v1", jobs=jobs, population=8, **settings) for jobs in (1, 2)
     )

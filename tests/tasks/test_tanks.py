@@ -93,9 +93,14 @@ def test_a_study_judges_claims_about_learners(no_charts):
         tasks = ["tanks"]
         seeds = 6
         budget = { epochs = 1 }
-        settings = { validation_episodes = 2, test_episodes = 2, episodes = 1, population = 2 }
         methods = ["es", "anneal"]
         matches = { opponents = ["aggressive"], episodes = 10 }
+        [settings]
+        chains = 1
+        population = 2
+        episodes = 1
+        validation_episodes = 2
+        test_episodes = 2
         [online]
         claims = [
             { text = "Learning helps", better = "keen", worse = "erratic" },

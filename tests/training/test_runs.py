@@ -62,10 +62,15 @@ def has_saved_a_good_player(run):
     return any(float(row["best"] or 0) > 200 for row in rows)
 
 
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    out = tmp_path_factory.mktemp("whole")
+    return policy_bytes(evo.anneal("dino", steps=300_000_000, test_episodes=20, out=out).path)
+
+
 @pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
-def test_a_signal_leaves_a_policy_and_a_run_that_resumes(command, stop, status):
+def test_a_signal_leaves_a_policy_and_a_run_that_resumes(command, undisturbed, stop, status):
     line = "anneal --task dino --steps 300000000 --tune test_episodes=20"
-    command(f"{line} --out whole")
     process = command.start(f"{line} --jobs 1 --out stopped")
     while not has_saved_a_good_player(Path("stopped")) and process.poll() is None:
         time.sleep(0.01)
@@ -75,7 +80,7 @@ def test_a_signal_leaves_a_policy_and_a_run_that_resumes(command, stop, status):
     assert process.returncode == status
     assert evo.evaluate("stopped", episodes=20).summary.mean > 100
     command("resume stopped")
-    assert policy_bytes("stopped") == policy_bytes("whole")
+    assert policy_bytes("stopped") == undisturbed
 
 
 def test_resume_extends_a_finished_run_and_otherwise_leaves_it():

@@ -248,7 +248,7 @@ def test_a_study_tests_each_run_against_each_opponent(command, no_charts):
         tasks = [{ name = "combat", options = { observations = "naive" } }]
         seeds = 2
         budget = { epochs = 1 }
-        settings = { validation_episodes = 10, test_episodes = 10, episodes = 1 }
+        settings = { validation_episodes = 10, test_episodes = 10, episodes = 1, chains = 1 }
         methods = ["es", "anneal"]
         matches = { opponents = ["random", "heuristic"], episodes = 100 }
         """

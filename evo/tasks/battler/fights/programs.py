@@ -69,9 +69,12 @@ class Program:
 
     def _send(self, text: str) -> None:
         assert self._process.stdin
-        with suppress(OSError):  # If it has ended, its missing answer says so.
+        try:
             self._process.stdin.write(text.encode())
             self._process.stdin.flush()
+        except OSError:  # It has ended, and its missing answer says so.
+            with suppress(OSError):
+                self._process.stdin.close()
 
     def _watch(self) -> None:
         while self._process.poll() is None:
