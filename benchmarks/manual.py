@@ -5,7 +5,7 @@ python benchmarks/manual.py [PAGE ...]
 Each page gets an empty folder, with the examples and the files that it takes a reader to have.
 Budgets are cut short. Commands that need a card or a window are only parsed, as are installs and
 commands within a sentence. The wheel's dependencies are this Python's, which needs the extra
-`test` and Box2D. Node, Chromium and Mono have to be on the path.
+`test`. Node, Chromium and Mono have to be on the path.
 """
 
 import json

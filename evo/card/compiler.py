@@ -108,7 +108,7 @@ def _with_card_math(source: str) -> str:
     source = re.sub(r"^declare .* @__nv_.*$", "", source, flags=re.MULTILINE)
     return source + "".join(
         f"declare {kind} @{name}(...)\n"
-        for name, kind in {n: k for k, n in re.findall(r"(\w+) @(__nv_\w+)\(", source)}.items()
+        for name, kind in {n: k for k, n in re.findall(r" (\w+) @(__nv_\w+)\(", source)}.items()
     )
 
 
