@@ -136,6 +136,7 @@ def test_a_battle_that_takes_too_long_is_not_won_and_the_next_goes_on(bridges, m
 
 
 def test_without_showdown_the_remedy_is_named(command, monkeypatch, tmp_path):
+    pytest.importorskip("poke_env")
     monkeypatch.setattr(node, "cache_folder", lambda: tmp_path)
     monkeypatch.delenv("NODE_PATH", raising=False)
     assert "evo setup showdown" in command.refusal("evaluate heuristic --task combat --real")
